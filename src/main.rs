@@ -28,6 +28,8 @@ fn main() -> std::io::Result<ExitCode> {
     // Tools run on blocking threads; the workers only move messages.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
+        // The queue bounds the calls. A second bound here would let them starve the work that they wait for.
+        .max_blocking_threads(1 << 16)
         .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()?;

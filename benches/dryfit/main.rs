@@ -10,6 +10,7 @@ pub mod measure;
 mod bare;
 mod edits;
 mod index;
+mod load;
 mod modules;
 mod scaling;
 mod startup;
@@ -27,6 +28,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("rival", edits::beside_the_rival),
     ("syntax", syntax::run),
     ("scaling", scaling::run),
+    ("load", load::run),
     ("tokens", tokens::run),
 ];
 

@@ -22,4 +22,6 @@ mod shops;
 #[cfg(target_os = "linux")]
 mod transport;
 mod typescript;
+#[cfg(target_os = "linux")]
+mod users;
 mod verdicts;

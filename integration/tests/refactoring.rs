@@ -160,3 +160,13 @@ fn a_python_rename_passes_a_re_export_from_either_side_and_right_after_a_check()
         assert_eq!(project.read("shop/__init__.py"), "from .price import total as total\n");
     }
 }
+
+#[test]
+fn a_command_that_the_profile_does_not_list_is_neither_offered_nor_run() {
+    let project = shops::cpp();
+    project.write(project.home().join("lsp-profiles/clangd.toml"), "version = 1\nedit_commands = []\n");
+    let call = json!({"file": "price.cpp", "needle": "net * 2", "title": "Extract subexpression"});
+    let before = project.snapshot();
+    project.start(&[]).call("code_action", call).fails().says("no code action");
+    assert_eq!(project.snapshot(), before);
+}

@@ -99,3 +99,16 @@ fn users_that_name_no_file_are_dependents_too() {
     dryfit.edit([text("core/src/main.ts", "number", "string")]).is("rejected").says("app.ts:2");
     dryfit.edit([text("globals.d.ts", "RATE", "TAX")]).is("rejected").says("app.ts:2");
 }
+
+#[test]
+fn a_move_to_a_new_file_makes_that_file_only_when_it_is_applied() {
+    let project = shop();
+    project.write("price.ts", project.read("price.ts") + "export const rate = 1;\n");
+    let before = project.snapshot();
+    let call =
+        |dry_run| json!({"file": "price.ts", "target": "gross", "title": "Move to a new file", "dry_run": dry_run});
+    project.start(&["--read-only"]).call("code_action", call(true)).is("preview").says("+++ gross.ts");
+    assert_eq!(project.snapshot(), before);
+    project.start(&[]).call("code_action", call(false)).is("applied").says("clean");
+    assert!(project.read("gross.ts").contains("net * 2") && project.read("app.ts").contains("./gross"));
+}

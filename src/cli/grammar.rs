@@ -8,7 +8,7 @@ use tree_sitter_language_pack as remote;
 
 use super::terminal::{print, with_progress};
 use crate::engine::Session;
-use crate::files::Home;
+use crate::files::{Home, create_private_folder};
 use crate::syntax::{Language, pack};
 
 type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
@@ -75,7 +75,8 @@ fn add(home: &Home, name: &str) -> Outcome {
     let (downloaded, folder) = (remote::cache_dir()?, home.grammars());
     pack::load(Path::new(&downloaded), name)?;
     // Writing over a library would crash a dryfit that has it loaded.
-    std::fs::create_dir_all(&folder)?;
+    create_private_folder(&folder)?;
+    home.make_private()?;
     let copy = tempfile::NamedTempFile::new_in(&folder)?;
     std::fs::copy(pack::library(Path::new(&downloaded), name), &copy)?;
     copy.persist(pack::library(&folder, name))?;

@@ -79,7 +79,7 @@ fn root(client: Client, session: &Session) -> Option<String> {
     match client {
         Client::ClaudeCode | Client::Codex | Client::Gemini => None,
         Client::Cursor | Client::Vscode => Some("${workspaceFolder}".to_owned()),
-        Client::ClaudeDesktop => Some(std::path::absolute(session.default_root().ok()?).ok()?.display().to_string()),
+        Client::ClaudeDesktop => Some(std::path::absolute(session.first_root().ok()?).ok()?.display().to_string()),
     }
 }
 

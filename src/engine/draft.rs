@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::freshness::Evidence;
 use super::{Engine, Error};
-use crate::files::{Attributes, CommitError, FileError, FileWrite, Overlays, Purpose, WorkspacePath};
+use crate::files::{
+    CommitError, FileError, FileWrite, Overlays, Protection, Purpose, Workspace, WorkspacePath, ensure_guarded,
+};
 use crate::ops::File;
 
 const DRAFTS_KEPT: usize = 16;
@@ -31,7 +33,12 @@ pub(super) struct FileChange {
     pub after: Option<File>,
     /// The file that this one was moved from.
     pub origin: Option<WorkspacePath>,
-    pub attributes: Attributes,
+    /// A step moved it here. Else an origin is a guess from the text.
+    pub is_moved: bool,
+    /// The file that stood here was deleted or moved, though another may take its name.
+    pub is_vacated: bool,
+    /// What the file had that an undo brings back.
+    pub restored: Option<Protection>,
     /// Symbols outside their step's target that are gone.
     pub lost: Vec<String>,
     pub import_added: bool,
@@ -47,7 +54,11 @@ impl Draft {
     /// The file's entry, for changing its candidate.
     pub(super) fn open(&mut self, engine: &Engine, path: &WorkspacePath) -> Result<&mut FileChange, Error> {
         (self.evidence, self.undoing) = (Evidence::default(), None);
-        let before = if self.files.contains_key(path) { None } else { read_if_present(engine, path)? };
+        let mut before = None;
+        if !self.files.contains_key(path) {
+            engine.workspace.ensure_editable(path)?;
+            before = read_if_present(engine, path)?;
+        }
         let unchanged = || FileChange { after: before.clone(), before, ..FileChange::default() };
         Ok(self.files.entry(path.clone()).or_insert_with(unchanged))
     }
@@ -59,6 +70,11 @@ impl Draft {
             Some(_) => Err(Error::File { path: path.to_string(), cause: FileError::Missing }),
             None => engine.read(path),
         }
+    }
+
+    /// Whether the steps so far leave something at this path.
+    pub(super) fn has_file(&self, path: &WorkspacePath) -> bool {
+        self.files.get(path).map_or_else(|| path.exists(), |change| change.after.is_some())
     }
 
     pub(super) fn drop_unchanged(&mut self) {
@@ -116,9 +132,22 @@ impl Draft {
             path: path.clone(),
             before: bytes(&change.before),
             after: bytes(&change.after),
-            attributes: change.attributes,
+            origin: change.origin.clone(),
+            restored: change.restored.clone(),
+            is_vacated: change.is_vacated,
         };
         self.files.iter().map(write).collect()
+    }
+
+    /// Refuses a move after which more people could get at the file.
+    pub(super) fn ensure_no_exposure(&self, workspace: &Workspace) -> Result<(), Error> {
+        let moves = self.files.iter().filter(|(_, change)| change.is_moved);
+        let overlays = std::cell::LazyCell::new(|| self.overlays());
+        for (from, to) in moves.filter_map(|(to, change)| Some((change.origin.as_ref()?, to))) {
+            ensure_guarded(workspace, from, to)?;
+            let _ = &overlays;
+        }
+        Ok(())
     }
 
     pub(super) fn ensure_current(&self, engine: &Engine) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::files::{CommitError, FileError, PathError};
+use crate::files::{CommitError, FileError, NotPrivate, OutOfReach, PathError};
 use crate::index::IndexError;
 use crate::lsp::{BrokenProfile, LspError};
 use crate::ops::OpError;
@@ -12,6 +12,10 @@ use crate::syntax::{Language, TargetError};
 pub enum Error {
     #[error(transparent)]
     Path(#[from] PathError),
+    #[error(transparent)]
+    OutOfReach(#[from] OutOfReach),
+    #[error(transparent)]
+    NotPrivate(#[from] NotPrivate),
     #[error("{path}: {cause}")]
     File { path: String, cause: FileError },
     #[error("{0}: dryfit has no grammar for this kind of file, so it has no symbols; replace_text edits any text file{more}", more = more_grammars(.0))]
@@ -22,6 +26,12 @@ pub enum Error {
     Operation { path: String, cause: OpError },
     #[error("step {number} of {count} ({name}) failed, and nothing was written: {cause}")]
     Step { number: usize, count: usize, name: &'static str, cause: Box<Error> },
+    #[error(
+        "another program has changed {} since you read it, and nothing was written. The present text:\n{}\n\
+         Send the edit again, with that change in it if it is to stay.",
+        .names.join(", "), .texts.join("\n\n")
+    )]
+    ChangedSinceRead { names: Vec<String>, texts: Vec<String> },
     #[error(transparent)]
     Commit(#[from] CommitError),
     #[error(transparent)]

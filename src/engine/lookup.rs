@@ -38,7 +38,7 @@ impl Engine {
     pub fn scope(&self, paths: &[&str]) -> Result<Scope, Error> {
         let mut scope = Scope::default();
         for given in paths {
-            let path = self.workspace.resolve(given)?;
+            let path = self.workspace.named(given)?;
             if path.is_dir() {
                 scope.folders.push(path.to_path_buf());
             } else if !path.exists() {

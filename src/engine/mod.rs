@@ -15,6 +15,7 @@ pub mod navigate;
 pub mod refactor;
 mod servers;
 mod session;
+mod sightings;
 mod sources;
 mod steps;
 mod transaction;
@@ -56,6 +57,7 @@ pub struct Engine {
     pub index: Arc<Index>,
     pub supervisor: Supervisor,
     pub cpp: cpp::Projects,
+    pub sightings: Arc<sightings::Sightings>,
     home: Home,
     choices: Choices,
     journal: Arc<Journal>,
@@ -73,9 +75,10 @@ pub struct Engine {
 
 impl Engine {
     /// Starts no server and walks no folder.
-    fn open(workspace: Workspace, settings: &Settings, activity: Activity, choices: Choices) -> Self {
+    fn open(workspace: Workspace, session: &Session, choices: Choices) -> Self {
+        let (settings, activity) = (&session.settings, session.activity.clone());
         let (home, read_only) = (&settings.home, settings.read_only);
-        let journal = Arc::new(Journal::new(workspace.clone(), home, activity.clone()));
+        let journal = Arc::new(Journal::new(workspace.clone(), home, session.run.clone(), activity.clone()));
         if !read_only && let Err(error) = journal.recover() {
             activity.event(error.to_string());
         }
@@ -89,13 +92,15 @@ impl Engine {
         let (lease, cleanup) = (CacheLease::take(home, workspace.root()).ok(), Arc::new(OnceLock::new()));
         let (caches, report) = (home.clone(), cleanup.clone());
         std::thread::spawn(move || report.set(prune_caches(&caches)));
-        let watched = profiles.clone();
-        let is_tracked = move |path: &Path| Language::for_path(path).is_some() || watched.watches(path);
+        let (watched, bounds) = (profiles.clone(), workspace.clone());
+        let is_tracked =
+            move |path: &Path| (Language::for_path(path).is_some() || watched.watches(path)) && !bounds.is_own(path);
         let inventory = Arc::new(Inventory::new(workspace.clone(), is_tracked));
         Self {
             index: Arc::new(Index::new(workspace.clone(), inventory.clone(), home, activity.clone())),
             supervisor: Supervisor::new(workspace.clone(), profiles, activity.clone()),
             cpp: cpp::Projects::default(),
+            sightings: session.sightings.clone(),
             home: home.clone(),
             choices,
             sources: sources::Sources::default(),

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::sightings::Sightings;
 use super::{CheckLevel, Engine, Error};
 use crate::activity::Activity;
 use crate::cpp;
-use crate::files::{Home, Workspace, canonical};
+use crate::files::{Home, Reach, Run, Workspace};
 use crate::lsp::Transport;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The root that the user chose by flag or variable. It confines `workspace_open`.
+    /// The root that the user chose by flag or variable.
     pub root: Option<PathBuf>,
     pub allowed: Vec<PathBuf>,
     pub check: CheckLevel,
@@ -37,12 +38,27 @@ pub struct Choices {
 pub struct Session {
     pub settings: Settings,
     pub activity: Activity,
+    pub(super) run: Run,
+    pub(super) sightings: Arc<Sightings>,
+    reach: Reach,
     engine: Mutex<Option<Arc<Engine>>>,
+    /// The roots that were left for another, where the caller or a repository could have put a program.
+    left: Mutex<Vec<PathBuf>>,
 }
 
 impl Session {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, activity: Activity::default(), engine: Mutex::default() }
+        let reach = Reach::new(settings.root.as_deref(), &settings.allowed);
+        let (activity, run) = (Activity::default(), Run::begin());
+        Self {
+            settings,
+            activity,
+            run,
+            sightings: Arc::default(),
+            reach,
+            engine: Mutex::default(),
+            left: Mutex::default(),
+        }
     }
 
     /// The open workspace. The default one opens by itself.
@@ -51,8 +67,8 @@ impl Session {
         if let Some(open) = &*engine {
             return Ok(open.clone());
         }
-        let workspace = Workspace::new(&self.default_root()?, &self.settings.allowed)?;
-        Ok(engine.insert(self.new_engine(workspace, Choices::default())).clone())
+        let workspace = self.workspace_at(self.first_root()?)?;
+        Ok(engine.insert(self.new_engine(workspace, Choices::default())?).clone())
     }
 
     /// Opens `root`, or the current root again, with these choices. What is already open that way stays warm.
@@ -63,10 +79,11 @@ impl Session {
             (Some(root), Err(_)) => root.to_owned(),
             (None, _) => self.engine()?.workspace.root().to_owned(),
         };
-        if let Some(chosen) = &self.settings.root {
-            Workspace::new(chosen, &self.settings.allowed)?.resolve(&root)?;
+        self.reach.admit(Workspace::new(&root, &[])?.root())?;
+        if let Ok(current) = &current {
+            self.leave(current);
         }
-        let workspace = Workspace::new(&root, &self.settings.allowed)?;
+        let workspace = self.workspace_at(&root)?;
         if let Some(folder) = &mut choices.cpp.build_directory {
             // It is only read, so it may lie beside the sources.
             *folder = workspace.root().join(&folder);
@@ -80,7 +97,7 @@ impl Session {
         {
             return Ok(current);
         }
-        let engine = self.new_engine(workspace, choices);
+        let engine = self.new_engine(workspace, choices)?;
         let previous = self.engine.lock().replace(engine.clone());
         if let Some(previous) = previous {
             previous.close().await;
@@ -98,9 +115,11 @@ impl Session {
     /// A caller must not get to run a program that it could have written.
     fn admit_clangd(&self, program: &str, workspace: &Workspace) -> Result<(), Error> {
         let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
-        let whole = self.settings.root.as_ref().map(|root| Workspace::new(root, &[])).transpose()?;
-        let is_inside = |workspace: &Workspace| name != program && workspace.resolve(program).is_ok();
-        if !name.starts_with("clangd") || is_inside(workspace) || whole.as_ref().is_some_and(is_inside) {
+        let is_inside = || {
+            let path = workspace.root().join(program);
+            name != program && (workspace.could_supply(&path) || self.reach.is_in_first_project(&path))
+        };
+        if !name.starts_with("clangd") || is_inside() {
             return Err(Error::Refused(format!(
                 "clangdPath must be a program named clangd* outside the workspace, which {program} is not"
             )));
@@ -108,24 +127,25 @@ impl Session {
         Ok(())
     }
 
-    fn new_engine(&self, workspace: Workspace, choices: Choices) -> Arc<Engine> {
-        self.activity.event(format!("opened {}", workspace.root().display()));
-        Arc::new(Engine::open(workspace, &self.settings, self.activity.clone(), choices))
+    fn leave(&self, engine: &Engine) {
+        let (root, mut left) = (engine.workspace.root().to_owned(), self.left.lock());
+        if (self.reach.is_project(&root) || engine.journal.was_used()) && !left.contains(&root) {
+            left.push(root);
+        }
     }
 
-    /// Some clients start their servers in `/` or the home folder, which nobody means as a project.
-    pub fn default_root(&self) -> Result<PathBuf, Error> {
-        if let Some(root) = &self.settings.root {
-            return Ok(root.clone());
-        }
-        let home = std::env::home_dir().and_then(|home| canonical(&home).ok());
-        let is_project = |folder: &PathBuf| folder.parent().is_some() && Some(folder) != home.as_ref();
-        canonical(Path::new(".")).ok().filter(is_project).ok_or_else(|| {
-            Error::Refused(
-                "no workspace is open, since dryfit was started in the home folder or the file system's root; \
-                 call workspace_open with the project's folder as `root`, or start dryfit with --workspace-root"
-                    .to_owned(),
-            )
-        })
+    fn workspace_at(&self, root: &Path) -> Result<Workspace, Error> {
+        Ok(Workspace::new(root, &self.settings.allowed)?.without(&self.settings.home)?.after(self.left.lock().clone()))
+    }
+
+    fn new_engine(&self, workspace: Workspace, choices: Choices) -> Result<Arc<Engine>, Error> {
+        self.settings.home.make_private()?;
+        self.activity.event(format!("opened {}", workspace.root().display()));
+        Ok(Arc::new(Engine::open(workspace, self, choices)))
+    }
+
+    /// The root of the workspace that opens by itself.
+    pub fn first_root(&self) -> Result<&Path, Error> {
+        Ok(self.reach.first_root()?)
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::draft::FileChange;
 use super::{Error, Transaction};
-use crate::files::{Attributes, FileError, MAX_FILE_BYTES, WorkspacePath};
+use crate::files::{FileError, MAX_FILE_BYTES, WorkspacePath};
 use crate::lsp;
 use crate::ops::{self, File, Operation};
 use crate::text::{Source, TextEdit};
@@ -37,6 +37,7 @@ impl Action {
 impl Transaction<'_> {
     /// Each step sees the result of those before it.
     pub async fn take_steps(&mut self, steps: &[Step]) -> Result<(), Error> {
+        self.ensure_seen(steps)?;
         let mut next = 0;
         while next < steps.len() {
             let (tried, are_taken) = self.take_together(&steps[next..]).unwrap_or((1, false));
@@ -59,13 +60,20 @@ impl Transaction<'_> {
             _ => None,
         });
         in_one_file.clone().nth(1)?;
-        let path = self.engine.workspace.resolve(&steps[0].file).ok()?;
+        let path = self.named(&steps[0].file).ok()?;
         let (tried, outcome) = ops::apply_together(&self.open_existing(&path).ok()?, in_one_file);
         let Some(outcome) = outcome else { return Some((tried.max(1), false)) };
         self.put(&path, outcome.file).ok()?;
         self.draft.notes.extend(outcome.notes);
         steps[..tried].iter().for_each(|step| self.describe(step, &path));
         Some((tried, true))
+    }
+
+    fn named(&self, given: &str) -> Result<WorkspacePath, Error> {
+        let path = self.engine.workspace.named_file(given)?;
+        self.engine.workspace.ensure_editable(&path)?;
+        self.writer.iter().try_for_each(|writer| writer.mend_around(&path))?;
+        Ok(path)
     }
 
     fn describe(&mut self, step: &Step, path: &WorkspacePath) {
@@ -78,7 +86,7 @@ impl Transaction<'_> {
     }
 
     async fn take_step(&mut self, step: &Step) -> Result<(), Error> {
-        let path = self.engine.workspace.resolve(&step.file)?;
+        let path = self.named(&step.file)?;
         self.describe(step, &path);
         match &step.action {
             Action::Edit(operation, arguments) => self.edit(&path, operation, arguments),
@@ -86,7 +94,7 @@ impl Transaction<'_> {
             Action::Delete => self.refuse_link(&step.file, &path).and_then(|()| self.remove(&path).map(drop)),
             Action::Move { destination } => {
                 self.refuse_link(&step.file, &path)?;
-                let destination = self.engine.workspace.resolve(destination)?;
+                let destination = self.named(destination)?;
                 self.update_imports(&path, &destination).await?;
                 self.relocate(&path, &destination)
             }
@@ -121,7 +129,7 @@ impl Transaction<'_> {
     pub(super) fn remove(&mut self, path: &WorkspacePath) -> Result<(File, FileChange), Error> {
         let file = self.open_existing(path)?;
         let change = self.draft.open(self.engine, path)?;
-        let emptied = FileChange { before: change.before.clone(), ..FileChange::default() };
+        let emptied = FileChange { before: change.before.clone(), is_vacated: true, ..FileChange::default() };
         Ok((file, std::mem::replace(change, emptied)))
     }
 
@@ -130,10 +138,8 @@ impl Transaction<'_> {
         let (file, left) = self.remove(from)?;
         let change = self.put(to, File::new(to, file.source().clone()))?;
         change.lost = left.lost;
-        (change.origin, change.attributes) = match (left.origin, from.metadata()) {
-            (None, Ok(metadata)) => (Some(from.clone()), Attributes::of(&metadata)),
-            (origin, _) => (origin, left.attributes),
-        };
+        change.origin = left.origin.or_else(|| left.before.map(|_| from.clone()));
+        (change.is_moved, change.restored) = (true, left.restored);
         Ok(())
     }
 
@@ -169,7 +175,7 @@ impl Transaction<'_> {
     }
 
     fn refuse_existing(&mut self, path: &WorkspacePath) -> Result<(), Error> {
-        if self.draft.files.get(path).map_or_else(|| path.exists(), |change| change.after.is_some()) {
+        if self.draft.has_file(path) {
             return Err(Error::Refused(format!(
                 "{path} already exists and is never overwritten; edit it, or put a delete_file step before this one"
             )));

@@ -73,22 +73,23 @@ impl<'a> Transaction<'a> {
         self.draft.ensure_current(self.engine)
     }
 
-    /// Fills the draft with the reversal of the last applied edit.
-    pub fn undo(&mut self) -> Result<(), Error> {
-        let reversal = self.engine.journal.last_edit()?.ok_or_else(|| {
-            Error::Refused(
-                "nothing to undo: the journal holds no edit here, but for those of a dryfit that still runs".to_owned(),
-            )
-        })?;
+    /// Fills the draft with the reversal of the last applied edit. One that this run of dryfit made is checked at
+    /// `if_own`, since going back may well bring back the errors that it mended. Others may have been built on.
+    pub fn undo(&mut self, if_own: CheckLevel) -> Result<(), Error> {
+        let reversal = self.engine.journal.last_edit()?;
+        if reversal.is_fresh {
+            self.policy.check = if_own;
+        }
         for write in reversal.writes {
             let original = write.after.as_deref().map(Source::decode).transpose();
             let original =
                 original.map_err(|cause| Error::File { path: write.path.to_string(), cause: cause.into() })?;
             let change = self.draft.open(self.engine, &write.path)?;
             change.after = original.map(|source| File::new(&write.path, source));
-            change.attributes = write.attributes;
+            (change.origin, change.restored, change.is_vacated) = (write.origin, write.restored, write.is_vacated);
         }
         self.draft.notes.push(format!("undoes {}", reversal.summary));
+        self.draft.notes.extend(reversal.notes);
         self.draft.steps.push(format!("undo of {}", reversal.summary));
         self.draft.undoing = Some(reversal.purpose);
         Ok(())
@@ -112,6 +113,7 @@ impl<'a> Transaction<'a> {
         if self.writer.is_some() {
             self.draft.paths().try_for_each(|path| ensure_writable(&self.engine.workspace, path))?;
         }
+        self.draft.ensure_no_exposure(&self.engine.workspace)?;
         self.draft.recognise_moves();
         let took_no_step = self.resumed.as_ref().is_some_and(|id| self.is_same_draft(id));
         let verdict = check::check(&mut self).await?;
@@ -137,10 +139,13 @@ impl<'a> Transaction<'a> {
     fn commit(&mut self, verdict: &Verdict) -> Result<(), Error> {
         self.budget.ensure_wanted()?;
         let purpose = self.draft.undoing.take().unwrap_or_else(|| Purpose::Edit { summary: self.draft.summary() });
-        self.writer.as_ref().ok_or(Error::ReadOnly)?.commit(&self.draft.writes(), purpose)?;
+        let writer = self.writer.as_ref().ok_or(Error::ReadOnly)?;
+        let notes = writer.commit(&self.draft.writes(), purpose, self.budget.deadline.into_std())?;
+        self.draft.notes.extend(notes);
         for (path, file) in self.draft.candidates() {
             self.engine.sources.keep(path, file.clone());
         }
+        self.engine.sightings.follow(&self.draft);
         self.engine.note_commit(&self.draft, verdict.stays_local);
         Ok(())
     }

@@ -1,6 +1,12 @@
 //! Where dryfit keeps its own files, all outside the workspace.
 
+use std::io;
 use std::path::{Path, PathBuf};
+
+use super::access::{create_private_folder, make_private};
+
+const PROFILES: &str = "lsp-profiles";
+const GRAMMARS: &str = "grammars";
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -9,12 +15,23 @@ pub struct Home {
     state: PathBuf,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{} is open to other users, and cannot be closed ({cause}); set DRYFIT_HOME to a folder of your own", .folder.display())]
+pub struct NotPrivate {
+    folder: PathBuf,
+    cause: io::Error,
+}
+
 impl Home {
     /// `DRYFIT_HOME`, or else the platform's folders.
     pub fn from_environment() -> Self {
         if let Some(folder) = std::env::var_os("DRYFIT_HOME").filter(|folder| !folder.is_empty()) {
             return Self::at(&std::path::absolute(&folder).unwrap_or_else(|_| folder.into()));
         }
+        Self::of_platform()
+    }
+
+    pub(super) fn of_platform() -> Self {
         let ours = |folder: Option<PathBuf>| folder.unwrap_or_else(std::env::temp_dir).join("dryfit");
         Self {
             config: ours(dirs::config_dir()),
@@ -27,15 +44,52 @@ impl Home {
         Self { config: folder.to_owned(), cache: folder.join("cache"), state: folder.join("state") }
     }
 
+    /// Keeps other users out of all that dryfit stores, and has stored.
+    pub fn make_private(&self) -> Result<(), NotPrivate> {
+        for folder in [&self.cache, &self.state] {
+            // Where that fails, whatever needs the folder reports it.
+            drop(create_private_folder(folder));
+        }
+        for folder in self.own_folders(|config| self.holds_other_things(config)) {
+            match make_private(&folder) {
+                // An administrator may provide the profiles, which hold nothing of the workspace.
+                Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied && self.stores_code_in(&folder) => {
+                    return Err(NotPrivate { folder, cause });
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// `DRYFIT_HOME` may name a folder that `is_shared` with other things. Then only its parts are dryfit's.
+    pub(super) fn own_folders(&self, is_shared: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let whole = Some(self.config.clone()).filter(|config| !is_shared(config));
+        whole.into_iter().chain(self.parts()).collect()
+    }
+
+    fn parts(&self) -> [PathBuf; 4] {
+        [self.profiles(), self.config.join(GRAMMARS), self.cache.clone(), self.state.clone()]
+    }
+
+    fn holds_other_things(&self, folder: &Path) -> bool {
+        let parts = self.parts();
+        folder.read_dir().into_iter().flatten().flatten().any(|entry| !parts.contains(&entry.path()))
+    }
+
+    fn stores_code_in(&self, folder: &Path) -> bool {
+        folder == self.cache || folder == self.state
+    }
+
     /// The user's server profiles.
     pub fn profiles(&self) -> PathBuf {
-        self.config.join("lsp-profiles")
+        self.config.join(PROFILES)
     }
 
     /// The libraries of the grammars that the user added.
     #[cfg(feature = "language-pack")]
     pub fn grammars(&self) -> PathBuf {
-        self.config.join("grammars")
+        self.config.join(GRAMMARS)
     }
 
     #[cfg(feature = "language-pack")]

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
-use super::Home;
+use super::{Home, create_private_folder};
 
 const LOCK: &str = "in-use.lock";
 
@@ -39,7 +39,7 @@ impl CacheLease {
     pub fn take(home: &Home, root: &Path) -> io::Result<Self> {
         let folder = home.cache_of(root);
         loop {
-            std::fs::create_dir_all(&folder)?;
+            create_private_folder(&folder)?;
             let lock = open_lock(&folder)?;
             lock.lock_shared()?;
             // Else a pruner had it first, and has taken the folder away.

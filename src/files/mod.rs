@@ -1,19 +1,24 @@
 //! The workspace on disk: its boundary, reading, and the only code that writes users' files.
 
+mod access;
+mod checkout;
 mod home;
 mod inventory;
 mod journal;
 mod lease;
+mod reach;
 mod read;
 mod spelling;
 mod stamp;
 mod watcher;
 mod workspace;
 
-pub use home::Home;
+pub use access::{Protection, create_private_folder};
+pub use home::{Home, NotPrivate};
 pub use inventory::{Change, Entry, Generation, Inventory};
-pub use journal::{Attributes, CommitError, FileWrite, Journal, Purpose, Writer, ensure_writable};
+pub use journal::{CommitError, FileWrite, Journal, Purpose, Run, Writer, ensure_guarded, ensure_writable};
 pub use lease::{CacheLease, Cleanup, prune_caches};
+pub use reach::{OutOfReach, Reach};
 pub use read::{FileError, MAX_FILE_BYTES, Overlays, read_bytes, read_source};
 pub use spelling::{WSL_SERVERS, canonical};
 pub use stamp::Stamp;

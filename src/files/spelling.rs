@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use typed_path::{Utf8Component, Utf8WindowsPath};
+
 /// Both lead to the files of WSL's distros.
 pub const WSL_SERVERS: [&str; 2] = ["wsl.localhost", "wsl$"];
 
@@ -21,6 +23,41 @@ fn without_verbatim_prefix(path: &str) -> Option<String> {
     match path.strip_prefix(r"\\?\UNC\") {
         Some(share) => Some(format!(r"\\{share}")),
         None => path.strip_prefix(r"\\?\").filter(|_| path.len() > SHORT_PATH).map(str::to_owned),
+    }
+}
+
+/// An absolute path as Windows' own functions take it, at any length.
+#[cfg(windows)]
+pub(super) fn wide(path: &Path) -> io::Result<Vec<u16>> {
+    use std::os::windows::ffi::OsStrExt;
+    let (folder, name) = path.parent().zip(path.file_name()).unwrap_or((path, "".as_ref()));
+    Ok(std::fs::canonicalize(folder)?.join(name).as_os_str().encode_wide().chain([0]).collect())
+}
+
+/// Why a name that a caller sent cannot be meant as this system would read it.
+pub(super) fn misreading(given: &str) -> Option<&'static str> {
+    let has_drive = matches!(given.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
+    let is_scheme = |scheme: &str| scheme.len() > 1 && scheme.chars().all(|letter| letter.is_ascii_alphabetic());
+    if given.split(['/', '\\']).next() == Some("~") {
+        Some("only a shell takes `~` for the home folder")
+    } else if given.split_once(":/").is_some_and(|(scheme, _)| is_scheme(scheme)) {
+        Some("it is a URI")
+    } else if cfg!(windows) {
+        misreading_by_windows(given)
+    } else {
+        (has_drive || given.contains('\\')).then_some("it is a Windows path, and dryfit does not run on Windows here")
+    }
+}
+
+fn misreading_by_windows(given: &str) -> Option<&'static str> {
+    let path = Utf8WindowsPath::new(given);
+    // Windows drops a final dot or space, and takes a colon for the start of a stream.
+    let is_altered = |name: &str| name.ends_with(['.', ' ']) || name.contains(':');
+    let mut names = path.components().filter(|part| part.is_normal());
+    if given.starts_with('/') && !path.components().has_prefix() {
+        Some("it is a Unix path, and dryfit runs on Windows here")
+    } else {
+        names.any(|name| is_altered(name.as_str())).then_some("Windows allows no such name")
     }
 }
 
@@ -59,6 +96,17 @@ mod tests {
         let long = format!(r"E:\{}", r"folder\".repeat(40));
         assert_eq!(without_verbatim_prefix(&format!(r"\\?\{long}")), Some(long));
         assert_eq!(without_verbatim_prefix(r"\\?\E:\aux.c"), None);
+    }
+
+    #[test]
+    fn names_that_windows_would_read_as_others_are_found_out() {
+        for name in ["/home/a.py", "a.py:stream", r"src.\a.py", "a.py "] {
+            assert!(misreading_by_windows(name).is_some(), "{name}");
+        }
+        for name in [r"C:\p\a.py", "C:/p/a.py", r"..\p\.env", r"\\wsl$\Ubuntu\a.py", "//wsl$/Ubuntu/a.py", r"\\?\C:\a"]
+        {
+            assert_eq!(misreading_by_windows(name), None, "{name}");
+        }
     }
 
     #[test]

@@ -8,7 +8,10 @@ use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::spelling::{canonical, identity, on_share_of};
+use super::Home;
+use super::checkout::is_gits_own;
+use super::journal::MARKER;
+use super::spelling::{canonical, identity, misreading, on_share_of};
 
 /// Linux's own bound on links followed in one path.
 const MAX_LINKS: usize = 40;
@@ -17,6 +20,10 @@ const MAX_LINKS: usize = 40;
 pub struct Workspace {
     root: PathBuf,
     allowed: Vec<PathBuf>,
+    /// dryfit's own folders, which are no part of any workspace.
+    own: Vec<PathBuf>,
+    /// The folders of the workspaces that were open before this one.
+    earlier: Vec<PathBuf>,
 }
 
 /// An absolute path inside the workspace, with every link resolved. The file need not exist.
@@ -37,6 +44,18 @@ pub enum PathError {
     Outside { path: PathBuf, root: PathBuf },
     #[error("{} is not a folder; name the folder of a project", .0.display())]
     NotAFolder(PathBuf),
+    #[error("{} lies in dryfit's own folder, which no tool reads or writes; the user edits its profiles", .0.display())]
+    Own(PathBuf),
+    #[error("{0} is part of git's own files, which dryfit never writes; use git for that")]
+    Gits(String),
+    #[error("{0} is a name that dryfit needs for itself while it writes; choose another")]
+    Reserved(String),
+    #[error("{given} is not taken for a path, since {reason}; send one that is absolute or relative to the root")]
+    Misspelt { given: String, reason: &'static str },
+    #[error("{0} names a folder; name a file in it")]
+    NotAFile(String),
+    #[error("the workspace's folder {} was moved or deleted; put it back, or start dryfit where it is now", .0.display())]
+    Gone(PathBuf),
     #[error("{}: {cause}", .path.display())]
     Unreachable { path: PathBuf, cause: io::Error },
 }
@@ -47,7 +66,39 @@ impl Workspace {
             let real = canonical(path).ok().filter(|real| real.is_dir());
             real.ok_or_else(|| PathError::NotAFolder(path.to_owned()))
         };
-        Ok(Self { root: folder(root)?, allowed: allowed.iter().map(|path| folder(path)).collect::<Result<_, _>>()? })
+        let (root, allowed) = (folder(root)?, allowed.iter().map(|path| folder(path)).collect::<Result<_, _>>()?);
+        Ok(Self { root, allowed, own: Vec::new(), earlier: Vec::new() })
+    }
+
+    /// The same without dryfit's own folders, wherever those lie.
+    pub fn without(self, home: &Home) -> Result<Self, PathError> {
+        let real = |folder: &Path| real_path(folder, MAX_LINKS).unwrap_or_else(|_| folder.to_owned());
+        let homes =
+            [home, &Home::of_platform()].map(|home| home.own_folders(|folder| self.root.starts_with(real(folder))));
+        let workspace = Self { own: homes.iter().flatten().map(|folder| real(folder)).collect(), ..self };
+        if workspace.is_own(&workspace.root) { Err(PathError::Own(workspace.root)) } else { Ok(workspace) }
+    }
+
+    /// The same, opened by a caller who could write to these folders before.
+    pub fn after(self, earlier: Vec<PathBuf>) -> Self {
+        Self { earlier, ..self }
+    }
+
+    /// Whether a caller or a cloned repository could have put a program at this path.
+    pub fn could_supply(&self, path: &Path) -> bool {
+        let holds =
+            |path: &Path| self.folders().chain(self.earlier.iter().map(AsRef::as_ref)).any(|it| path.starts_with(it));
+        holds(path) || self.real(path).is_ok_and(|real| holds(&real))
+    }
+
+    /// Whether a path whose links are resolved lies in one of dryfit's own folders.
+    pub fn is_own(&self, real: &Path) -> bool {
+        // In any letter case, since a folder that is not there yet has no spelling to resolve to.
+        let holds = |folder: &PathBuf| {
+            let mut names = real.iter();
+            folder.iter().all(|own| names.next().is_some_and(|name| name.eq_ignore_ascii_case(own)))
+        };
+        self.own.iter().any(holds)
     }
 
     pub fn root(&self) -> &Path {
@@ -67,13 +118,52 @@ impl Workspace {
     /// Admits a path that is absolute or relative to the root.
     pub fn resolve(&self, given: impl AsRef<Path>) -> Result<WorkspacePath, PathError> {
         let given = given.as_ref();
-        let real = real_path(&self.root.join(given), MAX_LINKS)
-            .map_err(|cause| PathError::Unreachable { path: given.to_owned(), cause })?;
-        let real: Arc<Path> = on_share_of(&self.root, real).into();
+        let real: Arc<Path> = self.real(given)?.into();
         if self.folder_of(&real).is_none() {
             return Err(PathError::Outside { path: given.to_owned(), root: self.root.clone() });
         }
+        if self.is_own(&real) {
+            return Err(PathError::Own(given.to_owned()));
+        }
         Ok(WorkspacePath { identity: identity(&real), shown: self.show(&real).into(), absolute: real })
+    }
+
+    /// Admits a file or folder as a caller spelt it.
+    pub fn named(&self, given: &str) -> Result<WorkspacePath, PathError> {
+        if let Some(reason) = misreading(given) {
+            return Err(PathError::Misspelt { given: given.to_owned(), reason });
+        }
+        let path = self.resolve(given)?;
+        self.ensure_standing(&path).map(|()| path)
+    }
+
+    /// The same for a file.
+    pub fn named_file(&self, given: &str) -> Result<WorkspacePath, PathError> {
+        match given.rsplit_once(std::path::is_separator) {
+            Some((_, "" | ".")) => Err(PathError::NotAFile(given.to_owned())),
+            _ => self.named(given),
+        }
+    }
+
+    /// Refuses what no edit may touch, whoever asks for it.
+    pub fn ensure_editable(&self, path: &WorkspacePath) -> Result<(), PathError> {
+        if is_gits_own(path) {
+            return Err(PathError::Gits(path.to_string()));
+        }
+        if path.iter().any(|name| name.eq_ignore_ascii_case(MARKER)) {
+            return Err(PathError::Reserved(path.to_string()));
+        }
+        self.ensure_standing(path)
+    }
+
+    pub(super) fn ensure_standing(&self, path: &Path) -> Result<(), PathError> {
+        let gone = self.folder_of(path).filter(|folder| !folder.is_dir());
+        gone.map_or(Ok(()), |folder| Err(PathError::Gone(folder.to_owned())))
+    }
+
+    fn real(&self, given: &Path) -> Result<PathBuf, PathError> {
+        let real = real_path(&self.root.join(given), MAX_LINKS);
+        Ok(on_share_of(&self.root, real.map_err(|cause| PathError::Unreachable { path: given.to_owned(), cause })?))
     }
 
     /// Relative with forward slashes under the root, and absolute elsewhere.

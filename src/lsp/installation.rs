@@ -31,7 +31,7 @@ impl Installation {
                 Need::Beside(paths) => beside(&launcher, &program, paths).await,
                 Need::PrintedBy(command) => printed_by(&launcher, command).await,
             };
-            let found = found.filter(|path| workspace.folder_of(path).is_none());
+            let found = found.filter(|path| !workspace.could_supply(path));
             needs.insert(name.clone(), found.ok_or_else(|| missing(format!("{}'s {name}", profile.name)))?);
         }
         Ok(Self { launcher, program, needs })

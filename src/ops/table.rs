@@ -5,6 +5,7 @@ use super::{
     body, comments, definitions, import_names, imports, insertion, keys, members, parameters, snippets, statements,
     values,
 };
+use crate::syntax::Depth;
 
 const fn argument(slot: Slot, tool_name: &'static str, description: &'static str) -> Argument {
     Argument { slot, tool_name, description, required: true, choices: &[], may_be_empty: false, also: None }
@@ -51,6 +52,23 @@ const DEFINITION: Argument = content("content", "The new definition, at any inde
 const IN_BODY: &str = "Literal text that occurs once in the body";
 const COMMENT: &str = "The comment, with its marks";
 const VALUE: &str = "The value as the file's language writes it, quotes included";
+
+impl Operation {
+    /// The part of its target that it replaces or deletes, whatever stands there.
+    pub fn overwrites(&self) -> Option<Depth> {
+        match self.name {
+            "replace_signature" => Some(Depth::Signature),
+            "replace_function"
+            | "replace_symbol"
+            | "replace_function_body"
+            | "replace_docstring"
+            | "replace_value"
+            | "delete_symbol"
+            | "delete_key" => Some(Depth::Full),
+            _ => None,
+        }
+    }
+}
 
 pub static OPERATIONS: &[Operation] = &[
     Operation {

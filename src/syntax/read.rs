@@ -4,7 +4,7 @@ use super::symbol::encloses;
 use super::{Blocks, BodyForm, Parsed, Symbol};
 use crate::text::{Splice, TextEdit, with_line_feeds};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Depth {
     Full,
     /// Header, fields and signatures, with `...` for bodies.

@@ -89,6 +89,11 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// The best matches, whether or not that settles it.
+    pub fn candidates(self, target: &str) -> Vec<&'a Symbol> {
+        self.best(self.matches(target.trim()))
+    }
+
     pub fn ambiguous(self, target: &str, candidates: &[&Symbol]) -> TargetError {
         let describe = |symbol: &&Symbol| {
             let line = self.parsed.source().line_of(symbol.name_range.start) + 1;

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
+use super::queue::Queue;
 use super::{Arguments, Effect, Reply, Tool, ToolError, catalogue};
 use crate::engine::{Budget, Engine, Error, Session};
 
@@ -53,12 +54,18 @@ pub struct Toolbox {
     pub session: Arc<Session>,
     /// The last of each writing tool, with its call: such a tool must not run again for its reply's next page.
     long_replies: Mutex<HashMap<&'static str, (Arguments, Reply)>>,
+    queue: Queue,
     closing: CancellationToken,
 }
 
 impl Toolbox {
     pub fn new(session: Session) -> Arc<Self> {
-        Arc::new(Self { session: Arc::new(session), long_replies: Mutex::default(), closing: CancellationToken::new() })
+        Arc::new(Self {
+            session: Arc::new(session),
+            long_replies: Mutex::default(),
+            queue: Queue::default(),
+            closing: CancellationToken::new(),
+        })
     }
 
     /// Cancels the calls under way, lets a commit finish, and stops every server.
@@ -70,24 +77,34 @@ impl Toolbox {
     pub async fn call(self: &Arc<Self>, name: &str, given: Map<String, Value>, cancel: CancellationToken) -> Answer {
         let wants_json =
             given.get("output").and_then(Value::as_str).is_some_and(|form| form.eq_ignore_ascii_case("json"));
-        let (toolbox, name, runtime) = (self.clone(), name.to_owned(), tokio::runtime::Handle::current());
-        // On a thread of its own a tool can parse and write without holding up other calls. It is dropped
-        // only where it awaits, and a commit never does.
-        let running = tokio::task::spawn_blocking(move || runtime.block_on(toolbox.run(&name, given, cancel)));
-        let finished = running.await.unwrap_or_else(|panic| {
-            Err(ToolError::new(format!("internal error in dryfit: {panic}; please report it with this call")))
-        });
+        let finished = self.run_in_turn(name, given, Budget::new(self.session.settings.time_limit, cancel)).await;
         finished.unwrap_or_else(|ToolError { message, is_wrong_call }| Answer {
             text: if wants_json { json!({"error": message}).to_string() } else { shortened(message) },
             ending: if is_wrong_call { Ending::WrongCall } else { Ending::Failure },
         })
     }
 
-    async fn run(&self, name: &str, given: Map<String, Value>, cancel: CancellationToken) -> Result<Answer, ToolError> {
+    async fn run_in_turn(
+        self: &Arc<Self>,
+        name: &str,
+        given: Map<String, Value>,
+        budget: Budget,
+    ) -> Result<Answer, ToolError> {
         let tool = find(name)?;
+        let _turn = budget.run(self.queue.turn(tool, &given)).await?;
+        let (toolbox, runtime) = (self.clone(), tokio::runtime::Handle::current());
+        // On a thread of its own a tool can parse and write without holding up other calls. It is dropped
+        // only where it awaits, and a commit never does.
+        let running = tokio::task::spawn_blocking(move || runtime.block_on(toolbox.run(tool, given, budget)));
+        running.await.unwrap_or_else(|panic| {
+            Err(ToolError::new(format!("internal error in dryfit: {panic}; please report it with this call")))
+        })
+    }
+
+    async fn run(&self, tool: &'static Tool, given: Map<String, Value>, budget: Budget) -> Result<Answer, ToolError> {
+        let name = tool.name;
         let arguments = Arguments::read(name, &tool.all_params(), given)?;
         let offset = arguments.integer("offset").unwrap_or(0);
-        let budget = Budget::new(self.session.settings.time_limit, cancel);
         let call = Call { arguments: arguments.without("offset"), session: self.session.clone(), budget };
         let reply = if tool.effect == Effect::Writes && offset > 0 {
             self.long_reply_to(name, &call.arguments)?

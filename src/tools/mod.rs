@@ -11,6 +11,7 @@ mod modules;
 mod navigate;
 mod outcome;
 mod place;
+mod queue;
 mod read;
 mod refactor;
 mod reply;

@@ -22,7 +22,7 @@ pub fn params() -> [Param; 6] {
 
 impl Call {
     pub fn file(&self) -> Result<WorkspacePath, ToolError> {
-        Ok(self.engine()?.workspace.resolve(self.arguments.required("file")?)?)
+        Ok(self.engine()?.workspace.named_file(self.arguments.required("file")?)?)
     }
 
     pub fn parsed_file(&self) -> Result<(WorkspacePath, Arc<Parsed>), ToolError> {

@@ -93,6 +93,7 @@ fn read_symbol(call: &Call, depth: Depth) -> Result<Reply, ToolError> {
     let found = parsed.outline().resolve(call.arguments.required("target")?);
     let symbol = found.map_err(|cause| Error::Target { path: path.to_string(), cause })?;
     let text = parsed.read(symbol, depth);
+    call.engine()?.sightings.note(&path, &parsed, symbol, depth);
     Ok(call.reply(
         || text.clone(),
         || {

@@ -96,10 +96,9 @@ async fn format(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn undo(call: &Call) -> Result<Reply, ToolError> {
-    // Going back may well bring back the errors that the edit mended.
-    let default = if call.session.settings.check.asks_servers() { CheckLevel::Warn } else { CheckLevel::Off };
+    let lenient = if call.session.settings.check.asks_servers() { CheckLevel::Warn } else { CheckLevel::Off };
     let engine = call.engine()?;
-    let mut transaction = engine.begin(call.policy_or(default), &call.budget).await?;
-    transaction.undo()?;
+    let mut transaction = engine.begin(call.policy(), &call.budget).await?;
+    transaction.undo(call.policy_or(lenient).check)?;
     Ok(call.report(&transaction.finish().await?))
 }

@@ -210,6 +210,14 @@ pub fn create(file: &str, content: &str) -> Value {
     json!({"op": "create_file", "file": file, "content": content})
 }
 
+pub fn delete(file: &str) -> Value {
+    json!({"op": "delete_file", "file": file})
+}
+
+pub fn relocate(file: &str, target: &str) -> Value {
+    json!({"op": "move_file", "file": file, "target": target})
+}
+
 /// How far a seeded run goes: `quick`, unless the variable says otherwise.
 pub fn setting(variable: &str, quick: u64) -> u64 {
     std::env::var(variable).map_or(quick, |number| number.parse().expect("a whole number"))

@@ -2,15 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Dryfit, Project, Reply, body, create, text};
-
-fn delete(file: &str) -> Value {
-    json!({"op": "delete_file", "file": file})
-}
-
-fn relocate(file: &str, to: &str) -> Value {
-    json!({"op": "move_file", "file": file, "target": to})
-}
+use crate::client::{Dryfit, Project, Reply, body, create, delete, relocate, text};
 
 #[test]
 fn each_step_sees_the_ones_before_it() {

@@ -3,6 +3,8 @@
 #[path = "../client/mod.rs"]
 pub mod client;
 
+#[cfg(unix)]
+mod access;
 mod batches;
 mod boundary;
 mod command_line;
@@ -12,6 +14,7 @@ mod protocol;
 mod scripted;
 mod server_faults;
 mod server_life;
+mod sharing;
 mod undo;
 #[cfg(windows)]
 mod windows;

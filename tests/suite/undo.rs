@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::{Project, create, text};
+use crate::client::{Project, create, delete, relocate, text};
 
 #[test]
 fn undo_goes_back_edit_by_edit_and_across_a_restart() {
@@ -43,4 +43,30 @@ fn undo_may_bring_an_error_back() {
     dryfit.edit([text("a.py", "(", "1")]).is("applied");
     dryfit.call("undo", json!({"check": "full"})).is("rejected");
     dryfit.call("undo", json!({})).is("applied").says("a.py:1:");
+}
+
+#[test]
+fn the_undo_of_an_earlier_run_s_edit_is_checked_like_any_edit() {
+    let project = Project::new(&[("a.py", "")]);
+    project.start_without_servers(&[]).edit([create("helper.py", "x = 1\n")]).is("applied");
+    project.write("a.py", "from helper import x\n");
+    let mut later = project.start_without_servers(&[]);
+    later.call("undo", json!({})).is("rejected").says("a.py:1:");
+    assert!(project.path("helper.py").exists());
+    later.call("undo", json!({"check": "warn"})).is("applied");
+}
+
+#[test]
+fn the_only_copy_of_large_files_outlasts_the_next_edit() {
+    let names = ["a.csv", "b.csv", "c.csv"];
+    let project = Project::new(&[("small.csv", "1")]);
+    names.iter().for_each(|name| project.write(name, name.repeat(5 << 20)));
+    let before = project.snapshot();
+    let mut dryfit = project.start_without_servers(&[]);
+    dryfit.edit(names.map(delete).into_iter().chain([relocate("small.csv", "a.csv")])).is("applied");
+    dryfit.edit([create("n.txt", "x")]).is("applied");
+    for _ in 0..2 {
+        dryfit.call("undo", json!({})).is("applied");
+    }
+    assert!(project.snapshot() == before);
 }

@@ -1,11 +1,11 @@
 //! What only Windows does.
 
 use std::fs::File;
-use std::os::windows::fs::OpenOptionsExt;
+use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
 
 use serde_json::json;
 
-use crate::client::{Dryfit, Project, create, text};
+use crate::client::{Dryfit, Project, create, delete, relocate, text};
 use crate::scripted::{eventually, program};
 
 /// Lets others read and write, but not replace the file.
@@ -33,6 +33,20 @@ fn a_file_that_is_open_for_a_moment_is_written_afterwards() {
     drop(held);
     crate::client::Reply::of(&dryfit.next_response()).is("applied");
     assert_eq!(project.read("b.txt"), "two\r\n");
+}
+
+#[test]
+fn a_file_stays_hidden_through_a_write_a_move_and_an_undo() {
+    const HIDDEN: u32 = 2;
+    let project = Project::new(&[]);
+    File::options().write(true).create_new(true).attributes(HIDDEN).open(project.path("a.txt")).unwrap();
+    let is_hidden = |name| project.path(name).metadata().unwrap().file_attributes() & HIDDEN != 0;
+    let mut dryfit = project.start_without_servers(&[]);
+    dryfit.edit([delete("a.txt"), create("a.txt", "one")]).is("applied");
+    dryfit.edit([relocate("a.txt", "b.txt")]).is("applied");
+    assert!(is_hidden("b.txt"));
+    dryfit.call("undo", json!({})).is("applied");
+    assert!(is_hidden("a.txt"));
 }
 
 #[test]

@@ -17,6 +17,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
+use crate::files::create_private_folder;
+
 /// Part of the folder's name, so that another format starts empty.
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 30;
@@ -120,7 +122,7 @@ impl Store {
 
     /// A folder that goes when it is dropped, or with a later eviction if the process is killed.
     pub(super) fn scratch(&self) -> io::Result<TempDir> {
-        std::fs::create_dir_all(&self.folder)?;
+        create_private_folder(&self.folder)?;
         TempDir::with_prefix_in("scratch-", &self.folder)
     }
 
@@ -148,7 +150,7 @@ impl Store {
 /// Another process sees the old content or the new, never a part.
 pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
+    create_private_folder(folder)?;
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(content)?;
     file.persist(path)?;

@@ -161,7 +161,8 @@ impl<'a> Round<'a> {
 
         let writer = self.writer.filter(|_| !self.need_placeholders.is_empty());
         let announced = writer.map(|_| Announced(self));
-        let _placed = writer.map(|writer| writer.place_empty_files(&self.need_placeholders)).transpose()?;
+        let deadline = self.servers.budget.deadline.into_std();
+        let _placed = writer.map(|writer| writer.place_empty_files(&self.need_placeholders, deadline)).transpose()?;
         announced.iter().for_each(|announced| announced.tell(Change::Created));
         Ok(work(&self.servers.showing(overlays_with_heirs(self.servers.engine, self.draft))).await)
     }

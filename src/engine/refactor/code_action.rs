@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::engine::navigate::Spot;
 use crate::engine::{Error, Servers, Transaction};
+use crate::lsp::Server;
 
 pub struct CodeAction {
     pub title: String,
@@ -25,6 +26,8 @@ impl Servers<'_> {
             vec![(site.start..site.end, near.iter().map(|(_, diagnostic)| &diagnostic.raw).collect::<Vec<_>>())];
         // Servers offer some fixes only for the diagnostic's own range.
         questions.extend(near.iter().map(|(finding, diagnostic)| (finding.range.clone(), vec![&diagnostic.raw])));
+        let server = self.server(&span.path).await?;
+        let is_offered = |raw: &&Value| edits_code(raw) && command_of(raw).is_none_or(|it| is_harmless(it, &server));
         let mut actions: Vec<CodeAction> = Vec::new();
         for (index, (range, diagnostics)) in questions.into_iter().enumerate() {
             let mut params = json!({"range": range, "context": {"diagnostics": diagnostics}});
@@ -32,7 +35,7 @@ impl Servers<'_> {
                 params["context"]["only"] = json!(["quickfix"]);
             }
             let answer = self.ask(&span.path, "textDocument/codeAction", params).await?;
-            for raw in answer.value.as_array().into_iter().flatten().filter(|raw| edits_code(raw)) {
+            for raw in answer.value.as_array().into_iter().flatten().filter(is_offered) {
                 let title = raw["title"].as_str().unwrap_or_default().to_owned();
                 if actions.iter().all(|known| known.title != title) {
                     actions.push(CodeAction { title, kind: raw["kind"].as_str().map(str::to_owned), raw: raw.clone() });
@@ -50,6 +53,16 @@ fn edits_code(action: &Value) -> bool {
     is_editing_kind && action["disabled"].is_null()
 }
 
+/// The `Command` by which an action without an edit does its work.
+fn command_of(action: &Value) -> Option<&Value> {
+    let command = if action["command"].is_object() { &action["command"] } else { action };
+    (action["edit"].is_null() && command["command"].is_string()).then_some(command)
+}
+
+fn is_harmless(command: &Value, server: &Server) -> bool {
+    command["command"].as_str().is_some_and(|name| server.profile().only_proposes(name))
+}
+
 impl Transaction<'_> {
     pub async fn apply_code_action(&mut self, span: &Spot, title: &str) -> Result<(), Error> {
         let servers = self.servers().await;
@@ -59,9 +72,16 @@ impl Transaction<'_> {
         if raw["edit"].is_null() && !raw["data"].is_null() {
             raw = servers.ask(&span.path, "codeAction/resolve", raw).await?.value;
         }
-        if raw["edit"].is_null() {
-            let command = if raw["command"].is_object() { raw["command"].take() } else { raw };
-            for edit in servers.server(&span.path).await?.execute(&command, self.budget.deadline).await? {
+        if let Some(command) = command_of(&raw) {
+            let server = servers.server(&span.path).await?;
+            if !is_harmless(command, &server) {
+                return Err(Error::Refused(format!(
+                    "that action runs the server's command {}, which could write unchecked, and was not run; \
+                     the user can list a command that only proposes edits under `edit_commands` in the profile",
+                    command["command"]
+                )));
+            }
+            for edit in server.execute(command, self.budget.deadline).await? {
                 self.apply_workspace_edit(edit)?;
             }
         } else {

@@ -32,7 +32,10 @@ impl Transaction<'_> {
                 });
                 self.apply_text_edits(&self.admit(&edit.text_document.uri)?, edits.collect())
             }
-            DocumentChangeOperation::Op(ResourceOp::Create(file)) => self.create(&self.admit(&file.uri)?, ""),
+            DocumentChangeOperation::Op(ResourceOp::Create(file)) => {
+                let (path, may_exist) = (self.admit(&file.uri)?, file.options.and_then(|it| it.ignore_if_exists));
+                if may_exist == Some(true) && self.draft.has_file(&path) { Ok(()) } else { self.create(&path, "") }
+            }
             DocumentChangeOperation::Op(ResourceOp::Delete(file)) => self.remove(&self.admit(&file.uri)?).map(drop),
             DocumentChangeOperation::Op(ResourceOp::Rename(file)) => {
                 self.relocate_all(&self.admit(&file.old_uri)?, &self.admit(&file.new_uri)?)

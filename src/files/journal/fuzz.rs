@@ -8,7 +8,7 @@ use crate::fuzz;
 fn a_damaged_record_never_restores_the_wrong_bytes() {
     let (before, after) = (b"head old\n tail".as_slice(), b"head new tail".as_slice());
     let record = |purpose, before| {
-        let files = ["a.py", "b.py"].map(|name| FileRecord::new(Path::new(name), before, Some(after), Some(0o644)));
+        let files = ["a.py", "b.py"].map(|name| FileRecord::new(Path::new(name), before, Some(after)));
         String::from_utf8(Record::new("owner".into(), purpose, vec!["new".into()], files.into()).encode().unwrap())
             .unwrap()
     };

@@ -1,15 +1,14 @@
-//! Finished commits: keeping a bounded number of them, and finding the one to undo.
+//! Finished commits, and finding the one to undo.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::commit::remove_empty_folders;
 use super::record::{Record, hash};
-use super::{Attributes, CommitError, FileWrite, Journal, Purpose, disk};
-
-pub(super) const MAX_ENTRIES: usize = 200;
-const MAX_BYTES: u64 = 64 << 20;
+use super::retention::{LIMITS, Place};
+use super::{CommitError, FileWrite, Journal, Phase, Purpose, disk};
+use crate::files::{FileError, read_bytes};
 
 /// What takes a finished commit back.
 #[derive(Debug)]
@@ -17,92 +16,92 @@ pub struct Reversal {
     pub summary: String,
     pub purpose: Purpose,
     pub writes: Vec<FileWrite>,
+    /// This run of dryfit made the edit, and the journal has dropped no later one.
+    pub is_fresh: bool,
+    pub notes: Vec<String>,
 }
 
 impl Journal {
     /// The reversal of the newest edit that no other running dryfit made.
-    pub fn last_edit(&self) -> Result<Option<Reversal>, CommitError> {
-        for entry in self.entries().map_err(|cause| self.error(cause))?.into_iter().rev() {
-            let record = self.read_entry(entry)?;
+    pub fn last_edit(&self) -> Result<Reversal, CommitError> {
+        let mut places = self.places().map_err(|cause| self.error(cause))?;
+        let mut has_gap = false;
+        while let Some(Place { number, is_dropped }) = places.pop() {
+            has_gap |= is_dropped;
+            if is_dropped {
+                continue;
+            }
+            let record = self.read_record(&self.entry_path(number))?;
             if let Purpose::Edit { summary } = &record.purpose
                 && !self.is_another_running(&record.owner)
             {
-                return self.reversal(entry, summary, &record).map(Some);
+                let is_last = places.iter().all(|place| place.is_dropped) && !places.is_empty();
+                let notes = [
+                    has_gap.then(|| format!("later edits stay, since they are gone from the journal, which {LIMITS}")),
+                    is_last.then(|| format!("older edits are gone from the journal, which {LIMITS}")),
+                ];
+                return Ok(Reversal {
+                    summary: summary.clone(),
+                    purpose: Purpose::Undo { entry: number },
+                    writes: self.reversed(number, summary, &record)?,
+                    is_fresh: self.is_of_this_run(&record.owner) && !has_gap,
+                    notes: notes.into_iter().flatten().collect(),
+                });
             }
         }
-        Ok(None)
+        Err(if has_gap { CommitError::HistoryGone } else { CommitError::NothingToUndo })
     }
 
-    fn reversal(&self, entry: u64, summary: &str, record: &Record) -> Result<Reversal, CommitError> {
+    fn reversed(&self, entry: u64, summary: &str, record: &Record) -> Result<Vec<FileWrite>, CommitError> {
+        let moves: HashMap<_, _> = record.files.iter().filter_map(|file| Some((file.origin.as_ref()?, file))).collect();
         let mut writes = Vec::new();
         for file in &record.files {
             let path = self.workspace.resolve(&file.path)?;
-            let current = self.content(&path)?;
+            self.workspace.ensure_editable(&path)?;
+            let current = match read_bytes(&path) {
+                Err(FileError::Missing) => None,
+                read => Some(read.map_err(|cause| CommitError::Read { path: path.to_string(), cause })?),
+            };
             if hash(current.as_deref()) != file.after {
                 return Err(CommitError::ChangedSince { summary: summary.to_owned(), path: path.to_string() });
             }
             let damaged = |cause| CommitError::Record { path: self.entry_path(entry), cause };
             let original = file.original(current.as_deref()).map_err(damaged)?;
-            let attributes = Attributes::with_mode(file.mode);
-            writes.push(FileWrite { path, before: current, after: original, attributes });
+            let was_displaced = file.before.is_some() && (file.after.is_none() || file.origin.is_some());
+            writes.push(FileWrite {
+                origin: moves.get(&file.path).map(|moved| self.workspace.resolve(&moved.path)).transpose()?,
+                restored: was_displaced.then(|| file.protection.clone()),
+                ..FileWrite::new(path, current, original)
+            });
         }
-        Ok(Reversal { summary: summary.to_owned(), purpose: Purpose::Undo { entry }, writes })
+        Ok(writes)
     }
 
-    /// Turns the pending record into history. An undo leaves neither itself nor the edit that it took back.
-    pub(super) fn finish(&self, record: &Record) -> Result<(), CommitError> {
-        let finished = match record.purpose {
-            Purpose::Undo { entry } => self.forget(entry),
-            _ => self.remember(),
-        };
-        finished.map_err(|cause| self.error(cause))
-    }
-
-    fn forget(&self, entry: u64) -> io::Result<()> {
-        let created = self.read_entry(entry).map(|undone| undone.folders).unwrap_or_default();
-        // One step retires both records. A crash after it leaves an entry that `last_edit` passes over.
-        disk::rename(&self.pending(), &self.entry_path(entry))?;
-        let _ = fs::remove_file(self.entry_path(entry));
-        remove_empty_folders(&created);
+    /// An undo leaves neither itself nor the edit that it took back.
+    pub(super) fn file_away(&self, record: &Record) -> io::Result<()> {
+        let written = self.record_in(Phase::Written);
+        if let Purpose::Undo { entry } = record.purpose {
+            let created = self.read_record(&self.entry_path(entry)).map(|undone| undone.folders).unwrap_or_default();
+            disk::remove_empty_folders(&created);
+            // One step retires both records. A crash after it leaves an entry that `last_edit` passes over.
+            disk::rename(&written, &self.entry_path(entry))?;
+            let _ = fs::remove_file(self.entry_path(entry));
+            return Ok(());
+        }
+        let mut places = self.places()?;
+        let number = places.last().map_or(1, |last| last.number + 1);
+        disk::rename(&written, &self.entry_path(number))?;
+        places.push(Place { number, is_dropped: false });
+        self.drop_old_entries(&places);
         Ok(())
     }
 
-    fn remember(&self) -> io::Result<()> {
-        let older = self.entries()?;
-        let size = |path: PathBuf| path.metadata().map_or(0, |found| found.len());
-        let mut bytes = size(self.pending());
-        disk::rename(&self.pending(), &self.entry_path(older.last().map_or(1, |last| last + 1)))?;
-        for (newer, &entry) in older.iter().rev().enumerate() {
-            bytes += size(self.entry_path(entry));
-            if newer + 1 >= MAX_ENTRIES || bytes > MAX_BYTES {
-                // The commit stands whether or not an old entry can go.
-                let _ = fs::remove_file(self.entry_path(entry));
-            }
-        }
-        Ok(())
+    pub(super) fn read_record(&self, path: &Path) -> Result<Record, CommitError> {
+        let bytes = fs::read(path).map_err(|cause| self.error(cause))?;
+        Record::decode(&bytes).map_err(|cause| CommitError::Record { path: path.to_owned(), cause })
     }
 
-    /// Oldest first.
-    pub(super) fn entries(&self) -> io::Result<Vec<u64>> {
-        let mut entries = Vec::new();
-        if !self.folder.exists() {
-            return Ok(entries);
-        }
-        for found in fs::read_dir(&self.folder)? {
-            let name = found?.file_name();
-            entries.extend(name.to_str().and_then(|name| name.strip_suffix(".entry")?.parse::<u64>().ok()));
-        }
-        entries.sort_unstable();
-        Ok(entries)
-    }
-
-    fn read_entry(&self, entry: u64) -> Result<Record, CommitError> {
-        let path = self.entry_path(entry);
-        let bytes = fs::read(&path).map_err(|cause| self.error(cause))?;
-        Record::decode(&bytes).map_err(|cause| CommitError::Record { path, cause })
-    }
-
-    pub(super) fn entry_path(&self, entry: u64) -> PathBuf {
-        self.folder.join(format!("{entry}.entry"))
+    pub(super) fn entry_path(&self, number: u64) -> PathBuf {
+        self.path_of(Place { number, is_dropped: false })
     }
 }

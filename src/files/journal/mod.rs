@@ -1,40 +1,73 @@
 //! The journal: through it a batch is written whole or not at all, survives a crash, and can be undone.
 //!
-//! Its folder holds `pending`, the commit under way; `N.entry` for each finished one; `lock`; and in
-//! `owners` a file that each running dryfit keeps locked.
+//! Its folder holds the record of the commit under way, named by its phase; `N.entry` for each finished one and
+//! `N.dropped` where some are gone; `lock`; and in `owners` a file that each running dryfit keeps locked.
 
+mod claim;
 mod commit;
 mod disk;
 #[cfg(test)]
 mod fuzz;
 mod history;
+mod links;
+mod plan;
 mod record;
+mod recovery;
+mod retention;
+mod swap;
 #[cfg(test)]
 mod tests;
+mod writers;
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use commit::{FileWrite, ensure_writable};
-pub use disk::Attributes;
+pub(super) use claim::MARKER;
+use parking_lot::Mutex;
+pub use plan::{FileWrite, ensure_guarded, ensure_writable};
 pub use record::Purpose;
 use record::RecordError;
 
-use super::{FileError, Home, Workspace};
+use super::{FileError, Home, Workspace, create_private_folder};
 use crate::activity::Activity;
+
+/// Tells one run of dryfit from all others.
+#[derive(Clone, Debug)]
+pub struct Run(String);
 
 #[derive(Debug)]
 pub struct Journal {
     workspace: Workspace,
     folder: PathBuf,
+    run: Run,
+    /// The run, and which of the workspaces that it opened.
     owner: String,
     /// Locked for as long as this process runs, from its first commit on.
     presence: OnceLock<File>,
+    /// Whether an entry holds the only copy of something, by its number and time.
+    only_copies: Mutex<HashMap<(u64, SystemTime), bool>>,
     activity: Activity,
 }
+
+/// How far a commit has come. One rename of its record takes it to the next phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    /// No file of the user's is changed.
+    Preparing,
+    Swapping,
+    /// The commit stands, and only its own files are left to remove.
+    Written,
+}
+
+impl Phase {
+    const ALL: [Self; 3] = [Self::Preparing, Self::Swapping, Self::Written];
+}
+
+type Lock = fn(&File) -> Result<(), TryLockError>;
 
 /// The right to write to the workspace, which one process holds at a time.
 #[derive(Debug)]
@@ -47,8 +80,22 @@ pub struct Writer {
 pub enum CommitError {
     #[error("conflict: {0} changed on disk meanwhile, and nothing was written; read it again and resend the edit")]
     Conflict(String),
-    #[error("{0} is read-only, and nothing was written; make it writable first")]
+    #[error("{cause}. But {}", .remarks.join("; and "))]
+    Disturbed { cause: Box<CommitError>, remarks: Vec<String> },
+    #[error("another dryfit was still writing in {0} at the time limit; nothing was written, so send the call again")]
+    Claimed(String),
+    #[error(
+        "{0} marks a commit of another user's dryfit that was cut off; nothing was written. \
+         Have that user start dryfit again, or delete the marker to go on with the files as they are"
+    )]
+    CutOffElsewhere(String),
+    #[error("{0} is read-only for this user, and nothing was written; make it writable first")]
     ReadOnly(String),
+    #[error(
+        "{from} is not moved to {to}, where others could reach it whom the folder {folder} keeps out; \
+         nothing was written. Move it to a new folder, or have the user set the file's permissions first"
+    )]
+    Exposed { from: String, to: String, folder: String },
     #[error("could not write {path}: {cause}; every file is as it was")]
     Write { path: String, cause: io::Error },
     #[error("{path}: {cause}")]
@@ -61,20 +108,33 @@ pub enum CommitError {
     Unrestored(Box<CommitError>),
     #[error("cannot undo \"{summary}\": {path} has changed since, and that work would be lost; nothing was written")]
     ChangedSince { summary: String, path: String },
+    #[error("nothing to undo: the journal holds no edit here, but for those of a dryfit that still runs")]
+    NothingToUndo,
+    #[error("nothing to undo: older edits are gone from the journal, which {}", retention::LIMITS)]
+    HistoryGone,
     #[error(transparent)]
     Outside(#[from] super::PathError),
 }
 
+impl Run {
+    pub fn begin() -> Self {
+        Self(format!("{}-{:x}", std::process::id(), nanoseconds()))
+    }
+}
+
 impl Journal {
-    pub fn new(workspace: Workspace, home: &Home, activity: Activity) -> Self {
-        let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        Self {
-            folder: home.journal_of(workspace.root()),
-            workspace,
-            owner: format!("{}-{started:x}", std::process::id()),
-            presence: OnceLock::new(),
-            activity,
-        }
+    pub fn new(workspace: Workspace, home: &Home, run: Run, activity: Activity) -> Self {
+        Self::at(home.journal_of(workspace.root()), workspace, run, activity)
+    }
+
+    fn at(folder: PathBuf, workspace: Workspace, run: Run, activity: Activity) -> Self {
+        let owner = format!("{}-{:x}", run.0, nanoseconds());
+        Self { workspace, folder, run, owner, presence: OnceLock::new(), only_copies: Mutex::default(), activity }
+    }
+
+    /// Another workspace's journal, for mending.
+    fn beside(&self, folder: PathBuf) -> Self {
+        Self::at(folder, self.workspace.clone(), self.run.clone(), self.activity.clone())
     }
 
     /// Waits for any other dryfit's transaction, then mends what a crash left.
@@ -88,34 +148,46 @@ impl Journal {
         self.lock(File::try_lock)
     }
 
-    /// Finishes or reverts a commit that a crash cut short. Costs one `stat` where there is none.
+    /// Finishes or reverts a commit that a crash cut short. Takes no lock where there is none.
     pub fn recover(self: &Arc<Self>) -> Result<(), CommitError> {
-        if self.pending().exists() {
+        if self.is_cut_off() {
             self.try_writer()?;
         }
         Ok(())
     }
 
-    fn lock(self: &Arc<Self>, lock: fn(&File) -> Result<(), TryLockError>) -> Result<Option<Writer>, CommitError> {
-        fs::create_dir_all(self.owners()).map_err(|cause| self.error(cause))?;
-        let own = File::create(self.folder.join("lock")).map_err(|cause| self.error(cause))?;
-        match lock(&own) {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(cause)) => return Err(self.error(cause)),
+    /// Whether this process has begun a commit here.
+    pub fn was_used(&self) -> bool {
+        self.presence.get().is_some()
+    }
+
+    fn is_cut_off(&self) -> bool {
+        Phase::ALL.iter().any(|&phase| self.record_in(phase).exists())
+    }
+
+    fn lock_folder(&self, lock: Lock) -> Result<Option<File>, CommitError> {
+        create_private_folder(&self.owners()).map_err(|cause| self.error(cause))?;
+        let file = File::create(self.folder.join("lock")).map_err(|cause| self.error(cause))?;
+        match lock(&file) {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(self.error(cause)),
         }
+    }
+
+    fn lock(self: &Arc<Self>, lock: Lock) -> Result<Option<Writer>, CommitError> {
+        let Some(own) = self.lock_folder(lock)? else { return Ok(None) };
         let mut locks = vec![own];
         // A dryfit with another home shares only the root. Where folders cannot be locked (Windows, NFS),
-        // the comparison before each rename still protects its edits.
+        // the markers still keep their commits apart.
         if let Ok(root) = File::open(self.workspace.root()) {
             match lock(&root) {
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 _ => locks.push(root),
             }
         }
-        let writer = Writer { journal: self.clone(), _locks: locks };
-        writer.recover()?;
-        Ok(Some(writer))
+        self.mend()?;
+        Ok(Some(Writer { journal: self.clone(), _locks: locks }))
     }
 
     fn announce_presence(&self) -> io::Result<()> {
@@ -133,12 +205,24 @@ impl Journal {
         Ok(())
     }
 
-    fn is_another_running(&self, owner: &str) -> bool {
-        owner != self.owner && is_held(&self.owners().join(owner))
+    fn is_of_this_run(&self, owner: &str) -> bool {
+        owner.starts_with(&self.run.0)
     }
 
-    fn pending(&self) -> PathBuf {
-        self.folder.join("pending")
+    fn is_another_running(&self, owner: &str) -> bool {
+        !self.is_of_this_run(owner) && is_held(&self.owners().join(owner))
+    }
+
+    fn record_in(&self, phase: Phase) -> PathBuf {
+        self.folder.join(match phase {
+            Phase::Preparing => "preparing",
+            Phase::Swapping => "pending",
+            Phase::Written => "written",
+        })
+    }
+
+    fn advance(&self, from: Phase, to: Phase) -> Result<(), CommitError> {
+        disk::rename(&self.record_in(from), &self.record_in(to)).map_err(|cause| self.error(cause))
     }
 
     fn owners(&self) -> PathBuf {
@@ -149,14 +233,13 @@ impl Journal {
         CommitError::Journal { folder: self.folder.clone(), cause }
     }
 
-    /// The file's bytes, or `None` where there is no file.
-    fn content(&self, path: &Path) -> Result<Option<Vec<u8>>, CommitError> {
-        match super::read_bytes(path) {
-            Ok(bytes) => Ok(Some(bytes)),
-            Err(FileError::Missing) => Ok(None),
-            Err(cause) => Err(CommitError::Read { path: self.workspace.show(path), cause }),
-        }
+    fn failed<'a>(&'a self, path: &'a Path) -> impl FnOnce(io::Error) -> CommitError + 'a {
+        move |cause| CommitError::Write { path: self.workspace.show(path), cause }
     }
+}
+
+fn nanoseconds() -> u128 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos()
 }
 
 fn is_held(path: &Path) -> bool {

@@ -2,11 +2,17 @@
 //!
 //! A record is one line of JSON, then the bytes that the commit removed from each file, in order.
 
+use std::fs::File;
+use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+use crate::files::Protection;
+use crate::files::access::Access;
+
+/// Version 1 knows only the mode of a file's `protection`, and neither `origin` nor `discards`.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
@@ -38,8 +44,13 @@ pub(super) struct FileRecord {
     /// Hashes of the content; `None` where there is no file.
     pub before: Option<String>,
     pub after: Option<String>,
-    /// The Unix mode of the file before.
-    pub mode: Option<u32>,
+    /// Of the file before.
+    #[serde(flatten)]
+    pub protection: Protection,
+    /// The path from which the file was moved here.
+    pub origin: Option<PathBuf>,
+    /// Whether the text before is gone from the workspace, or much of it.
+    pub discards: Option<bool>,
     /// How many bytes at each end the commit left alone.
     head: usize,
     tail: usize,
@@ -91,21 +102,39 @@ impl Record {
         Ok(record)
     }
 
-    /// Where the new content of the file at `index` waits for its rename. The name follows from the
-    /// record, so that recovery finds it.
-    pub fn staged(&self, index: usize) -> PathBuf {
-        self.files[index].path.with_file_name(format!(".dryfit-{}-{index}.tmp", self.owner))
+    /// Without the removed bytes, which may be many.
+    pub fn read_header(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&io::BufReader::new(File::open(path).ok()?).split(b'\n').next()?.ok()?).ok()
+    }
+
+    /// Version 1 renamed over a file, so nothing that it staged ever came out of the workspace.
+    pub fn swaps(&self) -> bool {
+        self.version > 1
+    }
+
+    pub fn holds_only_copy(&self) -> bool {
+        self.files.iter().any(|file| file.discards.unwrap_or(file.after.is_none()))
     }
 }
 
 impl FileRecord {
-    pub fn new(path: &Path, before: Option<&[u8]>, after: Option<&[u8]>, mode: Option<u32>) -> Self {
+    pub fn new(path: &Path, before: Option<&[u8]>, after: Option<&[u8]>) -> Self {
         let (old, new) = (before.unwrap_or_default(), after.unwrap_or_default());
         let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
         let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
         let removed = old[head..old.len() - tail].to_vec();
         let (before, after) = (hash(before), hash(after));
-        Self { path: path.to_owned(), before, after, mode, head, tail, removed_length: removed.len(), removed }
+        let (path, protection, removed_length) = (path.to_owned(), Protection::default(), removed.len());
+        Self { path, before, after, protection, origin: None, discards: None, head, tail, removed_length, removed }
+    }
+
+    /// A file that was only edited keeps the access that it has now.
+    pub fn access_to_restore(&self) -> io::Result<Access> {
+        if self.after.is_some() && self.origin.is_none() {
+            Access::of(&self.path)
+        } else {
+            Ok(self.protection.file.clone())
+        }
     }
 
     /// What the file held before, rebuilt from what the commit left in it.

@@ -13,7 +13,7 @@ use rusqlite::{Connection, OpenFlags};
 pub use self::read::{FileRow, Totals};
 pub use self::write::Writer;
 use super::IndexError;
-use crate::files::{Home, Workspace};
+use crate::files::{Home, Workspace, create_private_folder};
 
 /// Raise it with every change to the schema, or to what is stored for a given file.
 const FORMAT: u32 = 1;
@@ -69,7 +69,7 @@ impl Store {
     /// Waits until no other process or thread is writing.
     pub fn write(&self) -> Result<Writer<'_>, IndexError> {
         let lock = || {
-            std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+            create_private_folder(self.path.parent().unwrap_or(&self.path))?;
             let file = File::create(self.path.with_extension("lock"))?;
             file.lock().map(|()| file)
         };

@@ -19,7 +19,11 @@ pub struct Child {
 impl Child {
     pub(super) fn spawn(mut command: Command) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let scratch = tempfile::Builder::new().prefix("dryfit-").tempdir()?;
+        // clangd keeps its preambles there, which hold the text of headers.
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder.prefix("dryfit-").tempdir()?;
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
         let mut family = Family::spawn(command, scratch)?;
         let (Some(stdin), Some(stdout), Some(stderr)) = family.take_pipes() else {

@@ -158,7 +158,7 @@ impl Guest {
     }
 
     fn is_inside(&self, path: &str, workspace: &Workspace) -> bool {
-        workspace.folder_of(Path::new(&self.paths.to_host(path))).is_some()
+        workspace.could_supply(Path::new(&self.paths.to_host(path)))
     }
 
     fn name_for(&self, path: &Path) -> Result<String, LaunchError> {

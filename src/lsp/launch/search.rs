@@ -8,11 +8,7 @@ use crate::files::Workspace;
 /// The folders of `PATH`, without those that the workspace could put a program in.
 pub fn trusted_path(workspace: &Workspace) -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).filter(|folder| folder.is_absolute() && !is_inside(folder, workspace)).collect()
-}
-
-fn is_inside(path: &Path, workspace: &Workspace) -> bool {
-    workspace.folder_of(path).is_some() || workspace.resolve(path).is_ok()
+    std::env::split_paths(&path).filter(|folder| folder.is_absolute() && !workspace.could_supply(folder)).collect()
 }
 
 pub fn find(candidate: &str, workspace: &Workspace) -> Option<PathBuf> {
@@ -50,7 +46,7 @@ fn runnable(path: &Path, workspace: &Workspace) -> Option<PathBuf> {
     endings.iter().find_map(|ending| {
         let mut name = path.as_os_str().to_owned();
         name.push(ending);
-        which::which(name).ok().filter(|program| !is_inside(program, workspace))
+        which::which(name).ok().filter(|program| !workspace.could_supply(program))
     })
 }
 

@@ -57,6 +57,9 @@ pub struct Profile {
     pub(super) touch_changed_files: bool,
     /// An LSP command that makes the server look at the disk afresh, for when files come or go.
     pub(super) rescan: Option<Value>,
+    /// The LSP commands that a code action may run: those that only propose edits. Others write to the disk themselves.
+    #[serde(default)]
+    edit_commands: Vec<String>,
     /// Files in a project's root that would make the server run the project's code.
     #[serde(default)]
     pub(super) distrusted: Vec<String>,
@@ -252,6 +255,10 @@ impl Profile {
             Placeholders::Always => true,
             Placeholders::InNewFolders => !new_file.parent().is_some_and(Path::is_dir),
         })
+    }
+
+    pub fn only_proposes(&self, command: &str) -> bool {
+        self.edit_commands.iter().any(|listed| listed == command)
     }
 
     pub fn judges(&self, path: &Path) -> bool {

@@ -11,6 +11,7 @@ mod pull;
 mod push;
 mod report;
 mod start;
+mod tsserver;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -144,6 +145,9 @@ impl Server {
             json!({ "command": command["command"], "arguments": command.get("arguments").unwrap_or(&json!([])) });
         self.until(deadline, async {
             let _alone = self.catch_up(None).await?;
+            if command["command"] == tsserver::APPLY_REFACTORING {
+                return Ok(vec![self.refactoring(&command["arguments"][0]).await?]);
+            }
             *self.inbox.edits.lock() = Some(Vec::new());
             let result = self.connection.request("workspace/executeCommand", params).await;
             let edits = self.inbox.edits.lock().take();

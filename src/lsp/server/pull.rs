@@ -53,35 +53,4 @@ impl Server {
             _ => Err(self.malformed("a report without items")),
         }
     }
-
-    /// typescript-language-server has neither versions nor pulls, but passes requests on to tsserver.
-    pub(super) async fn ask_tsserver(&self, path: &Path) -> Result<Vec<Value>, LspError> {
-        self.update(path, Form::Marked)?;
-        let ask = async |kind: &str| {
-            let params = json!({ "command": "typescript.tsserverRequest", "arguments": [kind, { "file": uri(path) }] });
-            let response = self.connection.request("workspace/executeCommand", params).await?;
-            let body = response["body"].as_array().ok_or_else(|| self.malformed("a response without a body"))?;
-            Ok::<Vec<_>, LspError>(body.iter().map(from_tsserver).collect())
-        };
-        let (syntactic, semantic) = tokio::try_join!(ask("syntacticDiagnosticsSync"), ask("semanticDiagnosticsSync"))?;
-        Ok([syntactic, semantic].concat())
-    }
-}
-
-fn from_tsserver(diagnostic: &Value) -> Value {
-    let from_zero = |number: &Value| number.as_u64().map(|number| number.saturating_sub(1));
-    let position =
-        |place: &Value| json!({ "line": from_zero(&place["line"]), "character": from_zero(&place["offset"]) });
-    let severity = match diagnostic["category"].as_str() {
-        Some("warning") => 2,
-        Some("suggestion" | "message") => 4,
-        _ => 1,
-    };
-    json!({
-        "range": { "start": position(&diagnostic["start"]), "end": position(&diagnostic["end"]) },
-        "severity": severity,
-        "code": diagnostic["code"],
-        "source": "typescript",
-        "message": diagnostic["text"],
-    })
 }

@@ -54,7 +54,7 @@ async fn warm(call: &Call) -> Result<Reply, ToolError> {
     let engine = call.engine()?;
     let mut files = Vec::new();
     for name in call.arguments.list("files") {
-        let file = engine.workspace.resolve(name)?;
+        let file = engine.workspace.named_file(name)?;
         engine.read(&file)?;
         files.push(file);
     }

@@ -1,0 +1,53 @@
+//! What a git checkout is made of, read from its files. git itself is never run: a repository's configuration names
+//! programs.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::canonical;
+
+const DOT_GIT: &str = ".git";
+
+/// The folder that holds `.git`, at or above `path`.
+pub(super) fn top_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(DOT_GIT).exists())
+}
+
+/// Whether the path is a `.git` or lies in one, under whatever name that folder is kept.
+pub(super) fn is_gits_own(path: &Path) -> bool {
+    // A worktree may itself lie in a bare repository.
+    let mut below_top = path.ancestors().take_while(|place| !place.join(DOT_GIT).exists());
+    below_top.any(|place| place.file_name().is_some_and(is_dot_git) || is_store(place))
+}
+
+/// As git does, on every system: one mount may ignore case where the next does not. NTFS has a short name for it too.
+fn is_dot_git(name: &OsStr) -> bool {
+    [DOT_GIT, "git~1"].iter().any(|own| name.eq_ignore_ascii_case(own))
+}
+
+fn is_store(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && ["objects", "refs"].iter().all(|part| folder.join(part).is_dir())
+}
+
+/// The folder that all worktrees of the checkout at `top` share.
+pub(super) fn common_store(top: &Path) -> Option<PathBuf> {
+    let dot_git = top.join(DOT_GIT);
+    let own = if dot_git.is_dir() { canonical(&dot_git).ok()? } else { path_in(&dot_git, "gitdir:")? };
+    path_in(&own.join("commondir"), "").or(Some(own))
+}
+
+/// The tops of all checkouts of the repository that has one at `top`.
+pub(super) fn worktrees(top: &Path) -> Vec<PathBuf> {
+    let Some(store) = common_store(top) else { return Vec::new() };
+    let listed = store.join("worktrees").read_dir().into_iter().flatten().flatten();
+    let dot_gits = listed.filter_map(|entry| path_in(&entry.path().join("gitdir"), "")).chain([store.clone()]);
+    let tops = dot_gits.filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
+    // git goes on listing a worktree whose folder has since become something else.
+    tops.filter(|top| common_store(top).as_ref() == Some(&store)).collect()
+}
+
+/// The path that follows `label` in one of git's one-line files.
+fn path_in(file: &Path, label: &str) -> Option<PathBuf> {
+    let source = super::read_source(file).ok()?;
+    canonical(&file.parent()?.join(source.text().strip_prefix(label)?.trim())).ok()
+}
