@@ -8,6 +8,7 @@ mod command_line;
 mod dependents;
 #[cfg(target_os = "linux")]
 mod endurance;
+mod gitignore;
 mod gopls;
 mod lsp_tools;
 mod modules;

@@ -2,6 +2,7 @@
 
 mod access;
 mod checkout;
+mod gitignore;
 mod home;
 mod inventory;
 mod journal;
@@ -14,6 +15,7 @@ mod watcher;
 mod workspace;
 
 pub use access::{Protection, create_private_folder};
+pub use gitignore::is_ignored_by_git;
 pub use home::{Home, NotPrivate};
 pub use inventory::{Change, Entry, Generation, Inventory};
 pub use journal::{CommitError, FileWrite, Journal, Purpose, Run, Writer, ensure_guarded, ensure_writable};

@@ -40,9 +40,12 @@ impl Watcher {
         Self { workspace, inventory, signals, watch: None, folders: Arc::default(), generation: Generation::default() }
     }
 
-    /// Whether the whole workspace is watched, and no event has come since the last scan.
+    /// Whether the whole workspace is watched, and no event has come since the last scan. Git's rules are compared
+    /// instead: most of their files lie where no watch reaches, and a search must not outrun a change to the others.
     pub fn is_quiet(&self) -> bool {
-        matches!(self.watch, Some(Ok(_))) && !self.signals.stirred.load(Ordering::SeqCst)
+        matches!(self.watch, Some(Ok(_)))
+            && !self.signals.stirred.load(Ordering::SeqCst)
+            && !self.inventory.has_outdated_rules()
     }
 
     pub fn failure(&self) -> Option<&notify::Error> {

@@ -106,7 +106,13 @@ impl Index {
         refreshing: Refreshing,
     ) -> Result<(Vec<PathBuf>, Currency), IndexError> {
         let (files, currency) = self.answer(refreshing, |reader| reader.files_naming(identifier))?;
-        Ok((files.into_iter().filter(|(_, role)| *role == Role::Source).map(|(path, _)| path).collect(), currency))
+        let shown = files.into_iter().filter(|(path, role)| *role == Role::Source && self.shows(path, refreshing));
+        Ok((shown.map(|(path, _)| path).collect(), currency))
+    }
+
+    /// An index that was not refreshed still holds the files that git has come to ignore since.
+    fn shows(&self, file: &Path, refreshing: Refreshing) -> bool {
+        refreshing != Refreshing::Never || !self.inventory.ignores(file)
     }
 
     /// Asks a database that agrees with the last scan. One that turns out to be damaged is rebuilt, and asked again.

@@ -99,7 +99,7 @@ impl Index {
         query: &Query,
         refreshing: Refreshing,
     ) -> Result<(Definitions, Currency), IndexError> {
-        let ask = |reader: &Reader| self.find(reader, query);
+        let ask = |reader: &Reader| self.find(reader, query, |file| self.shows(file, refreshing));
         match self.answer(refreshing, ask)? {
             (found, _) if found.is_outdated && refreshing == Refreshing::Noticed => {
                 self.answer(Refreshing::Always, ask)
@@ -108,7 +108,7 @@ impl Index {
         }
     }
 
-    fn find(&self, reader: &Reader, query: &Query) -> rusqlite::Result<Definitions> {
+    fn find(&self, reader: &Reader, query: &Query, shows: impl Fn(&Path) -> bool) -> rusqlite::Result<Definitions> {
         let mut definitions = Definitions::default();
         let mut texts = vec![query.text.as_str(), query.last_name()];
         texts.dedup();
@@ -117,7 +117,7 @@ impl Index {
             exact.extend(by_merit(reader.names_equal_to(text)?));
         }
         if query.matching == Matching::Exact {
-            definitions.gather(reader, query, exact.into_iter())?;
+            definitions.gather(reader, query, shows, exact.into_iter())?;
             return Ok(definitions);
         }
         let (build, names) = &mut *self.names.lock();
@@ -131,7 +131,7 @@ impl Index {
             let all = texts.iter().flat_map(move |text| names.with_prefix(text).chain(inner(text))).flat_map(by_merit);
             all.filter(move |(_, kind)| (*kind == Kind::Key) == keys)
         };
-        definitions.gather(reader, query, exact.into_iter().chain(partial(false)).chain(partial(true)))?;
+        definitions.gather(reader, query, shows, exact.into_iter().chain(partial(false)).chain(partial(true)))?;
         Ok(definitions)
     }
 }
@@ -142,12 +142,13 @@ impl Definitions {
         &mut self,
         reader: &Reader,
         query: &Query,
+        shows: impl Fn(&Path) -> bool,
         names: impl Iterator<Item = (i64, Kind)>,
     ) -> rusqlite::Result<()> {
         let mut seen = HashSet::new();
         for (name, _) in names.filter(|(name, kind)| query.wants(*kind) && seen.insert(*name)) {
             let take = |definition: Definition, stamp| {
-                if !query.covers(&definition.file) || !query.matches(&definition.symbol) {
+                if !query.covers(&definition.file) || !query.matches(&definition.symbol) || !shows(&definition.file) {
                     return ControlFlow::Continue(());
                 }
                 if self.found.len() == query.limit {

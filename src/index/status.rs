@@ -13,6 +13,8 @@ pub struct Status {
     /// False where there is no database, or none that can be read.
     pub is_built: bool,
     pub totals: Totals,
+    pub stale_files: usize,
+    /// The same by name, but for those that git has come to ignore.
     pub stale: Vec<(PathBuf, Change)>,
     /// Files, links and folders, each with the reason.
     pub skipped: Vec<(PathBuf, String)>,
@@ -30,6 +32,9 @@ impl Index {
             stale: Plan::new(&files, Default::default(), Coverage::Visible).stale_files(),
             ..Status::default()
         });
+        status.stale_files = status.stale.len();
+        status.stale.retain(|(path, _)| !self.inventory.ignores(path));
+        status.skipped.retain(|(path, _)| !self.inventory.ignores(path));
         let unnameable = files.iter().filter(|file| file.path.to_str().is_none() && is_source(file));
         status.skipped.extend(unnameable.map(|file| (file.path.to_path_buf(), "its name is not Unicode".to_owned())));
         status.skipped.extend(self.inventory.skipped());

@@ -66,6 +66,15 @@ impl Project {
         command
     }
 
+    /// Has a command take git's configuration from `user`, beside the workspace, and from nowhere else.
+    pub fn with_own_git_user(&self, mut command: Command) -> Command {
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
+            command.env_remove(name);
+        }
+        command.env("HOME", self.outside("user")).env_remove("XDG_CONFIG_HOME").env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
     pub fn start(&self, flags: &[&str]) -> Dryfit {
         Self::spawn(self.command(), flags)
     }

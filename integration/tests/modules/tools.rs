@@ -18,6 +18,19 @@ fn the_graph_gives_indirect_imports_and_importers_only_on_request() {
 }
 
 #[test]
+fn a_unit_that_git_ignores_is_built_and_in_the_graph_but_in_no_search() {
+    let project = bank();
+    project.write(".gitignore", "ledger.cppm\n");
+    let mut dryfit = project.start(&[]);
+    diagnostics(&mut dryfit, "main.cpp").says("clean");
+    diagnostics(&mut dryfit, "ledger.cppm").says("clean");
+    dryfit.call("module_graph", json!({})).says("ledger.cppm");
+    dryfit.call("module_search", json!({})).says("money.cppm").omits("ledger");
+    dryfit.call("workspace_symbols", json!({"query": "l"})).says("scale.hpp").omits("ledger");
+    dryfit.call("workspace_symbols", json!({"query": "balance"})).says("no symbol");
+}
+
+#[test]
 fn warming_builds_every_interface_in_the_background() {
     let project = bank();
     let mut dryfit = project.start(&[]);

@@ -50,6 +50,19 @@ impl Graph {
         self.modules.entry(name.to_owned()).or_insert_with(|| Module { name: name.to_owned(), ..Module::default() })
     }
 
+    /// Leaves out some units, the modules that only they provide, and those that only they name.
+    pub fn without(mut self, is_left_out: impl Fn(&Unit) -> bool) -> Self {
+        self.modules.retain(|_, module| {
+            let was_provided = !module.interfaces.is_empty();
+            for units in [&mut module.interfaces, &mut module.parts, &mut module.importers] {
+                units.retain(|unit| !is_left_out(unit));
+            }
+            let is_named = !module.parts.is_empty() || !module.importers.is_empty();
+            if was_provided { !module.interfaces.is_empty() } else { is_named }
+        });
+        self
+    }
+
     pub fn modules(&self) -> impl Iterator<Item = &Module> {
         self.modules.values()
     }

@@ -61,6 +61,12 @@ impl Engine {
         Ok(Modules { graph: Graph::new(units.into_values()), freshness, problems })
     }
 
+    /// For a search: without what git ignores, though a compile database may list it.
+    pub async fn searchable_modules(&self, budget: &Budget) -> Result<Modules, Error> {
+        let modules = self.modules(budget).await?;
+        Ok(Modules { graph: modules.graph.without(|unit| self.inventory.ignores(&unit.file)), ..modules })
+    }
+
     /// What a file declares and imports; `None` for a file of another language.
     pub async fn module_unit(&self, path: &WorkspacePath, budget: &Budget) -> Result<Option<Arc<Unit>>, Error> {
         let Some(project) = self.cpp_project(&self.project(path)?).await? else { return Ok(None) };
@@ -73,11 +79,6 @@ impl Engine {
         units.retain(|unit| unit.provides().is_some());
         units.sort_by_key(|unit| std::cmp::Reverse(unit.imports.len()));
         Ok(units.iter().filter_map(|unit| self.workspace.resolve(&unit.file).ok()).collect())
-    }
-
-    /// The sources that the compile databases list.
-    pub async fn listed_sources(&self) -> Result<BTreeSet<PathBuf>, Error> {
-        Ok(self.cpp_projects().await?.iter().flat_map(|project| project.listed()).collect())
     }
 
     /// Reads every database and build product again, and tells how many projects there are.

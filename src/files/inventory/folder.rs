@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::ignores::{self, GITIGNORE, Rules};
 use super::witness::{Finding, Witness};
-use super::{Generation, Scope};
-use crate::files::Stamp;
+use super::{Generation, Scope, ignores};
+use crate::files::gitignore::{Consulted, DOT_GIT, GITIGNORE, Reading, Rules, rules_above};
+use crate::files::{Overlays, Stamp};
 
 /// The moment at which a scan began, and the generation of whatever it finds.
 #[derive(Clone, Copy)]
@@ -39,7 +39,10 @@ pub(super) struct Folder {
     pub standing: Standing,
     /// `None` where the listing cannot be trusted to match any stamp, and must be made again.
     stamp: Option<Stamp>,
-    gitignore: Option<Witness>,
+    /// For its entries. `None` where all of them are ignored.
+    pub rules: Option<Rules>,
+    /// Where its own part of those rules came from.
+    pub consulted: Consulted,
     /// Whether the next listing must judge every subfolder again.
     rules_changed: bool,
     /// Sorted by path.
@@ -64,7 +67,8 @@ impl Folder {
             path,
             standing,
             stamp: None,
-            gitignore: None,
+            rules: None,
+            consulted: Consulted::default(),
             rules_changed: false,
             files: vec![],
             children: vec![],
@@ -83,17 +87,13 @@ impl Folder {
     /// Compares what is known with the disk, and says whether a file was modified.
     pub fn check(&mut self, round: Round) -> bool {
         let mut modified = false;
-        let mut outdated = Stamp::at(&self.path) != self.stamp;
+        let mut outdated = Stamp::at(&self.path) != self.stamp || self.consulted.may_have_changed();
         for file in &mut self.files {
             match file.witness.renew(&file.path, round.now) {
                 Finding::Same => {}
                 Finding::Different => (file.modified, modified) = (round.generation, true),
                 Finding::Gone => outdated = true,
             }
-        }
-        let differs = |witness: &mut Witness| witness.renew(&self.path.join(GITIGNORE), round.now) != Finding::Same;
-        if self.gitignore.as_mut().is_some_and(differs) {
-            (self.rules_changed, outdated) = (true, true);
         }
         if outdated {
             self.stamp = None;
@@ -119,8 +119,9 @@ impl Folder {
 
     pub fn list(&mut self, scope: &Scope, round: Round) -> Listing {
         self.stamp = Stamp::at(&self.path).filter(|stamp| stamp.settled(round.now));
-        let mut found = if self.is_closed() { Found::default() } else { Found::read(&self.path, scope) };
-        let rules = self.read_rules(found.has_gitignore, round);
+        let mut found = if self.is_closed() { Found::unread() } else { Found::read(&self.path, scope) };
+        let rules = self.read_rules(&found, scope);
+        self.rules_changed |= rules != self.rules;
         let ignored = |path: &Path, is_folder| rules.as_ref().is_none_or(|rules| rules.ignore(path, is_folder));
         found.skipped.retain(|(path, _)| !ignored(path, false));
 
@@ -140,24 +141,27 @@ impl Folder {
             listing.children.push((child.clone(), standing));
         }
         listing.differs |= known != self.children || all;
+        self.rules = rules;
         listing
     }
 
-    /// The rules for this folder's entries, or `None` where all of them are ignored.
-    fn read_rules(&mut self, has_gitignore: bool, round: Round) -> Option<Rules> {
-        let inherited = match &self.standing {
-            Standing::Root => Rules::default(),
-            Standing::Included(rules) => rules.clone(),
-            Standing::Ignored(_) => {
-                self.gitignore = None;
-                return None;
-            }
+    fn read_rules(&mut self, found: &Found, scope: &Scope) -> Option<Rules> {
+        let disk = Overlays::new();
+        let mut reading = Reading::new(&scope.git, &disk);
+        let mut rules = match &self.standing {
+            Standing::Root => Some(rules_above(&self.path, &mut reading)),
+            Standing::Included(rules) => Some(rules.clone()),
+            Standing::Ignored(_) => None,
         };
-        if has_gitignore != self.gitignore.is_some() {
-            self.gitignore = Witness::take(&self.path.join(GITIGNORE), round.now).filter(|_| has_gitignore);
-            self.rules_changed = true;
+        if found.has_dot_git {
+            rules = rules.map(|rules| rules.with_repository_at(&self.path, &mut reading));
         }
-        Some(if has_gitignore { inherited.with_those_of(&self.path) } else { inherited })
+        // The root's is looked for even while there is none, so that no search waits for the watcher to tell of it.
+        if found.has_gitignore || matches!(self.standing, Standing::Root) {
+            rules = rules.map(|rules| rules.with_gitignore_of(&self.path, &mut reading));
+        }
+        self.consulted = reading.consulted;
+        rules
     }
 
     fn take_files(
@@ -192,9 +196,15 @@ struct Found {
     folders: Vec<Arc<Path>>,
     skipped: Vec<(PathBuf, String)>,
     has_gitignore: bool,
+    has_dot_git: bool,
 }
 
 impl Found {
+    /// Tools put a `.gitignore` into the folders that they own, and it still bears on what a server finds there.
+    fn unread() -> Self {
+        Self { has_gitignore: true, ..Self::default() }
+    }
+
     fn read(folder: &Path, scope: &Scope) -> Self {
         let mut found = Self::default();
         let mut entries: Vec<_> = match folder.read_dir() {
@@ -206,7 +216,7 @@ impl Found {
         for entry in entries {
             let (name, path) = (entry.file_name(), entry.path());
             match entry.file_type() {
-                _ if ignores::is_never_entered(&name) => {}
+                _ if ignores::is_never_entered(&name) => found.has_dot_git |= name == DOT_GIT,
                 Ok(kind) if kind.is_file() => {
                     found.has_gitignore |= name == GITIGNORE;
                     found.files.extend((scope.tracked)(&path).then_some(path));

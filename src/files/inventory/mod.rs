@@ -15,7 +15,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 
 use self::tree::Tree;
-use super::{Stamp, Workspace};
+use super::gitignore::{Environment, GITIGNORE, Reading, is_ignored_below};
+use super::{Overlays, Stamp, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -42,13 +43,14 @@ pub struct Generation(u64);
 pub struct Entry {
     pub path: Arc<Path>,
     pub stamp: Stamp,
-    /// Matched by a `.gitignore`. Such a file is often generated code, which compilers read all the same.
+    /// Ignored by git. Such a file is often generated code, which compilers read all the same.
     pub ignored: bool,
 }
 
 /// What a scan looks at.
 struct Scope {
     workspace: Workspace,
+    git: Environment,
     tracked: Box<dyn Fn(&Path) -> bool + Send + Sync>,
 }
 
@@ -61,7 +63,7 @@ pub struct Inventory {
 impl Inventory {
     /// An inventory of the files that `tracked` accepts. It is empty until the first scan.
     pub fn new(workspace: Workspace, tracked: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
-        let scope = Scope { workspace, tracked: Box::new(tracked) };
+        let scope = Scope { workspace, git: Environment::of_process(), tracked: Box::new(tracked) };
         Self { scope, tree: Mutex::default(), file_count: AtomicUsize::new(0) }
     }
 
@@ -80,7 +82,20 @@ impl Inventory {
 
     /// Whether a scan would care about a write to a file at this path.
     pub(super) fn reads(&self, path: &Path) -> bool {
-        path.ends_with(ignores::GITIGNORE) || (self.scope.tracked)(path)
+        path.ends_with(GITIGNORE) || (self.scope.tracked)(path)
+    }
+
+    /// Whether git ignores a file, as of the last scan. It may lie in a folder that no scan enters.
+    pub fn ignores(&self, file: &Path) -> bool {
+        let around = self.tree.lock().folder_around(file).map(|folder| (folder.path.clone(), folder.rules.clone()));
+        let Some((folder, rules)) = around else { return false };
+        let disk = Overlays::new();
+        rules.is_none_or(|rules| is_ignored_below(&folder, rules, file, &mut Reading::new(&self.scope.git, &disk)))
+    }
+
+    /// Whether a file that those rules came from may have changed since.
+    pub(super) fn has_outdated_rules(&self) -> bool {
+        self.tree.lock().folders().any(|folder| folder.consulted.may_have_changed())
     }
 
     /// What the scans after `since` found, once for each path, in the order of paths.

@@ -15,7 +15,9 @@ struct Project {
 }
 
 fn inventory_of(workspace: &Workspace) -> Inventory {
-    Inventory::new(workspace.clone(), |path| path.extension().is_some_and(|extension| extension == "py"))
+    let mut inventory = Inventory::new(workspace.clone(), |path| path.extension().is_some_and(|it| it == "py"));
+    inventory.scope.git = Environment::default();
+    inventory
 }
 
 impl Project {
@@ -112,6 +114,39 @@ fn nested_gitignore_files_are_followed_as_they_change() {
     project.write(".gitignore", "sub/\n");
     fs::remove_file(project.path("lib/.gitignore")).unwrap();
     assert_eq!(project.listed(), "lib/kept_pb2.py lib/local.py [lib/sub/local.py] [lib/sub/x_pb2.py] made/deep/a.py");
+}
+
+#[test]
+fn the_files_of_a_repository_around_the_root_are_followed_as_they_change() {
+    let project = Project::new(&[("lib/a.py", ""), ("lib/b.py", ""), ("../.git/info/exclude", "a.py")]);
+    for (file, text, expected) in [
+        ("../.git/HEAD", "", "[lib/a.py] lib/b.py"),
+        ("../.git/info/exclude", "b.py", "lib/a.py [lib/b.py]"),
+        ("../.git/config", "[core]\nexcludesFile = mine", "lib/a.py [lib/b.py]"),
+        ("../mine", "A.py", "lib/a.py [lib/b.py]"),
+        ("../.git/config", "[core]\nexcludesFile = mine\nignoreCase", "[lib/a.py] [lib/b.py]"),
+        ("../.gitignore", "!/root/lib/b.py", "[lib/a.py] lib/b.py"),
+        ("lib/.git/HEAD", "", "lib/a.py lib/b.py"),
+        ("lib/.git/info/exclude", "/b.py", "lib/a.py [lib/b.py]"),
+    ] {
+        project.write(file, text);
+        assert_eq!(project.listed(), expected, "after {file}");
+    }
+}
+
+#[test]
+fn an_allowed_folder_has_the_rules_of_its_own_repository() {
+    let files = [("../allowed/.git/HEAD", ""), ("../allowed/.git/info/exclude", "a.py"), ("../allowed/a.py", "")];
+    let project = Project::new(&files);
+    assert_eq!(Vec::from_iter(project.inventory.files().iter().map(|file| file.ignored)), [true]);
+}
+
+#[test]
+fn files_in_folders_that_are_not_entered_can_be_judged() {
+    let project =
+        Project::new(&[("env/pyvenv.cfg", ""), ("env/.gitignore", "*"), ("dist/.gitignore", "a.py"), ("a.py", "")]);
+    let ignores = |name| project.inventory.ignores(&project.path(name));
+    assert_eq!(["env/lib/a.py", "dist/a.py", "dist/b.py", "a.py"].map(ignores), [true, true, false, false]);
 }
 
 #[test]

@@ -33,6 +33,11 @@ impl Tree {
         self.folders.values()
     }
 
+    /// The innermost known folder that holds a path.
+    pub fn folder_around(&self, path: &Path) -> Option<&Folder> {
+        path.ancestors().skip(1).find_map(|folder| self.folders.get(folder))
+    }
+
     pub fn scan(&mut self, scope: &Scope) {
         let round = Round { now: SystemTime::now(), generation: Generation(self.generation.0 + 1) };
         let mut differs = self.folders.is_empty();

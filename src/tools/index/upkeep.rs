@@ -70,7 +70,7 @@ fn report(call: &Call, status: &Status, refresh: Option<Refresh>) -> Result<Repl
         }];
         lines.extend(refresh.map(|refresh| format!("parsed {}, removed {}", refresh.parsed, refresh.removed)));
         lines.push(format!("index: {}", status.path.display()));
-        lines.push(format!("stale: {}", status.stale.len()));
+        lines.push(format!("stale: {}", status.stale_files));
         lines.extend(stale().filter(|_| with_reasons).map(|(path, reason)| format!("  {path}: {reason}")));
         lines.push(format!("skipped: {}", status.skipped.len()));
         lines.extend(skipped().map(|(path, reason)| format!("  {path}: {reason}")));
@@ -85,8 +85,8 @@ fn report(call: &Call, status: &Status, refresh: Option<Refresh>) -> Result<Repl
             "symbols": totals.symbols,
             "references": totals.references,
             "indexPath": status.path.display().to_string(),
-            "isStale": !status.stale.is_empty(),
-            "staleFiles": status.stale.len(),
+            "isStale": status.stale_files > 0,
+            "staleFiles": status.stale_files,
             "skippedFiles": status.skipped.len(),
             "skipped": skipped().map(entry).collect::<Value>(),
         });

@@ -44,7 +44,7 @@ async fn module_graph(call: &Call) -> Result<Reply, ToolError> {
 
 async fn module_search(call: &Call) -> Result<Reply, ToolError> {
     let engine = call.engine()?;
-    let modules = engine.modules(&call.budget).await?;
+    let modules = engine.searchable_modules(&call.budget).await?;
     let query = call.arguments.text("query").unwrap_or_default();
     let none = match modules.graph.modules().count() {
         0 => NO_MODULES.to_owned(),

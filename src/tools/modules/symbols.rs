@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use lsp_types::{DocumentSymbol, DocumentSymbolResponse, SymbolInformation, SymbolKind};
 use serde::Deserialize;
@@ -10,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::graph::named_like;
 use crate::engine::{Engine, Servers};
-use crate::index::{Matching, Query, Refreshing, Summary};
+use crate::index::{Definition, Matching, Query, Refreshing};
 use crate::lsp;
 use crate::syntax::Kind;
 use crate::text::Position;
@@ -96,7 +95,7 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
     // A build folder's JSON files have a key for every source.
     let kinds = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Key).collect();
     let query = Query { kinds, ..Query::new(text, Matching::Part, MAX_SYMBOLS) };
-    let modules = engine.modules(&call.budget).await?;
+    let modules = engine.searchable_modules(&call.budget).await?;
     let interfaces = named_like(&modules, text).into_iter().flat_map(|module| &module.interfaces);
     let mut hits = Vec::from_iter(interfaces.map(|unit| Hit {
         name: unit.module.clone().unwrap_or_default(),
@@ -107,7 +106,7 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
     }));
     let mut warnings = Vec::new();
     hits.extend(from_servers(&engine.servers(&call.budget).await?, text, &mut warnings).await);
-    hits.extend(from_outlines(&engine, &query, &mut warnings).await?);
+    hits.extend(from_index(&engine, &query, &mut warnings)?);
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.insert((hit.file.clone(), hit.position)));
     hits.sort_by_key(|hit| !hit.name.rsplit(['.', ':']).next().is_some_and(|last| last.eq_ignore_ascii_case(text)));
@@ -142,8 +141,9 @@ async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<Stri
             let symbol = SymbolInformation::deserialize(symbol).ok()?;
             let lsp_types::Position { line, character } = symbol.location.range.start;
             let (file, position) = (lsp::path_of(symbol.location.uri.as_str())?, Position { line, character });
+            let path = engine.workspace.resolve(&file).ok().filter(|path| !engine.inventory.ignores(path))?;
             // clangd remembers the symbols of a text that was rejected or has changed since.
-            let current = engine.read(&engine.workspace.resolve(&file).ok()?).ok()?;
+            let current = engine.read(&path).ok()?;
             let written = &current.source().text()[current.source().offset(position)..];
             written.starts_with(symbol.name.rsplit(['.', ':']).next()?).then_some(())?;
             let container = symbol.container_name.filter(|name| !name.is_empty() && !name.contains('/'));
@@ -155,9 +155,8 @@ async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<Stri
     hits
 }
 
-/// The index leaves out ignored files, so the generated sources of a compile database are read here.
-async fn from_outlines(engine: &Arc<Engine>, query: &Query, warnings: &mut Vec<String>) -> Result<Vec<Hit>, ToolError> {
-    let hit = |file, symbol: Summary| Hit {
+fn from_index(engine: &Engine, query: &Query, warnings: &mut Vec<String>) -> Result<Vec<Hit>, ToolError> {
+    let hit = |Definition { file, symbol }| Hit {
         name: symbol.path,
         kind: symbol.kind.as_str().to_owned(),
         file,
@@ -166,13 +165,5 @@ async fn from_outlines(engine: &Arc<Engine>, query: &Query, warnings: &mut Vec<S
     };
     let (indexed, _) = engine.index.search(query, Refreshing::Always)?;
     warnings.extend(indexed.has_more.then(|| format!("only the best {MAX_SYMBOLS} are shown; lengthen the query")));
-    let mut hits = Vec::from_iter(indexed.found.into_iter().map(|found| hit(found.file, found.symbol)));
-    let listed = engine.listed_sources().await?;
-    for entry in engine.inventory.files().into_iter().filter(|entry| entry.ignored && listed.contains(&*entry.path)) {
-        if let Some(parsed) = engine.workspace.resolve(&entry.path).ok().and_then(|path| engine.parse(&path).ok()) {
-            let matching = Summary::all_of(&parsed).filter(|symbol| query.matches(symbol));
-            hits.extend(matching.map(|symbol| hit(entry.path.to_path_buf(), symbol)));
-        }
-    }
-    Ok(hits)
+    Ok(indexed.found.into_iter().map(hit).collect())
 }

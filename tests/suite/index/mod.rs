@@ -1,5 +1,6 @@
 //! The set `index` and `search_symbols`, on a machine that has no language server.
 
+mod ignored;
 mod lsp;
 mod search;
 mod structure;
