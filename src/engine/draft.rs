@@ -6,6 +6,7 @@ use super::freshness::Evidence;
 use super::{Engine, Error};
 use crate::files::{
     CommitError, FileError, FileWrite, Overlays, Protection, Purpose, Workspace, WorkspacePath, ensure_guarded,
+    is_ignored_by_git,
 };
 use crate::ops::File;
 
@@ -145,7 +146,12 @@ impl Draft {
         let overlays = std::cell::LazyCell::new(|| self.overlays());
         for (from, to) in moves.filter_map(|(to, change)| Some((change.origin.as_ref()?, to))) {
             ensure_guarded(workspace, from, to)?;
-            let _ = &overlays;
+            if is_ignored_by_git(workspace, from, &Overlays::new()) && !is_ignored_by_git(workspace, to, &overlays) {
+                return Err(Error::Refused(format!(
+                    "git ignores {from} and would not ignore {to}, so the next commit could publish it; nothing was \
+                     written. Add {to} to a .gitignore in the same batch, or stop ignoring {from} first"
+                )));
+            }
         }
         Ok(())
     }

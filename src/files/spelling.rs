@@ -62,7 +62,7 @@ fn misreading_by_windows(given: &str) -> Option<&'static str> {
 }
 
 /// `\\server\distro` and the rest, for a path into a WSL distro.
-fn split_wsl_share(path: &Path) -> Option<(&str, &str, &str)> {
+pub(super) fn split_wsl_share(path: &Path) -> Option<(&str, &str, &str)> {
     let (server, rest) = path.to_str()?.strip_prefix(r"\\")?.split_once('\\')?;
     let (distro, rest) = rest.split_once('\\').unwrap_or((rest, ""));
     WSL_SERVERS.iter().any(|known| known.eq_ignore_ascii_case(server)).then_some((server, distro, rest))

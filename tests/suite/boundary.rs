@@ -163,3 +163,12 @@ fn a_root_that_was_moved_away_is_not_made_anew() {
     dryfit.call("edit", json!({"draft": preview.draft()})).fails().says("moved or deleted");
     assert!(!project.path("inner").exists());
 }
+
+#[test]
+fn a_move_does_not_take_a_file_out_of_what_git_ignores() {
+    let project = Project::new(&[(".gitignore", ".env*\n"), (".env", "TOKEN=1\n")]);
+    let mut dryfit = project.start_without_servers(&[]);
+    dryfit.edit([relocate(".env", "settings")]).fails().says("git ignores .env");
+    dryfit.edit([relocate(".env", "app/.env.local")]).is("applied");
+    dryfit.edit([relocate("app/.env.local", "settings"), text(".gitignore", "\n", "\nsettings\n")]).is("applied");
+}

@@ -1,5 +1,8 @@
 //! Who may do what with a file or folder, and handing that on to the one that takes its place.
 
+#[cfg(windows)]
+mod distro;
+mod rights;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -103,7 +106,7 @@ impl Protection {
     pub(super) fn lost_guard(&self, path: &Path) -> Option<&Path> {
         let made = self.new_folders(path).filter_map(|(_, access)| access.cloned());
         let kept: Vec<_> = path.ancestors().skip(1).filter_map(|folder| Access::of(folder).ok()).chain(made).collect();
-        let lost = self.folders.iter().find(|(_, folder)| system::is_needed_guard(folder, &self.file, &kept));
+        let lost = self.folders.iter().find(|(_, folder)| rights::is_needed_guard(folder, &self.file, &kept));
         lost.map(|(folder, _)| folder.as_path())
     }
 }

@@ -25,6 +25,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
+use super::distro::InDistro;
 use super::{Access, Owner, not_kept};
 use crate::files::spelling::wide;
 
@@ -37,6 +38,9 @@ const KEPT_ATTRIBUTES: u32 =
     FILE_ATTRIBUTE_HIDDEN | FILE_ATTRIBUTE_SYSTEM | FILE_ATTRIBUTE_ENCRYPTED | FILE_ATTRIBUTE_NOT_CONTENT_INDEXED;
 
 pub(super) fn read(path: &Path) -> io::Result<Access> {
+    if let Some(file) = InDistro::of(path) {
+        return file.read();
+    }
     let attributes = path.metadata()?.file_attributes() & KEPT_ATTRIBUTES;
     let mut extended = BTreeMap::from([(ATTRIBUTES.to_owned(), attributes.to_le_bytes().to_vec())]);
     for (name, part) in [DACL, OWNER, GROUP] {
@@ -54,11 +58,17 @@ pub(super) fn create_file(access: &Access, path: &Path) -> io::Result<File> {
     // Shared with nobody, so that no one opens it while it still has its folder's ACL.
     options.write(true).create_new(true).share_mode(0).attributes(attributes.map_or(0, u32::from_le_bytes));
     let file = options.open(path)?;
-    give_part(access, path, DACL).map_err(|cause| not_kept("ACL", cause))?;
+    match InDistro::of(path) {
+        Some(linux) => drop(linux.give(access)?),
+        None => give_part(access, path, DACL).map_err(|cause| not_kept("ACL", cause))?,
+    }
     Ok(file)
 }
 
 pub(super) fn give(wanted: &Access, path: &Path) -> io::Result<Owner> {
+    if let Some(file) = InDistro::of(path) {
+        return file.give(wanted);
+    }
     give_part(wanted, path, DACL).map_err(|cause| not_kept("ACL", cause))?;
     for (name, content) in wanted.extended.iter().filter(|(name, _)| name.starts_with(':')) {
         fs::write(stream(path, name), content).map_err(|cause| not_kept(&format!("stream {name}"), cause))?;
@@ -128,11 +138,6 @@ fn stream_names(path: &Path) -> io::Result<Vec<String>> {
 
 fn stream(path: &Path, name: &str) -> std::ffi::OsString {
     [path.as_os_str(), name.as_ref()].into_iter().collect()
-}
-
-/// Windows lets everyone pass through folders, so a file's own ACL is all that guards it.
-pub(super) fn is_needed_guard(_folder: &Access, _file: &Access, _kept: &[Access]) -> bool {
-    false
 }
 
 pub(in crate::files) fn may_write(path: &Path) -> bool {
