@@ -73,7 +73,8 @@ impl Access {
 
     /// Fails where anything but the owner would differ. A write may undo it, by clearing a set-user-ID bit.
     pub(super) fn give_to(&self, path: &Path) -> io::Result<Owner> {
-        if *self == Self::default() { Ok(Owner::Kept) } else { system::give(self, path) }
+        // A new file has these already, as far as its file system knows modes.
+        if [Self::default(), Self::private()].contains(self) { Ok(Owner::Kept) } else { system::give(self, path) }
     }
 }
 

@@ -13,6 +13,8 @@ use super::{Access, Owner, not_kept};
 /// The system derives these from the content, or from the program that wrote it.
 const SYSTEMS_OWN: [&str; 4] = ["security.ima", "security.evm", "com.apple.provenance", "com.apple.macl"];
 
+const ACLS: [&str; 3] = ["system.posix_acl_access", "system.posix_acl_default", "com.apple.system.Security"];
+
 pub(super) fn read(path: &Path) -> io::Result<Access> {
     let metadata = path.metadata()?;
     let (mode, user, group) = (Some(metadata.mode() & 0o7777), Some(metadata.uid()), Some(metadata.gid()));
@@ -51,7 +53,8 @@ pub(super) fn give(wanted: &Access, path: &Path) -> io::Result<Owner> {
     let is_lost = differs(wanted.user, had.user) && fchown(&file, wanted.user, None).is_err();
     let owner = if is_lost { wanted.without_its_owner()? } else { Owner::Kept };
     // A folder's default ACL gives one to every new file.
-    for name in had.extended.keys().filter(|name| !wanted.extended.contains_key(*name)) {
+    for name in had.extended.keys().filter(|name| ACLS.contains(&name.as_str()) && !wanted.extended.contains_key(*name))
+    {
         set_attribute(&file, path, name, None)?;
     }
     // Backwards, since `user.*` can be set only while an ACL has not taken the right to write.
@@ -117,7 +120,7 @@ mod macos {
     use std::io;
     use std::path::Path;
 
-    pub const ACL: &str = "com.apple.system.Security";
+    pub const ACL: &str = super::ACLS[2];
 
     pub fn read_acl(path: &Path) -> io::Result<Option<(String, Vec<u8>)>> {
         let text = exacl::to_string(&exacl::getfacl(path, None)?)?;
