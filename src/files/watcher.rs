@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
+use parking_lot::RwLock;
 
 use super::{Generation, Inventory, Workspace};
 
@@ -15,17 +16,22 @@ type Folders = HashSet<Arc<Path>>;
 /// Folders that keep appearing must not keep a scan from ending.
 const MAX_REWATCHES: usize = 3;
 
+/// inotify holds any number of folders on one descriptor, but a recursive watch would spend the user's quota
+/// on node_modules. Elsewhere each watch takes a handle, and a recursive one costs no more.
+const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
+
 pub struct Watcher {
     workspace: Workspace,
     inventory: Arc<Inventory>,
     signals: Arc<Signals>,
     /// The watch, or why the system refused it.
     watch: Option<notify::Result<RecommendedWatcher>>,
-    folders: Arc<Folders>,
     generation: Generation,
 }
 
 struct Signals {
+    /// Those whose entries matter.
+    folders: RwLock<Folders>,
     /// Something may have changed since the last scan began.
     stirred: AtomicBool,
     /// A watched folder has moved or gone, so a watch may no longer be where its path says.
@@ -36,8 +42,9 @@ struct Signals {
 impl Watcher {
     /// Watching begins with the first scan. `on_stir` is called for every event that matters, and must not block.
     pub fn new(workspace: Workspace, inventory: Arc<Inventory>, on_stir: impl Fn() + Send + Sync + 'static) -> Self {
-        let signals = Arc::new(Signals { stirred: true.into(), displaced: true.into(), on_stir: Box::new(on_stir) });
-        Self { workspace, inventory, signals, watch: None, folders: Arc::default(), generation: Generation::default() }
+        let (folders, on_stir) = (RwLock::default(), Box::new(on_stir));
+        let signals = Arc::new(Signals { folders, stirred: true.into(), displaced: true.into(), on_stir });
+        Self { workspace, inventory, signals, watch: None, generation: Generation::default() }
     }
 
     /// Whether the whole workspace is watched, and no event has come since the last scan. Git's rules are compared
@@ -62,28 +69,30 @@ impl Watcher {
                 return;
             }
             let folders: Folders = self.inventory.folders().into_iter().collect();
-            if folders == *self.folders && !displaced {
+            if folders == *self.signals.folders.read() && !displaced {
                 return;
             }
-            // The old watch goes first, since the system bounds their total. The next turn sees what the gap hid.
-            self.watch = None;
-            self.folders = Arc::new(folders);
-            self.watch = Some(self.watch_folders());
+            // The next turn sees what changed in a folder before its events counted.
+            *self.signals.folders.write() = folders;
+            // A recursive watch covers new folders already, and under Wine a renewed one is deaf to nested ones.
+            if WATCHES_EACH_FOLDER || displaced || self.failure().is_some() {
+                // The old watch goes first, since the system bounds their total.
+                self.watch = None;
+                self.watch = Some(self.watch_folders());
+            }
         }
         self.signals.stir();
     }
 
     fn watch_folders(&self) -> notify::Result<RecommendedWatcher> {
-        let (signals, folders, inventory) = (self.signals.clone(), self.folders.clone(), self.inventory.clone());
+        let (signals, inventory) = (self.signals.clone(), self.inventory.clone());
         let handler = move |event: notify::Result<Event>| match event {
-            Ok(event) if !event.need_rescan() => signals.receive(&event, &folders, &inventory),
+            Ok(event) if !event.need_rescan() => signals.receive(&event, &inventory),
             _ => signals.displace(),
         };
         let mut watch = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
-        // inotify holds any number of folders on one descriptor, but a recursive watch would spend the user's quota
-        // on node_modules. Elsewhere each watch takes a handle, and a recursive one costs no more.
-        let paths = if cfg!(target_os = "linux") {
-            self.folders.iter().map(|folder| PathOp::watch_non_recursive(folder.to_path_buf())).collect()
+        let paths = if WATCHES_EACH_FOLDER {
+            self.signals.folders.read().iter().map(|folder| PathOp::watch_non_recursive(folder.to_path_buf())).collect()
         } else {
             self.workspace.folders().map(PathOp::watch_recursive).collect()
         };
@@ -93,11 +102,13 @@ impl Watcher {
 }
 
 impl Signals {
-    fn receive(&self, event: &Event, folders: &Folders, inventory: &Inventory) {
+    fn receive(&self, event: &Event, inventory: &Inventory) {
+        let folders = self.folders.read();
         let is_write = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
         for path in &event.paths {
             let is_in_view = path.parent().is_some_and(|parent| folders.contains(parent));
-            if !is_write && folders.contains(path.as_path()) {
+            let holds_a_watch = folders.contains(path.as_path()) && (WATCHES_EACH_FOLDER || !is_in_view);
+            if !is_write && holds_a_watch {
                 self.displace();
             } else if is_in_view && (!is_write || inventory.reads(path)) {
                 self.stir();

@@ -53,6 +53,9 @@ fn stale_files_are_named_and_a_search_refreshes_unless_told_not_to() {
 
 #[test]
 fn the_watcher_picks_up_a_created_a_changed_a_renamed_and_a_deleted_file() {
+    // Wine loses events after a watch is renewed only while it has another, so that must not be left to chance.
+    let (_elsewhere, mut other) = start(&[]);
+    build(&mut other);
     let (project, mut dryfit) = start(&[("lib/a.py", "one = 1\n")]);
     build(&mut dryfit);
     // The status only compares, so nothing but the watcher can bring it to no stale file.
