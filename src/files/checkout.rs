@@ -4,9 +4,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::canonical;
-
-const DOT_GIT: &str = ".git";
+use super::gitignore::{DOT_GIT, Environment, Reading, Repository};
+use super::{Overlays, canonical, read_source};
 
 /// The folder that holds `.git`, at or above `path`.
 pub(super) fn top_of(path: &Path) -> Option<&Path> {
@@ -30,24 +29,21 @@ fn is_store(folder: &Path) -> bool {
 }
 
 /// The folder that all worktrees of the checkout at `top` share.
-pub(super) fn common_store(top: &Path) -> Option<PathBuf> {
-    let dot_git = top.join(DOT_GIT);
-    let own = if dot_git.is_dir() { canonical(&dot_git).ok()? } else { path_in(&dot_git, "gitdir:")? };
-    path_in(&own.join("commondir"), "").or(Some(own))
+fn common_store(top: &Path) -> Option<PathBuf> {
+    canonical(&Repository::at(top, &mut Reading::new(&Environment::default(), &Overlays::new()))?.common_dir).ok()
 }
 
 /// The tops of all checkouts of the repository that has one at `top`.
 pub(super) fn worktrees(top: &Path) -> Vec<PathBuf> {
     let Some(store) = common_store(top) else { return Vec::new() };
     let listed = store.join("worktrees").read_dir().into_iter().flatten().flatten();
-    let dot_gits = listed.filter_map(|entry| path_in(&entry.path().join("gitdir"), "")).chain([store.clone()]);
+    let dot_gits = listed.filter_map(|entry| path_in(&entry.path().join("gitdir"))).chain([store.clone()]);
     let tops = dot_gits.filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
     // git goes on listing a worktree whose folder has since become something else.
     tops.filter(|top| common_store(top).as_ref() == Some(&store)).collect()
 }
 
-/// The path that follows `label` in one of git's one-line files.
-fn path_in(file: &Path, label: &str) -> Option<PathBuf> {
-    let source = super::read_source(file).ok()?;
-    canonical(&file.parent()?.join(source.text().strip_prefix(label)?.trim())).ok()
+/// The path that one of git's one-line files holds.
+fn path_in(file: &Path) -> Option<PathBuf> {
+    canonical(&file.parent()?.join(read_source(file).ok()?.text().trim())).ok()
 }

@@ -1,6 +1,6 @@
 //! Many steps, many files, and many callers at once.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::client::{Dryfit, Project, Reply, body, create, delete, relocate, text};
 

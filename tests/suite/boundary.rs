@@ -97,6 +97,9 @@ fn workspace_open_stays_in_the_project_that_dryfit_started_in_or_a_worktree_of_i
     let (tree, entry) = (project.outside("tree/.git"), project.path(".git/worktrees/tree"));
     project.write(&tree, format!("gitdir: {}\n", entry.display()));
     project.write(entry.join("gitdir"), format!("{}\n", tree.display()));
+    for store in [&entry, &project.path(".git")] {
+        project.write(store.join("HEAD"), "ref: refs/heads/main\n");
+    }
     project.write(entry.join("commondir"), "../..\n");
     project.write(project.outside("next/pyproject.toml"), "");
     let mut dryfit = project.start_without_servers(&[]);

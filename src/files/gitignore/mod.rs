@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub(super) use self::environment::Environment;
 pub(super) use self::reading::{Consulted, Reading};
-use self::repository::Repository;
+pub(super) use self::repository::Repository;
 pub(super) use self::rules::Rules;
 use super::{Overlays, Workspace};
 

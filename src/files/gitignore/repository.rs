@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{DOT_GIT, Reading};
 use crate::files::canonical;
 
-pub(super) struct Repository {
+pub(in crate::files) struct Repository {
     /// The outermost folder of the checkout.
     pub top: PathBuf,
     pub git_dir: PathBuf,

@@ -78,7 +78,7 @@ fn a_file_that_another_program_deletes_stays_deleted() {
         let scratch = scratch();
         let journal = start(scratch.path());
         let path = scratch.path().join("root/gone.py");
-        plan(step, move || Ok(drop(fs::remove_file(path))));
+        plan(step, move || fs::remove_file(path).or(Ok(())));
         let result = commit(&journal, &batch(&journal));
         if missed() > 0 {
             break;
