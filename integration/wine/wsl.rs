@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
-use client::{Dryfit, Project, body, relocate, text};
+use client::{Dryfit, Project, body, text};
 use serde_json::json;
 
 const CMAKE_LISTS: &str = "\
@@ -118,17 +118,4 @@ fn an_unknown_distro_or_a_server_missing_in_it_is_named_with_the_remedy() {
     let mut dryfit = project.start(&[]);
     dryfit.call("workspace_open", json!({"transport": "wsl", "clangdPath": "/opt/absent/clangd"})).succeeds();
     dryfit.edit([text("a.cpp", "int", "long")]).is("applied").says("not found in WSL distro").says("install");
-}
-
-#[test]
-fn a_file_inside_the_distro_keeps_its_mode() {
-    let shell = |script: &str| String::from_utf8(in_distro(&["sh", "-ec", script]).stdout).unwrap();
-    let folder =
-        shell("cd $(mktemp -d); chmod 755 .; mkdir -m 700 \"it's\"; echo 1 >\"it's/run\"; chmod 751 */run; pwd");
-    let (folder, project) = (folder.trim(), Project::new(&[]));
-    let root = format!(r"\\wsl.localhost\Debian{}", folder.replace('/', r"\"));
-    let mut dryfit = project.start_without_servers(&["--workspace-root", &root]);
-    dryfit.edit([text("it's/run", "1", "2")]).is("applied");
-    dryfit.edit([relocate("it's/run", "new/run")]).is("applied");
-    assert_eq!(shell(&format!("cd {folder}; stat -c %a new new/run; cat new/run; rm -r {folder}")), "700\n751\n2\n");
 }

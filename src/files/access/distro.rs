@@ -15,8 +15,9 @@ use crate::files::spelling::split_wsl_share;
 /// Starting wsl.exe takes far longer than a commit, so each distro's shell is kept. It ends with its input.
 static SHELLS: Mutex<BTreeMap<String, (Child, BufReader<ChildStdout>)>> = Mutex::new(BTreeMap::new());
 
-/// Prints the mode, the owner, the group, and the rights as `ls` shows them, with a plus for an ACL.
-const DESCRIBE: &str = r#"echo $(stat -c '%a %u %g' "$1") $(ls -ld "$1" | head -n 1 | cut -c 1-11)"#;
+/// Prints the mode, the owner, the group, and the rights as `ls` shows them. A plus at the end stands for more.
+const DESCRIBE: &str = r#"echo $(stat -c '%a %u %g' "$1") $(ls -ld "$1" | head -n 1 | cut -c 1-11) \
+    $(getfattr -d "$1" | grep -q = && echo +)"#;
 
 pub(super) struct InDistro<'a> {
     distro: &'a str,
@@ -54,7 +55,7 @@ impl<'a> InDistro<'a> {
         let path = shlex::try_quote(&self.path).map_err(io::Error::other)?;
         let answer = ask(self.distro, &format!("set -- {path}; {{ {script}; {DESCRIBE}; }} 2>/dev/null </dev/null\n"))?;
         match answer.split_whitespace().collect::<Vec<_>>()[..] {
-            [.., rights] if rights.ends_with('+') => Err(not_kept("ACL", "that takes the Linux dryfit")),
+            [.., rights] if rights.ends_with('+') => Err(not_kept("ACL or attributes", "that takes the Linux dryfit")),
             [mode, user, group, _] => {
                 let [mode, user, group] = [(mode, 8), (user, 10), (group, 10)]
                     .map(|(digits, radix)| u32::from_str_radix(digits, radix).map(Some).map_err(io::Error::other));
@@ -92,4 +93,24 @@ fn start_shell(distro: &str) -> io::Result<(Child, BufReader<ChildStdout>)> {
     let mut shell = started.map_err(|cause| not_kept("mode", format!("wsl.exe: {cause}")))?;
     let output = BufReader::new(shell.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
     Ok((shell, output))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a distro named Debian; integration/windows runs it"]
+    fn a_file_inside_a_distro_hands_on_its_mode() {
+        let shell = |script: &str| ask("Debian", &format!("{script}\n")).unwrap().trim().to_owned();
+        let folder = shell(r#"cd $(mktemp -d); touch "it's old"; chmod 751 *; pwd"#);
+        let [old, new, absent] = ["it's old", "new", "absent"]
+            .map(|name| std::path::PathBuf::from(format!(r"\\wsl$\Debian{}\{name}", folder.replace('/', r"\"))));
+        let access = Access::of(&old).unwrap();
+        drop(access.create_file(&new).unwrap());
+        assert_eq!(shell("stat -c %a new"), "751");
+        assert_eq!(access.give_to(&new).unwrap(), Owner::Kept);
+        assert_eq!(Access::of(&absent).unwrap_err().kind(), io::ErrorKind::NotFound);
+        shell(&format!("cd /; rm -r {folder}; echo"));
+    }
 }

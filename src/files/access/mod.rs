@@ -20,7 +20,7 @@ use unix as system;
 use windows as system;
 
 pub use self::system::create_private_folder;
-pub(super) use self::system::{is_private, link_count, make_private, may_write};
+pub(super) use self::system::{is_as_private, link_count, make_private, may_write};
 
 /// The journal stores it. What is `None` is not known, and is left as the system makes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

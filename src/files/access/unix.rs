@@ -96,9 +96,9 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// Whether nobody but this user can have put anything into the folder.
-pub(in crate::files) fn is_private(folder: &Path) -> bool {
-    folder.metadata().is_ok_and(|found| found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o077 == 0)
+/// Whether nobody but the user who made `own` can have put anything into the folder.
+pub(in crate::files) fn is_as_private(folder: &Path, own: &Path) -> bool {
+    matches!([folder, own].map(Path::metadata), [Ok(one), Ok(other)] if one.uid() == other.uid() && one.mode() & 0o022 == 0)
 }
 
 /// Closes a folder and those in it to everyone but their owner. That empties the mask of an ACL too.

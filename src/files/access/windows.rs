@@ -143,7 +143,8 @@ fn stream(path: &Path, name: &str) -> std::ffi::OsString {
 pub(in crate::files) fn may_write(path: &Path) -> bool {
     // The read-only attribute of a folder has other meanings.
     let opened = || File::options().access_mode(FILE_WRITE_DATA).open(path);
-    path.is_dir() || !opened().is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+    let is_denied = || opened().is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied);
+    path.metadata().is_ok_and(|found| found.is_dir() || !(found.permissions().readonly() || is_denied()))
 }
 
 pub(in crate::files) fn link_count(path: &Path) -> io::Result<u64> {
@@ -155,24 +156,15 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
-/// Whether the folder, or one that it lies in, was closed by `make_private`.
-pub(in crate::files) fn is_private(folder: &Path) -> bool {
-    let Ok(entries) = private_entries() else { return false };
-    folder.ancestors().any(|folder| is_closed(folder, &entries).unwrap_or(false))
-}
-
-fn private_entries() -> io::Result<String> {
-    Ok(format!("(A;OICI;FA;;;{})(A;OICI;FA;;;SY)", this_user()?))
-}
-
-fn is_closed(folder: &Path, entries: &str) -> io::Result<bool> {
-    Ok(security(folder, DACL.1)?.is_none_or(|had| had.starts_with("D:P") && had.ends_with(entries)))
+/// Whether the folder belongs to the user who made `own`. It has inherited a private ACL, if dryfit made it.
+pub(in crate::files) fn is_as_private(folder: &Path, own: &Path) -> bool {
+    matches!([folder, own].map(|path| security(path, OWNER.1)), [Ok(one), Ok(other)] if one == other)
 }
 
 /// Closes a folder and all that it holds to everyone but this user and the system.
 pub(in crate::files) fn make_private(folder: &Path) -> io::Result<()> {
-    let entries = private_entries()?;
-    if is_closed(folder, &entries)? {
+    let entries = format!("(A;OICI;FA;;;{})(A;OICI;FA;;;SY)", this_user()?);
+    if security(folder, DACL.1)?.is_none_or(|had| had.starts_with("D:P") && had.ends_with(&entries)) {
         return Ok(());
     }
     let (private, mut acl) = (descriptor(&format!("D:P{entries}"))?, null_mut());

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::record::Record;
 use super::{CommitError, Journal, Phase, disk};
-use crate::files::access::is_private;
+use crate::files::access::is_as_private;
 use crate::files::canonical;
+use crate::files::checkout::top_of;
 
 pub(in crate::files) const MARKER: &str = ".dryfit-commit";
 
@@ -97,7 +98,7 @@ impl Journal {
             Err(_) => return Ok(None),
         };
         // A cloned repository could bring a marker and a journal of its own making.
-        if self.workspace.could_supply(&folder) && !self.workspace.is_own(&folder) {
+        if (self.workspace.could_supply(&folder) || top_of(&folder).is_some()) && !self.workspace.is_own(&folder) {
             return Ok(None);
         }
         let theirs = self.beside(folder);
@@ -105,7 +106,7 @@ impl Journal {
         if !Phase::ALL.iter().any(|&phase| theirs.read_record(&theirs.record_in(phase)).is_ok_and(is_behind)) {
             return Ok(None);
         }
-        if is_private(&theirs.folder) { Ok(Some(theirs)) } else { Err(self.of_another_user(marker)) }
+        if is_as_private(&theirs.folder, &self.folder) { Ok(Some(theirs)) } else { Err(self.of_another_user(marker)) }
     }
 
     fn of_another_user(&self, marker: &Abandoned) -> CommitError {
@@ -148,7 +149,7 @@ impl Abandoned {
         }
         // NFS locks only what is open for writing.
         let opened = File::options().read(true).write(true).open(path).or_else(|_| File::open(path));
-        let Some(locked) = opened.ok().filter(try_lock) else { return Ok(None) };
+        let Some(locked) = opened.ok().filter(|file| try_lock(file) && is_named(file, path)) else { return Ok(None) };
         let claimant = serde_json::from_reader(io::BufReader::new((&locked).take(1 << 16))).ok();
         Ok(Some(Self { path: path.to_owned(), locked, claimant }))
     }

@@ -40,7 +40,9 @@ impl Writer {
             return Err(commit.fail(error));
         }
         if let Err(error) = self.journal.conclude(&commit.record, &mut commit.claims) {
-            commit.notes.push(format!("the next edit or start of dryfit has to tidy up after this one: {error}"));
+            commit
+                .notes
+                .push(format!("the next edit or start of dryfit has to tidy up after this one: {}", error.reason()));
         }
         Ok(commit.notes)
     }

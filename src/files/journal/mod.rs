@@ -104,7 +104,7 @@ pub enum CommitError {
     Journal { folder: PathBuf, cause: io::Error },
     #[error("cannot use the journal record {}: {cause}; remove that file to go on without it", .path.display())]
     Record { path: PathBuf, cause: RecordError },
-    #[error("a write failed, and so did taking it back ({0}); the next call or start of dryfit restores the files")]
+    #[error("a write failed, and so did taking it back ({}); the next edit or start of dryfit restores the files", .0.reason())]
     Unrestored(Box<CommitError>),
     #[error("cannot undo \"{summary}\": {path} has changed since, and that work would be lost; nothing was written")]
     ChangedSince { summary: String, path: String },
@@ -114,6 +114,17 @@ pub enum CommitError {
     HistoryGone,
     #[error(transparent)]
     Outside(#[from] super::PathError),
+}
+
+impl CommitError {
+    /// Without the promise that nothing was written.
+    fn reason(&self) -> String {
+        match self {
+            Self::Write { path, cause } => format!("{path}: {cause}"),
+            Self::Journal { folder, cause } => format!("{}: {cause}", folder.display()),
+            other => other.to_string(),
+        }
+    }
 }
 
 impl Run {
