@@ -112,3 +112,19 @@ fn a_move_to_a_new_file_makes_that_file_only_when_it_is_applied() {
     project.start(&[]).call("code_action", call(false)).is("applied").says("clean");
     assert!(project.read("gross.ts").contains("net * 2") && project.read("app.ts").contains("./gross"));
 }
+
+#[cfg(unix)]
+#[test]
+fn code_that_moves_to_a_new_file_stays_as_private_as_it_was() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = shop();
+    project.write("price.ts", project.read("price.ts") + "export const rate = 1;\n");
+    std::fs::set_permissions(project.path("price.ts"), PermissionsExt::from_mode(0o600)).unwrap();
+    project.write(".gitignore", "price.ts\n");
+    let call = json!({"file": "price.ts", "target": "rate", "title": "Move to a new file"});
+    let mut dryfit = project.start(&[]);
+    dryfit.call("code_action", call.clone()).fails().says("would not ignore rate.ts");
+    project.write(".gitignore", "price.ts\nrate.ts\n");
+    dryfit.call("code_action", call).is("applied");
+    assert_eq!(project.path("rate.ts").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

@@ -35,18 +35,23 @@ fn start(project: &Project, prefix: &str) -> Dryfit {
 
 #[test]
 fn a_teammate_keeps_all_but_the_owner_or_is_refused() {
-    let files = ["team.txt", "owners.txt", "other_group.txt"].map(|name| (name, "1"));
-    let script = "chmod 660 team.txt; chmod 644 owners.txt; chgrp 60300 other_group.txt; chmod 666 other_group.txt";
+    let files = ["team.txt", "owners.txt", "other_group.txt", "sticky/a.txt"].map(|name| (name, "1"));
+    let script =
+        "chmod 660 team.txt; chmod 644 owners.txt; chgrp 60300 other_group.txt; chmod 666 other_g*; chmod +t sticky";
     let project = team_project(&files, script);
     let mut dryfit = start(&project, AS_TEAMMATE);
     dryfit.edit([text("team.txt", "1", "2")]).is("applied").says("now the owner of team.txt");
     assert_eq!(run(&project, "stat -c '%u %g %a' team.txt"), "60002 60200 660\n");
-    for (file, reason) in [("owners.txt", "read-only"), ("other_group.txt", "its group cannot be kept")] {
+    for (file, reason) in [
+        ("sticky/a.txt", "sticky folder"),
+        ("owners.txt", "read-only"),
+        ("other_group.txt", "its group cannot be kept"),
+    ] {
         for step in [text(file, "1", "2"), relocate(file, "moved.txt"), delete(file)] {
             dryfit.edit([step]).fails().says(reason);
         }
     }
-    assert_eq!(run(&project, "LC_ALL=C ls -A; cat o*"), "other_group.txt\nowners.txt\nteam.txt\n11");
+    assert_eq!(run(&project, "LC_ALL=C ls -A; cat o*"), "other_group.txt\nowners.txt\nsticky\nteam.txt\n11");
 }
 
 #[test]

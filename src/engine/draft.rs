@@ -34,8 +34,8 @@ pub(super) struct FileChange {
     pub after: Option<File>,
     /// The file that this one was moved from.
     pub origin: Option<WorkspacePath>,
-    /// A step moved it here. Else an origin is a guess from the text.
-    pub is_moved: bool,
+    /// The file whose text a step brought here, whole or in part. An origin alone may be a guess from the text.
+    pub source: Option<WorkspacePath>,
     /// The file that stood here was deleted or moved, though another may take its name.
     pub is_vacated: bool,
     /// What the file had that an undo brings back.
@@ -134,22 +134,29 @@ impl Draft {
             before: bytes(&change.before),
             after: bytes(&change.after),
             origin: change.origin.clone(),
+            source: change.source.clone(),
             restored: change.restored.clone(),
             is_vacated: change.is_vacated,
         };
         self.files.iter().map(write).collect()
     }
 
+    /// The files that a refactoring has made hold text of the one that it started in.
+    pub(super) fn trace_new_files_to(&mut self, source: &WorkspacePath) {
+        for change in self.files.values_mut().filter(|change| change.before.is_none()) {
+            change.source.get_or_insert_with(|| source.clone());
+        }
+    }
+
     /// Refuses a move after which more people could get at the file.
     pub(super) fn ensure_no_exposure(&self, workspace: &Workspace) -> Result<(), Error> {
-        let moves = self.files.iter().filter(|(_, change)| change.is_moved);
         let overlays = std::cell::LazyCell::new(|| self.overlays());
-        for (from, to) in moves.filter_map(|(to, change)| Some((change.origin.as_ref()?, to))) {
+        for (from, to) in self.files.iter().filter_map(|(to, change)| Some((change.source.as_ref()?, to))) {
             ensure_guarded(workspace, from, to)?;
             if is_ignored_by_git(workspace, from, &Overlays::new()) && !is_ignored_by_git(workspace, to, &overlays) {
                 return Err(Error::Refused(format!(
                     "git ignores {from} and would not ignore {to}, so the next commit could publish it; nothing was \
-                     written. Add {to} to a .gitignore in the same batch, or stop ignoring {from} first"
+                     written. First add {to} to a .gitignore, or stop ignoring {from}"
                 )));
             }
         }

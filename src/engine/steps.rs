@@ -139,7 +139,7 @@ impl Transaction<'_> {
         let change = self.put(to, File::new(to, file.source().clone()))?;
         change.lost = left.lost;
         change.origin = left.origin.or_else(|| left.before.map(|_| from.clone()));
-        (change.is_moved, change.restored) = (true, left.restored);
+        (change.source, change.restored) = (change.origin.clone().or(left.source), left.restored);
         Ok(())
     }
 

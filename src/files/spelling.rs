@@ -38,8 +38,9 @@ pub(super) fn wide(path: &Path) -> io::Result<Vec<u16>> {
 pub(super) fn misreading(given: &str) -> Option<&'static str> {
     let has_drive = matches!(given.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
     let is_scheme = |scheme: &str| scheme.len() > 1 && scheme.chars().all(|letter| letter.is_ascii_alphabetic());
-    if given.split(['/', '\\']).next() == Some("~") {
-        Some("only a shell takes `~` for the home folder")
+    let is_home = |first: &str| first.starts_with('~') || ["$HOME", "${HOME}", "%USERPROFILE%"].contains(&first);
+    if given == "~" || given.split_once(['/', '\\']).is_some_and(|(first, _)| is_home(first)) {
+        Some("only a shell takes its start for a home folder")
     } else if given.split_once(":/").is_some_and(|(scheme, _)| is_scheme(scheme)) {
         Some("it is a URI")
     } else if cfg!(windows) {

@@ -91,6 +91,17 @@ fn a_file_leaves_a_private_folder_only_for_another() {
 }
 
 #[test]
+fn new_folders_take_after_the_old_ones_however_many_there_are() {
+    let project = Project::new(&[("team/a.txt", "1"), ("keys/deep/b.txt", "2")]);
+    for (name, mode) in [("", 0o751), ("team", 0o770), ("keys", 0o700), ("keys/deep", 0o755)] {
+        set_mode(project.path(name), mode);
+    }
+    let steps = [relocate("team/a.txt", "outer/inner/a.txt"), relocate("keys/deep/b.txt", "flat/b.txt")];
+    project.start_without_servers(&[]).edit(steps).is("applied");
+    assert_eq!(["outer", "outer/inner", "flat"].map(|name| mode(project.path(name))), [0o751, 0o770, 0o700]);
+}
+
+#[test]
 fn a_hard_link_that_keeps_the_old_text_is_named() {
     let project = Project::new(&[("a.txt", "1"), ("sub/other.txt", "1")]);
     for link in [project.path("sub/twin.txt"), project.outside("twin.txt")] {

@@ -145,7 +145,9 @@ fn git_s_files_and_misspelt_paths_are_refused() {
     let mut dryfit = project.start_without_servers(&[]);
     let foreign = if cfg!(windows) { ["/home/a.txt", "a.txt:stream"] } else { [r"C:\p\a.txt", r"sub\a.txt"] };
     let gits = [".git/hooks/pre-commit", ".GIT/config", "new/.git", "module/../.git/config"];
-    for path in gits.into_iter().chain(["q/", "~/a", "file:///a.txt", ".dryfit-commit"]).chain(foreign) {
+    for path in
+        gits.into_iter().chain(["q/", "~/a", "~root/a", "$HOME/a", "file:///a.txt", ".dryfit-commit"]).chain(foreign)
+    {
         dryfit.edit([create(path, "x")]).fails();
         dryfit.call("move_file", json!({"file": "a.txt", "target": path, "dry_run": true})).fails();
     }

@@ -32,7 +32,7 @@ fn undo_spares_later_work() {
     let mut dryfit = project.start_without_servers(&[]);
     dryfit.edit([text("a.txt", "1", "2"), text("b.txt", "1", "2")]).is("applied");
     project.write("b.txt", "mine");
-    dryfit.call("undo", json!({})).fails().says("b.txt has changed since");
+    dryfit.call("undo", json!({})).fails().says("b.txt has changed since").says("1.entry");
     assert_eq!([project.read("a.txt"), project.read("b.txt")], ["2", "mine"]);
 }
 

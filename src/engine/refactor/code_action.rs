@@ -87,6 +87,7 @@ impl Transaction<'_> {
         } else {
             self.apply_workspace_edit(raw["edit"].take())?;
         }
+        self.draft.trace_new_files_to(&span.path);
         self.draft.steps.push(format!("code_action \"{}\" in {}", action.title, span.path));
         Ok(())
     }

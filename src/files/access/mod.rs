@@ -20,7 +20,7 @@ use unix as system;
 use windows as system;
 
 pub use self::system::create_private_folder;
-pub(super) use self::system::{is_as_private, link_count, make_private, may_write};
+pub(super) use self::system::{is_as_private, is_sticky_against, link_count, make_private, may_write};
 
 /// The journal stores it. What is `None` is not known, and is left as the system makes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub enum Owner {
 pub struct Protection {
     #[serde(flatten)]
     pub(super) file: Access,
-    /// Innermost first, up to the workspace's own.
+    /// Innermost first. The last is the workspace's own.
     #[serde(default)]
     folders: Vec<(PathBuf, Access)>,
 }
@@ -60,10 +60,9 @@ impl Access {
         Self { mode: Some(0o600).filter(|_| cfg!(unix)), ..Self::default() }
     }
 
-    /// For a new folder that stands in for two.
-    pub(super) fn stricter(one: Option<Self>, other: Option<&Self>) -> Option<Self> {
-        let openness = |access: &Self| access.mode.map(|mode| (mode & 0o077).count_ones());
-        one.into_iter().chain(other.cloned()).min_by_key(openness)
+    /// For a new folder that stands in for several.
+    pub(super) fn strictest(all: impl Iterator<Item = Self>) -> Option<Self> {
+        all.min_by_key(|access| access.mode.map(|mode| (mode & 0o077).count_ones()))
     }
 
     /// A new file that lets nobody in whom this access would keep out. Never follows a link that stands at `path`.
@@ -84,28 +83,34 @@ impl Protection {
         Ok(Self { file: Access::of(path)?, folders: Vec::new() })
     }
 
-    /// Of a file that leaves its folders, the outermost of which lies in `top`.
+    /// Of a file that leaves its folders, the outermost of which is `top`.
     pub(super) fn with_folders(path: &Path, top: &Path) -> io::Result<Self> {
-        let folders = path.ancestors().skip(1).take_while(|folder| *folder != top);
+        let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
         let folders = folders.map(|folder| Ok((folder.to_owned(), Access::of(folder)?))).collect::<io::Result<_>>()?;
         Ok(Self { file: Access::of(path)?, folders })
     }
 
     /// The folders that must be made for the file to arrive at `path`, each with the access of the one that it
-    /// stands in for.
-    pub(super) fn new_folders<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a Path, Option<&'a Access>)> {
+    /// stands in for. The outermost stands in for all that are left over.
+    pub(super) fn new_folders<'a>(&self, path: &'a Path) -> Vec<(&'a Path, Option<Access>)> {
         let is_left = |(folder, _): &&(PathBuf, Access)| !(path.starts_with(folder) && folder.exists());
+        let (left, kept) = self.folders.split_at(self.folders.iter().take_while(is_left).count());
+        // What everyone may write to, as they may to /tmp, is no pattern for the folders in it.
+        let around = kept.first().filter(|(_, access)| access.mode.is_some_and(|mode| mode & 0o002 == 0));
         // The access of someone else's folder would shut this user out of the new one.
-        let is_usable = |folder: &Path| !folder.exists() || may_write(folder);
-        let left = self.folders.iter().take_while(is_left);
-        let mut models = left.map(move |(folder, access)| Some(access).filter(|_| is_usable(folder)));
-        let missing = path.ancestors().skip(1).take_while(|folder| !folder.exists());
-        missing.map(move |folder| (folder, models.next().flatten()))
+        let is_usable = |(folder, _): &&(PathBuf, Access)| !folder.exists() || may_write(folder);
+        let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+        let access = |index: usize| {
+            let count = if index + 1 == missing.len() { left.len() } else { 1 };
+            let models = left.iter().skip(index).take(count).chain(around.filter(|_| index >= left.len()));
+            Access::strictest(models.filter(is_usable).map(|(_, access)| access.clone()))
+        };
+        missing.iter().enumerate().map(|(index, folder)| (*folder, access(index))).collect()
     }
 
     /// A folder that keeps others from the file, and that nothing on the way to `path` would make up for.
     pub(super) fn lost_guard(&self, path: &Path) -> Option<&Path> {
-        let made = self.new_folders(path).filter_map(|(_, access)| access.cloned());
+        let made = self.new_folders(path).into_iter().filter_map(|(_, access)| access);
         let kept: Vec<_> = path.ancestors().skip(1).filter_map(|folder| Access::of(folder).ok()).chain(made).collect();
         let lost = self.folders.iter().find(|(_, folder)| rights::is_needed_guard(folder, &self.file, &kept));
         lost.map(|(folder, _)| folder.as_path())

@@ -87,6 +87,12 @@ pub(in crate::files) fn may_write(path: &Path) -> bool {
         && rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
 }
 
+/// In a sticky folder, only root and the owner of the file or of the folder may replace a file.
+pub(in crate::files) fn is_sticky_against(path: &Path) -> bool {
+    let (Ok(file), Some(Ok(folder))) = (path.metadata(), path.parent().map(Path::metadata)) else { return false };
+    folder.mode() & 0o1000 != 0 && ![0, file.uid(), folder.uid()].contains(&rustix::process::geteuid().as_raw())
+}
+
 pub(in crate::files) fn link_count(path: &Path) -> io::Result<u64> {
     Ok(path.metadata()?.nlink())
 }

@@ -147,6 +147,10 @@ pub(in crate::files) fn may_write(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_dir() || !(found.permissions().readonly() || is_denied()))
 }
 
+pub(in crate::files) fn is_sticky_against(_: &Path) -> bool {
+    false
+}
+
 pub(in crate::files) fn link_count(path: &Path) -> io::Result<u64> {
     Ok(winapi_util::file::information(File::open(path)?)?.number_of_links())
 }

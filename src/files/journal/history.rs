@@ -25,16 +25,16 @@ impl Journal {
     /// The reversal of the newest edit that no other running dryfit made.
     pub fn last_edit(&self) -> Result<Reversal, CommitError> {
         let mut places = self.places().map_err(|cause| self.error(cause))?;
-        let mut has_gap = false;
+        let (mut has_gap, mut has_others) = (false, false);
         while let Some(Place { number, is_dropped }) = places.pop() {
             has_gap |= is_dropped;
             if is_dropped {
                 continue;
             }
             let record = self.read_record(&self.entry_path(number))?;
-            if let Purpose::Edit { summary } = &record.purpose
-                && !self.is_another_running(&record.owner)
-            {
+            let is_others = self.is_another_running(&record.owner);
+            has_others |= is_others;
+            if let (Purpose::Edit { summary }, false) = (&record.purpose, is_others) {
                 let is_last = places.iter().all(|place| place.is_dropped) && !places.is_empty();
                 let notes = [
                     has_gap.then(|| format!("later edits stay, since they are gone from the journal, which {LIMITS}")),
@@ -49,7 +49,11 @@ impl Journal {
                 });
             }
         }
-        Err(if has_gap { CommitError::HistoryGone } else { CommitError::NothingToUndo })
+        Err(match (has_gap, has_others) {
+            (true, _) => CommitError::HistoryGone,
+            (false, true) => CommitError::OnlyOthers,
+            (false, false) => CommitError::NothingToUndo,
+        })
     }
 
     fn reversed(&self, entry: u64, summary: &str, record: &Record) -> Result<Vec<FileWrite>, CommitError> {
@@ -63,7 +67,8 @@ impl Journal {
                 read => Some(read.map_err(|cause| CommitError::Read { path: path.to_string(), cause })?),
             };
             if hash(current.as_deref()) != file.after {
-                return Err(CommitError::ChangedSince { summary: summary.to_owned(), path: path.to_string() });
+                let (summary, entry) = (summary.to_owned(), self.entry_path(entry));
+                return Err(CommitError::ChangedSince { summary, path: path.to_string(), entry });
             }
             let damaged = |cause| CommitError::Record { path: self.entry_path(entry), cause };
             let original = file.original(current.as_deref()).map_err(damaged)?;

@@ -91,8 +91,10 @@ pub enum CommitError {
     CutOffElsewhere(String),
     #[error("{0} is read-only for this user, and nothing was written; make it writable first")]
     ReadOnly(String),
+    #[error("{0} is another user's, in a sticky folder where only its owner may replace it; nothing was written")]
+    Sticky(String),
     #[error(
-        "{from} is not moved to {to}, where others could reach it whom the folder {folder} keeps out; \
+        "the text of {from} is not moved to {to}, where others could reach it whom the folder {folder} keeps out; \
          nothing was written. Move it to a new folder, or have the user set the file's permissions first"
     )]
     Exposed { from: String, to: String, folder: String },
@@ -106,10 +108,15 @@ pub enum CommitError {
     Record { path: PathBuf, cause: RecordError },
     #[error("a write failed, and so did taking it back ({}); the next edit or start of dryfit restores the files", .0.reason())]
     Unrestored(Box<CommitError>),
-    #[error("cannot undo \"{summary}\": {path} has changed since, and that work would be lost; nothing was written")]
-    ChangedSince { summary: String, path: String },
-    #[error("nothing to undo: the journal holds no edit here, but for those of a dryfit that still runs")]
+    #[error(
+        "cannot undo \"{summary}\": {path} has changed since, and that work would be lost; nothing was written. \
+         To leave that edit as it is and undo older ones, the user can delete {}", .entry.display()
+    )]
+    ChangedSince { summary: String, path: String, entry: PathBuf },
+    #[error("nothing to undo: the journal holds no edit here")]
     NothingToUndo,
+    #[error("nothing to undo: the journal holds no edit here, but for those of a dryfit that still runs")]
+    OnlyOthers,
     #[error("nothing to undo: older edits are gone from the journal, which {}", retention::LIMITS)]
     HistoryGone,
     #[error(transparent)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::record::FileRecord;
 use super::{CommitError, Journal};
-use crate::files::access::{Access, may_write};
+use crate::files::access::{Access, is_sticky_against, may_write};
 use crate::files::{FileError, Protection, Workspace, WorkspacePath};
 
 /// An edit that takes more than this from a file has as good as deleted one.
@@ -19,6 +19,8 @@ pub struct FileWrite {
     pub after: Option<Vec<u8>>,
     /// The file that this one was moved from.
     pub origin: Option<WorkspacePath>,
+    /// The file that its text comes from, which may stay. It passes on its access.
+    pub source: Option<WorkspacePath>,
     /// What the file had that an undo brings back.
     pub restored: Option<Protection>,
     /// The file that stood here was deleted or moved, though another may take its name.
@@ -27,7 +29,7 @@ pub struct FileWrite {
 
 impl FileWrite {
     pub(super) fn new(path: WorkspacePath, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
-        Self { is_vacated: after.is_none(), path, before, after, origin: None, restored: None }
+        Self { is_vacated: after.is_none(), path, before, after, origin: None, source: None, restored: None }
     }
 }
 
@@ -44,6 +46,9 @@ pub fn ensure_writable(workspace: &Workspace, path: &WorkspacePath) -> Result<()
     workspace.ensure_editable(path)?;
     if path.exists() && !may_write(path) {
         return Err(CommitError::ReadOnly(path.to_string()));
+    }
+    if is_sticky_against(path) {
+        return Err(CommitError::Sticky(path.to_string()));
     }
     match path.ancestors().skip(1).find(|folder| folder.exists()).filter(|folder| !may_write(folder)) {
         Some(folder) => Err(CommitError::ReadOnly(format!("the folder {} of {path}", workspace.show(folder)))),
@@ -76,14 +81,19 @@ impl Journal {
         let mut plan = Plan { files: Vec::new(), accesses: Vec::new(), folders: BTreeMap::new() };
         for write in writes {
             ensure_writable(&self.workspace, &write.path)?;
-            let moved = write.origin.as_ref().map(|from| protection_of(&self.workspace, from, true)).transpose()?;
+            let moved = write
+                .source
+                .as_ref()
+                .or(write.origin.as_ref())
+                .map(|from| protection_of(&self.workspace, from, true))
+                .transpose()?;
             let (moved, restored) = (moved.as_ref(), write.restored.as_ref());
             let own = write.before.as_ref().map(|_| protection_of(&self.workspace, &write.path, write.is_vacated));
             let own = own.transpose()?.unwrap_or_default();
             plan.accesses.push(moved.or(restored).unwrap_or(&own).file.clone());
             for (folder, access) in restored.or(moved).unwrap_or(&own).new_folders(&write.path) {
                 let planned = plan.folders.entry(folder.to_owned()).or_default();
-                *planned = Access::stricter(planned.take(), access);
+                *planned = Access::strictest(planned.take().into_iter().chain(access));
             }
             let mut file = FileRecord::new(&write.path, write.before.as_deref(), write.after.as_deref());
             file.protection = own;

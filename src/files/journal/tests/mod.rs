@@ -106,7 +106,7 @@ fn commit(journal: &Arc<Journal>, writes: &[FileWrite]) -> Result<Vec<String>, C
 fn undo(journal: &Arc<Journal>) -> Result<bool, CommitError> {
     let writer = journal.writer()?;
     match journal.last_edit() {
-        Err(CommitError::NothingToUndo) => Ok(false),
+        Err(CommitError::NothingToUndo | CommitError::OnlyOthers) => Ok(false),
         reversal => reversal.and_then(|it| writer.commit(&it.writes, it.purpose, deadline())).map(|_| true),
     }
 }
