@@ -16,7 +16,7 @@ pub fn run() {
             side_by_side(3, [&mut |_| flood(&mut one, tool, FEW), &mut |_| flood(&mut other, tool, 10 * FEW)]);
         show(format!("{tool}, {FEW} calls at once"), few, "ms");
         show(format!("{tool}, {} calls at once", 10 * FEW), many, "ms");
-        hold("  ten times the calls take", many / few, "x", Target::AtMost(12.0));
+        hold("  ten times the calls take", many / few, "times", Target::AtMost(12.0));
     }
 }
 

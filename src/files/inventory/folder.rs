@@ -43,6 +43,8 @@ pub(super) struct Folder {
     pub rules: Option<Rules>,
     /// Where its own part of those rules came from.
     pub consulted: Consulted,
+    /// Whether it held a `.git` and a `.gitignore` when those were read.
+    rule_files: Option<[bool; 2]>,
     /// Whether the next listing must judge every subfolder again.
     rules_changed: bool,
     /// Sorted by path.
@@ -69,6 +71,7 @@ impl Folder {
             stamp: None,
             rules: None,
             consulted: Consulted::default(),
+            rule_files: None,
             rules_changed: false,
             files: vec![],
             children: vec![],
@@ -146,6 +149,12 @@ impl Folder {
     }
 
     fn read_rules(&mut self, found: &Found, scope: &Scope) -> Option<Rules> {
+        // Every write makes its folder's listing outdated, and hardly ever the rules.
+        let rule_files = Some([found.has_dot_git, found.has_gitignore]);
+        let has_same_files = std::mem::replace(&mut self.rule_files, rule_files) == rule_files;
+        if has_same_files && !self.rules_changed && !self.consulted.may_have_changed() {
+            return self.rules.clone();
+        }
         let disk = Overlays::new();
         let mut reading = Reading::new(&scope.git, &disk);
         let mut rules = match &self.standing {
