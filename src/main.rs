@@ -3,8 +3,6 @@
 
 mod activity;
 mod cli;
-mod cpp;
-mod engine;
 mod files;
 #[cfg(test)]
 mod fuzz;
@@ -12,9 +10,12 @@ mod index;
 mod lsp;
 mod mcp;
 mod ops;
+mod process;
 mod syntax;
 mod text;
+mod toolchains;
 mod tools;
+mod workspace;
 
 use std::process::ExitCode;
 

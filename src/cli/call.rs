@@ -19,8 +19,7 @@ pub async fn run(toolbox: &Arc<Toolbox>, tool: &str, json: Option<String>) -> Ex
             return ExitCode::from(2);
         }
     };
-    let answer =
-        with_progress(&toolbox.session.activity, toolbox.call(tool, arguments, CancellationToken::new())).await;
+    let answer = with_progress(&toolbox.client.activity, toolbox.call(tool, arguments, CancellationToken::new())).await;
     // What a later call could continue over MCP is kept in memory, and this process is about to end.
     print_reply(&toolbox.unabridged(tool).unwrap_or(answer.text.clone()));
     if answer.text.lines().next().is_some_and(|status| status.contains("; draft ")) {

@@ -46,7 +46,7 @@ pub async fn run(toolbox: &Arc<Toolbox>, files: &[PathBuf]) -> ExitCode {
     for file in files {
         // A shell completes names from the current folder, which need not be the root.
         let file = std::path::absolute(file).ok().filter(|path| path.exists()).unwrap_or(file.clone());
-        let checked = with_progress(&toolbox.session.activity, diagnose(toolbox, &file, "warning")).await;
+        let checked = with_progress(&toolbox.client.activity, diagnose(toolbox, &file, "warning")).await;
         checked.lines.iter().for_each(|line| print_reply(line));
         eprintln!("{}", checked.summary);
         failed |= checked.has_errors || !checked.is_finished;

@@ -5,21 +5,21 @@ use std::process::ExitCode;
 use anstyle::Style;
 
 use super::terminal::{BAD, GOOD, print, print_painted, with_progress};
-use crate::engine::{Engine, Error, Examination, Session};
 use crate::tools::count;
+use crate::workspace::{Client, Error, Examination, Workspace};
 
 const HEADING: Style = Style::new().bold();
 
-pub async fn run(session: &Session) -> Result<ExitCode, Error> {
-    let engine = session.engine()?;
-    let examinations = with_progress(&session.activity, engine.examine(session.settings.time_limit)).await;
-    heading(&format!("dryfit {} in {}", env!("CARGO_PKG_VERSION"), engine.workspace.root().display()));
-    line(Style::new(), "profiles", &session.settings.home.profiles().display().to_string());
-    let broken = engine.supervisor.profiles().broken();
+pub async fn run(client: &Client) -> Result<ExitCode, Error> {
+    let workspace = client.workspace()?;
+    let examinations = with_progress(&client.activity, workspace.examine(client.settings.time_limit)).await;
+    heading(&format!("dryfit {} in {}", env!("CARGO_PKG_VERSION"), workspace.boundary.root().display()));
+    line(Style::new(), "profiles", &client.settings.home.profiles().display().to_string());
+    let broken = workspace.supervisor.profiles().broken();
     broken.iter().for_each(|profile| line(BAD, "to mend", &profile.to_string()));
 
     let (served, others): (Vec<_>, Vec<_>) = examinations.iter().partition(|each| each.project.is_some());
-    served.iter().for_each(|examination| describe(&engine, examination));
+    served.iter().for_each(|examination| describe(&workspace, examination));
     if !others.is_empty() {
         heading("\nChecked for syntax only");
         others.iter().for_each(|each| line(Style::new(), &languages(each), &count(each.files, "file")));
@@ -38,10 +38,10 @@ pub async fn run(session: &Session) -> Result<ExitCode, Error> {
     Ok(if faults == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn describe(engine: &Engine, examination: &Examination) {
+fn describe(workspace: &Workspace, examination: &Examination) {
     let Some(project) = &examination.project else { return };
-    let is_whole = project.root == engine.workspace.root();
-    let folder = if is_whole { String::new() } else { format!(" in {}", engine.workspace.show(&project.root)) };
+    let is_whole = project.root == workspace.boundary.root();
+    let folder = if is_whole { String::new() } else { format!(" in {}", workspace.boundary.show(&project.root)) };
     let files = count(examination.files, "file");
     heading(&format!("\n{}: {files}{folder}, for {}", languages(examination), project.profile.name));
     examination.facts.iter().for_each(|(label, fact)| line(Style::new(), label, fact));

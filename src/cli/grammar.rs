@@ -7,9 +7,9 @@ use clap::Subcommand;
 use tree_sitter_language_pack as remote;
 
 use super::terminal::{print, with_progress};
-use crate::engine::Session;
 use crate::files::{Home, create_private_folder};
 use crate::syntax::{Language, pack};
+use crate::workspace::Client;
 
 type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
 
@@ -30,15 +30,15 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, session: &Session) -> Outcome {
-    let home = &session.settings.home;
+pub async fn run(command: Command, client: &Client) -> Outcome {
+    let home = &client.settings.home;
     remote::configure(&remote::PackConfig { cache_dir: Some(home.downloads()), ..Default::default() })?;
     match command {
         Command::Add { languages } => {
             for name in languages.iter().map(|given| name_of(given)).collect::<Result<Vec<_>, _>>()? {
-                let _phase = session.activity.begin(format!("downloading {name}"), 0);
+                let _phase = client.activity.begin(format!("downloading {name}"), 0);
                 let (home, wanted) = (home.clone(), name.to_owned());
-                with_progress(&session.activity, tokio::task::spawn_blocking(move || add(&home, &wanted))).await??;
+                with_progress(&client.activity, tokio::task::spawn_blocking(move || add(&home, &wanted))).await??;
                 print(format!("added {name}; a dryfit that is running must be restarted to use it"));
             }
         }

@@ -34,10 +34,10 @@ pub async fn run(toolbox: &Arc<Toolbox>) -> Result<ExitCode, Box<dyn std::error:
     let event: Event = serde_json::from_str(&input::read().await?).map_err(|error| {
         format!("--hook reads a PostToolUse event, such as {{\"tool_input\": {{\"file_path\": \"a.py\"}}}}: {error}")
     })?;
-    let engine = toolbox.session.engine()?;
+    let workspace = toolbox.client.workspace()?;
     // An agent also writes notes and plans, in the project and elsewhere.
-    let written = event.tool_input.file_path.and_then(|file| engine.workspace.resolve(event.cwd.join(file)).ok());
-    let Some(file) = written.filter(|file| file.is_file() && engine.is_source(file)) else {
+    let written = event.tool_input.file_path.and_then(|file| workspace.boundary.resolve(event.cwd.join(file)).ok());
+    let Some(file) = written.filter(|file| file.is_file() && workspace.is_source(file)) else {
         return Ok(ExitCode::SUCCESS);
     };
     let checked = check::diagnose(toolbox, &file, "error").await;

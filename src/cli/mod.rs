@@ -20,11 +20,11 @@ use std::time::Duration;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::engine::{CheckLevel, Session, Settings};
 use crate::files::Home;
-use crate::lsp::Transport;
 use crate::mcp;
+use crate::process::Transport;
 use crate::tools::{self, Set, Toolbox};
+use crate::workspace::{CheckLevel, Client, Settings};
 
 const EXAMPLES: &str = r#"Examples:
   dryfit doctor                      see what can be checked here, and what is missing
@@ -98,7 +98,7 @@ enum Command {
     Doctor,
     /// Print the configuration that makes a client start dryfit
     #[command(after_help = SETUP_EXAMPLES)]
-    Setup { client: setup::Client },
+    Setup { client: setup::Agent },
     /// Print the diagnostics of files; exit 1 on errors
     Check {
         #[arg(required_unless_present = "hook", value_name = "FILE")]
@@ -135,7 +135,7 @@ impl Cli {
         let home = Home::from_environment();
         #[cfg(feature = "language-pack")]
         crate::syntax::pack::use_folder(home.grammars());
-        let toolbox = Toolbox::new(Session::new(Settings {
+        let toolbox = Toolbox::new(Client::new(Settings {
             root: roots.into_iter().flatten().find(|root| !root.is_empty()).map(PathBuf::from),
             allowed: options.allow,
             check: options.check,
@@ -162,18 +162,18 @@ async fn perform(
     listed: Vec<Set>,
 ) -> Result<ExitCode, Box<dyn Error>> {
     match command {
-        Some(Command::Doctor) => return Ok(doctor::run(&toolbox.session).await?),
+        Some(Command::Doctor) => return Ok(doctor::run(&toolbox.client).await?),
         Some(Command::Check { hook: true, .. }) => return hook::run(toolbox).await,
         Some(Command::Check { files, .. }) => return Ok(check::run(toolbox, &files).await),
         Some(Command::Call { tool, json }) => return Ok(call::run(toolbox, &tool, json).await),
-        Some(Command::Setup { client }) => setup::run(client, &toolbox.session)?,
+        Some(Command::Setup { client }) => setup::run(client, &toolbox.client)?,
         Some(Command::Tools { tool: None }) => terminal::print(tools::manual(&listed)),
         Some(Command::Tools { tool: Some(name) }) => {
             terminal::print(tools::entry(tools::find(&name).map_err(|e| e.message)?))
         }
         #[cfg(feature = "language-pack")]
         Some(Command::Grammar(command)) => {
-            grammar::run(command, &toolbox.session).await.map_err(|e| e as Box<dyn Error>)?
+            grammar::run(command, &toolbox.client).await.map_err(|e| e as Box<dyn Error>)?
         }
         Some(Command::Completions { shell }) => terminal::print(completions(shell)),
         None => serve(toolbox, listed).await?,
@@ -186,7 +186,7 @@ async fn serve(toolbox: &Arc<Toolbox>, listed: Vec<Set>) -> Result<(), Box<dyn E
         eprintln!("Waiting for an MCP client on standard input; Ctrl-C ends it. `dryfit --help` lists the commands.");
     }
     // Opening mends what a crash left. Where it fails, each tool says why.
-    if let Err(error) = toolbox.session.engine() {
+    if let Err(error) = toolbox.client.workspace() {
         tracing::warn!("{error}");
     }
     mcp::serve(toolbox.clone(), listed).await

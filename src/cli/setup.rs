@@ -8,14 +8,14 @@ use clap::{CommandFactory, ValueEnum};
 use serde_json::{Map, Value, json};
 
 use super::{Cli, terminal};
-use crate::engine::Session;
+use crate::workspace::Client;
 
 const ROOT_FLAG: &str = "--workspace-root";
 /// A client must wait longer for a call than dryfit does.
 const GRACE_SECONDS: u64 = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Client {
+pub enum Agent {
     ClaudeCode,
     ClaudeDesktop,
     Codex,
@@ -25,29 +25,29 @@ pub enum Client {
 }
 
 /// The configuration alone goes to standard output, so that it can be redirected into a file.
-pub fn run(client: Client, session: &Session) -> Result<(), Box<dyn Error>> {
+pub fn run(agent: Agent, client: &Client) -> Result<(), Box<dyn Error>> {
     // An app that is started from a desktop does not have the shell's PATH.
     let program = std::env::current_exe()?;
     let mut args = given_flags()?;
-    if let Some(root) = root(client, session).filter(|_| !args.iter().any(|arg| arg == ROOT_FLAG)) {
+    if let Some(root) = root(agent, client).filter(|_| !args.iter().any(|arg| arg == ROOT_FLAG)) {
         args.extend([ROOT_FLAG.to_owned(), root]);
     }
     let mut entry = Map::new();
-    if matches!(client, Client::ClaudeCode | Client::Cursor | Client::Vscode) {
+    if matches!(agent, Agent::ClaudeCode | Agent::Cursor | Agent::Vscode) {
         entry.insert("type".into(), "stdio".into());
     }
     entry.insert("command".into(), serde_json::to_value(&program)?);
     entry.insert("args".into(), args.into());
-    entry.extend(environment(client).map(|env| ("env".to_owned(), env)));
-    if client == Client::Codex {
+    entry.extend(environment(agent).map(|env| ("env".to_owned(), env)));
+    if agent == Agent::Codex {
         // Codex passes on only a few variables unless they are named.
         entry.insert("env_vars".into(), json!(["VIRTUAL_ENV", "CONDA_PREFIX"]));
-        entry.insert("tool_timeout_sec".into(), (session.settings.time_limit.as_secs() + GRACE_SECONDS).into());
+        entry.insert("tool_timeout_sec".into(), (client.settings.time_limit.as_secs() + GRACE_SECONDS).into());
     }
-    eprintln!("{}", destination(client));
-    terminal::print(match client {
-        Client::Codex => toml::to_string(&json!({"mcp_servers": {"dryfit": entry}}))?.trim_end().to_owned(),
-        Client::Vscode => format!("{:#}", json!({"servers": {"dryfit": entry}})),
+    eprintln!("{}", destination(agent));
+    terminal::print(match agent {
+        Agent::Codex => toml::to_string(&json!({"mcp_servers": {"dryfit": entry}}))?.trim_end().to_owned(),
+        Agent::Vscode => format!("{:#}", json!({"servers": {"dryfit": entry}})),
         _ => format!("{:#}", json!({"mcpServers": {"dryfit": entry}})),
     });
     Ok(())
@@ -75,32 +75,32 @@ fn given_flags() -> std::io::Result<Vec<String>> {
 }
 
 /// `None` for a client that starts its servers in the project's folder.
-fn root(client: Client, session: &Session) -> Option<String> {
-    match client {
-        Client::ClaudeCode | Client::Codex | Client::Gemini => None,
-        Client::Cursor | Client::Vscode => Some("${workspaceFolder}".to_owned()),
-        Client::ClaudeDesktop => Some(std::path::absolute(session.first_root().ok()?).ok()?.display().to_string()),
+fn root(agent: Agent, client: &Client) -> Option<String> {
+    match agent {
+        Agent::ClaudeCode | Agent::Codex | Agent::Gemini => None,
+        Agent::Cursor | Agent::Vscode => Some("${workspaceFolder}".to_owned()),
+        Agent::ClaudeDesktop => Some(std::path::absolute(client.first_root().ok()?).ok()?.display().to_string()),
     }
 }
 
-fn environment(client: Client) -> Option<Value> {
+fn environment(agent: Agent) -> Option<Value> {
     // Claude Desktop starts its servers without the shell's PATH, where the language servers are.
-    let names = std::iter::once("DRYFIT_HOME").chain((client == Client::ClaudeDesktop).then_some("PATH"));
+    let names = std::iter::once("DRYFIT_HOME").chain((agent == Agent::ClaudeDesktop).then_some("PATH"));
     let set: Map<_, _> = names.filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?.into()))).collect();
     (!set.is_empty()).then(|| set.into())
 }
 
-fn destination(client: Client) -> &'static str {
-    match client {
-        Client::ClaudeCode => {
+fn destination(agent: Agent) -> &'static str {
+    match agent {
+        Agent::ClaudeCode => {
             "Merge this into .mcp.json in the project's folder, or run: claude mcp add dryfit -- dryfit"
         }
-        Client::ClaudeDesktop => {
+        Agent::ClaudeDesktop => {
             "Merge this into claude_desktop_config.json (Settings > Developer > Edit Config), then restart Claude."
         }
-        Client::Codex => "Append this to ~/.codex/config.toml, or to .codex/config.toml in a trusted project.",
-        Client::Cursor => "Merge this into .cursor/mcp.json in the project's folder.",
-        Client::Vscode => "Merge this into .vscode/mcp.json in the project's folder.",
-        Client::Gemini => "Merge this into ~/.gemini/settings.json, or into .gemini/settings.json in a project.",
+        Agent::Codex => "Append this to ~/.codex/config.toml, or to .codex/config.toml in a trusted project.",
+        Agent::Cursor => "Merge this into .cursor/mcp.json in the project's folder.",
+        Agent::Vscode => "Merge this into .vscode/mcp.json in the project's folder.",
+        Agent::Gemini => "Merge this into ~/.gemini/settings.json, or into .gemini/settings.json in a project.",
     }
 }

@@ -9,7 +9,7 @@ use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 use parking_lot::RwLock;
 
-use super::{Generation, Inventory, Workspace};
+use super::{Boundary, Generation, Inventory};
 
 type Folders = HashSet<Arc<Path>>;
 
@@ -21,7 +21,7 @@ const MAX_REWATCHES: usize = 3;
 const WATCHES_EACH_FOLDER: bool = cfg!(target_os = "linux");
 
 pub struct Watcher {
-    workspace: Workspace,
+    boundary: Boundary,
     inventory: Arc<Inventory>,
     signals: Arc<Signals>,
     /// The watch, or why the system refused it.
@@ -41,10 +41,10 @@ struct Signals {
 
 impl Watcher {
     /// Watching begins with the first scan. `on_stir` is called for every event that matters, and must not block.
-    pub fn new(workspace: Workspace, inventory: Arc<Inventory>, on_stir: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn new(boundary: Boundary, inventory: Arc<Inventory>, on_stir: impl Fn() + Send + Sync + 'static) -> Self {
         let (folders, on_stir) = (RwLock::default(), Box::new(on_stir));
         let signals = Arc::new(Signals { folders, stirred: true.into(), displaced: true.into(), on_stir });
-        Self { workspace, inventory, signals, watch: None, generation: Generation::default() }
+        Self { boundary, inventory, signals, watch: None, generation: Generation::default() }
     }
 
     /// Whether the whole workspace is watched, and no event has come since the last scan. Git's rules are compared
@@ -94,7 +94,7 @@ impl Watcher {
         let paths = if WATCHES_EACH_FOLDER {
             self.signals.folders.read().iter().map(|folder| PathOp::watch_non_recursive(folder.to_path_buf())).collect()
         } else {
-            self.workspace.folders().map(PathOp::watch_recursive).collect()
+            self.boundary.folders().map(PathOp::watch_recursive).collect()
         };
         watch.update_paths(paths).map_err(|error| error.source)?;
         Ok(watch)
@@ -138,11 +138,11 @@ mod tests {
     #[test]
     fn the_watch_follows_folders_that_are_made_moved_and_replaced() {
         let scratch = tempfile::tempdir().unwrap();
-        let workspace = Workspace::new(scratch.path(), &[]).unwrap();
-        let path = |name: &str| workspace.root().join(name);
+        let boundary = Boundary::new(scratch.path(), &[]).unwrap();
+        let path = |name: &str| boundary.root().join(name);
         let (sender, stirs) = channel();
-        let inventory = Arc::new(Inventory::new(workspace.clone(), |_| true));
-        let mut watcher = Watcher::new(workspace.clone(), inventory.clone(), move || sender.send(()).unwrap_or(()));
+        let inventory = Arc::new(Inventory::new(boundary.clone(), |_| true));
+        let mut watcher = Watcher::new(boundary.clone(), inventory.clone(), move || sender.send(()).unwrap_or(()));
         watcher.scan();
         let mut is_noticed = |name: &str| {
             while inventory.files().iter().all(|file| *file.path != *path(name)) {

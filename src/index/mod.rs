@@ -30,7 +30,7 @@ pub use self::status::Status;
 use self::store::{Reader, State, Store, Writer};
 pub use self::upkeep::{Currency, Refreshing};
 use crate::activity::Activity;
-use crate::files::{Generation, Home, Inventory, Workspace};
+use crate::files::{Boundary, Generation, Home, Inventory};
 
 #[derive(Debug, thiserror::Error)]
 pub enum IndexError {
@@ -53,7 +53,7 @@ pub struct Refresh {
 }
 
 pub struct Index {
-    workspace: Workspace,
+    boundary: Boundary,
     inventory: Arc<Inventory>,
     activity: Activity,
     store: Store,
@@ -73,10 +73,10 @@ struct Agreement {
 
 impl Index {
     /// Opens nothing until first need.
-    pub fn new(workspace: Workspace, inventory: Arc<Inventory>, home: &Home, activity: Activity) -> Self {
-        let store = Store::new(&workspace, home);
+    pub fn new(boundary: Boundary, inventory: Arc<Inventory>, home: &Home, activity: Activity) -> Self {
+        let store = Store::new(&boundary, home);
         let (agreement, names, upkeep) = Default::default();
-        Self { workspace, inventory, activity, store, agreement, names, upkeep }
+        Self { boundary, inventory, activity, store, agreement, names, upkeep }
     }
 
     pub fn path(&self) -> &Path {

@@ -21,19 +21,19 @@ impl Project {
 
     /// What another process would have.
     fn open(scratch: &tempfile::TempDir) -> Arc<Index> {
-        let workspace = Workspace::new(&scratch.path().join("root"), &[]).unwrap();
-        let inventory = Arc::new(Inventory::new(workspace.clone(), |path| Language::for_path(path).is_some()));
-        Arc::new(Index::new(workspace, inventory, &Home::at(&scratch.path().join("home")), Activity::default()))
+        let boundary = Boundary::new(&scratch.path().join("root"), &[]).unwrap();
+        let inventory = Arc::new(Inventory::new(boundary.clone(), |path| Language::for_path(path).is_some()));
+        Arc::new(Index::new(boundary, inventory, &Home::at(&scratch.path().join("home")), Activity::default()))
     }
 
     fn write(&self, name: &str, text: &str) {
-        let path = self.index.workspace.root().join(name);
+        let path = self.index.boundary.root().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
 
     fn shown(&self, paths: impl IntoIterator<Item = PathBuf>) -> String {
-        paths.into_iter().map(|path| self.index.workspace.show(&path)).collect::<Vec<_>>().join(" ")
+        paths.into_iter().map(|path| self.index.boundary.show(&path)).collect::<Vec<_>>().join(" ")
     }
 
     fn naming(&self, identifier: &str) -> String {
@@ -100,7 +100,7 @@ fn only_changed_text_is_parsed() {
     assert_eq!([project.refresh(), project.refresh()], [(3, 0), (0, 0)]);
     project.write("a.py", "uno = 1\n");
     project.write("b.py", "two = 2\n");
-    fs::remove_file(project.index.workspace.root().join("c.py")).unwrap();
+    fs::remove_file(project.index.boundary.root().join("c.py")).unwrap();
     assert_eq!(project.refresh(), (1, 1));
     assert_eq!([project.naming("one"), project.naming("uno"), project.naming("two")], ["", "a.py", "b.py"]);
     assert_eq!(Project::open(&project.scratch).refresh().unwrap(), Refresh::default());
@@ -134,7 +134,7 @@ fn an_older_scan_does_not_remove_what_another_process_has_indexed() {
 #[test]
 fn a_file_that_vanishes_after_the_scan_is_skipped() {
     let project = Project::new(&[("a.py", "one = 1\n"), ("b.py", "one\n")]);
-    fs::remove_file(project.index.workspace.root().join("a.py")).unwrap();
+    fs::remove_file(project.index.boundary.root().join("a.py")).unwrap();
     assert_eq!(project.naming("one"), "b.py");
     assert_eq!(project.shown(project.index.status().skipped.into_iter().map(|(path, _)| path)), "a.py");
 }

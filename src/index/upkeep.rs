@@ -116,7 +116,7 @@ impl Index {
         let (wake, wakings) = sync_channel(1);
         let (index, on_stir) = (Arc::downgrade(self), wake.clone());
         std::thread::spawn(move || keep_current(&index, &wakings));
-        let watcher = Watcher::new(self.workspace.clone(), self.inventory.clone(), move || {
+        let watcher = Watcher::new(self.boundary.clone(), self.inventory.clone(), move || {
             on_stir.try_send(()).ok();
         });
         Watch { watcher, wake, scanned: Instant::now() }

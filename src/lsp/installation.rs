@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::profile::Need;
 use super::{Launcher, LspError, Profile};
-use crate::files::Workspace;
+use crate::files::Boundary;
 
 #[derive(Clone, Debug)]
 pub struct Installation {
@@ -15,7 +15,7 @@ pub struct Installation {
 }
 
 impl Installation {
-    pub async fn find(profile: &Profile, launcher: Launcher, workspace: &Workspace) -> Result<Self, LspError> {
+    pub async fn find(profile: &Profile, launcher: Launcher, boundary: &Boundary) -> Result<Self, LspError> {
         let missing = |server: String| LspError::Missing {
             server,
             place: launcher.place().map_or("outside the workspace".to_owned(), |place| format!("in {place}")),
@@ -31,7 +31,7 @@ impl Installation {
                 Need::Beside(paths) => beside(&launcher, &program, paths).await,
                 Need::PrintedBy(command) => printed_by(&launcher, command).await,
             };
-            let found = found.filter(|path| !workspace.could_supply(path));
+            let found = found.filter(|path| !boundary.could_supply(path));
             needs.insert(name.clone(), found.ok_or_else(|| missing(format!("{}'s {name}", profile.name)))?);
         }
         Ok(Self { launcher, program, needs })

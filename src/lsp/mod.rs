@@ -2,9 +2,10 @@
 
 mod diagnostic;
 mod failure;
+#[cfg(test)]
+mod fuzz;
 mod installation;
 mod interpreter;
-mod launch;
 mod profile;
 mod server;
 mod supervisor;
@@ -13,9 +14,9 @@ mod variables;
 mod venv;
 mod wire;
 
+use crate::process::{LaunchError, Launcher, Transport};
 pub use diagnostic::{Diagnostic, Evidence, Related, Report, Severity};
 pub use failure::LspError;
-pub use launch::{LaunchError, Launcher, Transport};
 pub use profile::{BrokenProfile, Profile, Profiles};
 pub use server::Server;
 pub use supervisor::{Launch, Project, Supervisor};

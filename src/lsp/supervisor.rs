@@ -13,12 +13,12 @@ use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
 use super::installation::Installation;
-use super::launch::wsl_distro_of;
 use super::variables::Variables;
 use super::wire::Ending;
 use super::{Launcher, LspError, Profile, Profiles, Server, Transport, venv};
 use crate::activity::Activity;
-use crate::files::{Stamp, Workspace};
+use crate::files::{Boundary, Stamp};
+use crate::process::wsl_distro_of;
 
 /// A pause up to this long is waited out. A server that does start never gets a longer one: the text that crashed it
 /// must not cost the next edit its check.
@@ -27,7 +27,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub struct Supervisor {
-    workspace: Workspace,
+    boundary: Boundary,
     profiles: Profiles,
     activity: Activity,
     launchers: Mutex<HashMap<Transport, Arc<OnceCell<Launcher>>>>,
@@ -56,7 +56,7 @@ pub struct Launch {
 struct Post {
     server: Arc<Server>,
     started: Instant,
-    footing: Footing,
+    start_inputs: StartInputs,
     starts: u32,
     /// How many servers in a row before this one failed without one answer.
     failures: u32,
@@ -64,7 +64,7 @@ struct Post {
 
 /// What a server reads only when it starts.
 #[derive(Debug, PartialEq, Eq)]
-struct Footing {
+struct StartInputs {
     launch: Launch,
     environment: Option<PathBuf>,
     stamps: Vec<Option<Stamp>>,
@@ -91,9 +91,9 @@ enum Next {
 }
 
 impl Supervisor {
-    pub fn new(workspace: Workspace, profiles: Profiles, activity: Activity) -> Self {
+    pub fn new(boundary: Boundary, profiles: Profiles, activity: Activity) -> Self {
         let (launchers, installations, posts) = Default::default();
-        Self { workspace, profiles, activity, launchers, installations, posts }
+        Self { boundary, profiles, activity, launchers, installations, posts }
     }
 
     pub fn profiles(&self) -> &Profiles {
@@ -103,16 +103,16 @@ impl Supervisor {
     /// `None` for a file that no profile judges, or that lies outside the workspace.
     pub fn project(&self, file: &Path) -> Option<Project> {
         let profile = self.profiles.for_file(file)?.clone();
-        Some(Project { root: profile.root_of(file, self.workspace.folder_of(file)?), profile })
+        Some(Project { root: profile.root_of(file, self.boundary.folder_of(file)?), profile })
     }
 
     /// What starts the profile's server, and any program that must see the same files.
     pub async fn launcher(&self, profile: &Profile) -> Result<Launcher, LspError> {
         let by_root =
-            || wsl_distro_of(&self.workspace.root().to_string_lossy()).map(|_| Transport::Wsl { distro: None });
+            || wsl_distro_of(&self.boundary.root().to_string_lossy()).map(|_| Transport::Wsl { distro: None });
         let transport = profile.transport.clone().or_else(by_root).unwrap_or_default();
         let launcher = self.launchers.lock().entry(transport.clone()).or_default().clone();
-        Ok(launcher.get_or_try_init(|| Launcher::connect(&transport, &self.workspace)).await?.clone())
+        Ok(launcher.get_or_try_init(|| Launcher::connect(&transport, &self.boundary)).await?.clone())
     }
 
     pub async fn program(&self, profile: &Profile) -> Result<PathBuf, LspError> {
@@ -124,7 +124,7 @@ impl Supervisor {
         if let Some(known) = self.installations.lock().get(&profile.name) {
             return Ok(known.clone());
         }
-        let found = Installation::find(profile, self.launcher(profile).await?, &self.workspace).await?;
+        let found = Installation::find(profile, self.launcher(profile).await?, &self.boundary).await?;
         self.installations.lock().insert(profile.name.clone(), found.clone());
         Ok(found)
     }
@@ -136,7 +136,7 @@ impl Supervisor {
             return launcher.version(&server).await.ok();
         };
         let program = server.with_file_name(name).with_extension(server.extension().unwrap_or_default());
-        let command = launcher.command(program, args, self.workspace.root());
+        let command = launcher.command(program, args, self.boundary.root());
         let command = profile.env.iter().fold(command, |command, (name, value)| command.env(name, value));
         command.answer().await.ok()?.lines().next().map(str::to_owned)
     }
@@ -153,9 +153,9 @@ impl Supervisor {
         if let Some(file) = project.profile.distrusted.iter().find(|file| project.root.join(file).exists()) {
             return Err(LspError::Distrusted { server: project.profile.name.clone(), file: file.clone() });
         }
-        let footing = self.footing(project, launch);
+        let start_inputs = self.start_inputs(project, launch);
         let next = |posts: &BTreeMap<Project, Post>| {
-            posts.get(project).map_or(Ok(Next::Start), |post| post.next(&footing, &self.workspace))
+            posts.get(project).map_or(Ok(Next::Start), |post| post.next(&start_inputs, &self.boundary))
         };
         let step = next(&self.posts.lock())?;
         match step {
@@ -171,28 +171,28 @@ impl Supervisor {
         for folder in launch.variables.values() {
             installation.launcher.must_see(folder).await?;
         }
-        let variables = Variables::gather(project, &installation, launch, footing.environment.as_deref()).await;
+        let variables = Variables::gather(project, &installation, launch, start_inputs.environment.as_deref()).await;
         let mut posts = self.posts.lock();
         if let Next::Use(started_meanwhile) = next(&posts)? {
             return Ok(started_meanwhile);
         }
         let server = Server::start(project, &installation, launch, variables, &self.activity)?;
         let (starts, failures) = posts.get(project).map_or((0, 0), |old| (old.starts, old.failures_with_own()));
-        let post = Post { server: server.clone(), started: Instant::now(), footing, starts: starts + 1, failures };
+        let post = Post { server: server.clone(), started: Instant::now(), start_inputs, starts: starts + 1, failures };
         if let Some(old) = posts.insert(project.clone(), post) {
             old.server.connection().health.end(Ending::Stopped("its settings or libraries changed"));
         }
         Ok(server)
     }
 
-    fn footing(&self, project: &Project, launch: &Launch) -> Footing {
+    fn start_inputs(&self, project: &Project, launch: &Launch) -> StartInputs {
         let restart_on = &project.profile.restart_on;
         let wants_sites = ["{site_packages}", "{interpreter}"].iter().any(|name| project.profile.mentions(name));
-        let environment = wants_sites.then(|| venv::virtual_environment(&project.root, &self.workspace)).flatten();
+        let environment = wants_sites.then(|| venv::virtual_environment(&project.root, &self.boundary)).flatten();
         let sites = environment.as_deref().map(venv::site_packages).unwrap_or_default();
         let files = restart_on.iter().filter(|name| !name.starts_with('{')).map(|name| project.root.join(name));
         let stamps = files.chain(sites).map(|path| Stamp::at(&path)).collect();
-        Footing { launch: launch.clone(), environment, stamps }
+        StartInputs { launch: launch.clone(), environment, stamps }
     }
 
     /// The servers that are alive, and so must be told what changes on disk.
@@ -220,9 +220,10 @@ impl Drop for Supervisor {
 }
 
 impl Post {
-    fn next(&self, footing: &Footing, workspace: &Workspace) -> Result<Next, LspError> {
+    fn next(&self, start_inputs: &StartInputs, boundary: &Boundary) -> Result<Next, LspError> {
         let watches_libraries = self.server.profile().restart_on.iter().any(|name| name == "{libraries}");
-        let is_current = self.footing == *footing && !(watches_libraries && self.server.libraries_changed(workspace));
+        let is_current =
+            self.start_inputs == *start_inputs && !(watches_libraries && self.server.libraries_changed(boundary));
         match self.server.ending() {
             None if is_current => Ok(Next::Use(self.server.clone())),
             Some(failed @ Ending::Failed(_)) if is_current => {

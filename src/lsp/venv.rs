@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::Launcher;
-use crate::files::{Workspace, read_source};
+use crate::files::{Boundary, read_source};
 
 /// The environment nearest to the project's `root`, or else the one that was active when dryfit started.
-pub fn virtual_environment(root: &Path, workspace: &Workspace) -> Option<PathBuf> {
-    let folders = root.ancestors().take_while(|folder| workspace.folder_of(folder).is_some());
+pub fn virtual_environment(root: &Path, boundary: &Boundary) -> Option<PathBuf> {
+    let folders = root.ancestors().take_while(|folder| boundary.folder_of(folder).is_some());
     let nearby =
         folders.flat_map(|folder| [folder.join(".venv"), folder.join("venv")].into_iter().chain(subfolders(folder)));
     let active = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);

@@ -57,7 +57,7 @@ impl ServerHandler for Front {
         let answer = tokio::select! {
             biased;
             answer = call => answer,
-            never = progress::report(&context, &self.toolbox.session.activity) => match never {},
+            never = progress::report(&context, &self.toolbox.client.activity) => match never {},
         };
         let content = vec![ContentBlock::text(answer.text)];
         let result = if answer.ending == Ending::Success { CallToolResult::success } else { CallToolResult::error };

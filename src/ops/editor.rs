@@ -23,7 +23,7 @@ pub struct Plan {
 const UNPLANNABLE: &str = "the operation needs to see its own change";
 
 /// What an edit may do to the symbols that it does not overwrite.
-enum Reach {
+enum Admission {
     /// Those in this range are its own business. The others keep their places.
     Within(Range<usize>),
     /// It may wrap them in something new.
@@ -107,11 +107,11 @@ impl Editor {
 
     /// The texts may have any line ends, and get the file's.
     pub fn apply(&mut self, splices: impl IntoIterator<Item = Splice>) -> Result<(), OpError> {
-        self.change(self.spell(splices)?, &Reach::Within(0..0))
+        self.change(self.spell(splices)?, &Admission::Within(0..0))
     }
 
     pub fn apply_freely(&mut self, splice: Splice) -> Result<(), OpError> {
-        self.change(self.spell([splice])?, &Reach::Anywhere)
+        self.change(self.spell([splice])?, &Admission::Anywhere)
     }
 
     pub fn would_parse(&self, splice: &Splice) -> bool {
@@ -127,7 +127,7 @@ impl Editor {
             plans.extend((!edit.is_empty()).then(|| Plan { symbol: symbol.clone(), edit }));
             return Ok(());
         }
-        self.change(edit, &Reach::Within(symbol.range.start + 1..symbol.range.end))?;
+        self.change(edit, &Admission::Within(symbol.range.start + 1..symbol.range.end))?;
         let after = self.file()?;
         let end = (symbol.range.end + after.text().len()).saturating_sub(before.text().len());
         let escapes = find_again(&after, symbol).is_some_and(|later| after.skip_trivia(later.range.end) < end);
@@ -146,7 +146,7 @@ impl Editor {
         TextEdit::new(spelled.collect()).or_else(|overlap| refuse(format!("{overlap}; use replace_text")))
     }
 
-    fn change(&mut self, edit: TextEdit, reach: &Reach) -> Result<(), OpError> {
+    fn change(&mut self, edit: TextEdit, reach: &Admission) -> Result<(), OpError> {
         if edit.is_empty() {
             return Ok(());
         }
@@ -165,7 +165,7 @@ impl Editor {
 }
 
 /// The outermost symbols whose names the edit left standing, but which are no longer what they were.
-fn lost(before: &Parsed, after: &Parsed, edit: &TextEdit, reach: &Reach) -> Vec<String> {
+fn lost(before: &Parsed, after: &Parsed, edit: &TextEdit, reach: &Admission) -> Vec<String> {
     let (old, new) = (before.outline(), after.outline());
     let is_named = |symbol: &&Symbol| !symbol.is_element();
     let survivors: HashMap<usize, &Symbol> =
@@ -173,16 +173,16 @@ fn lost(before: &Parsed, after: &Parsed, edit: &TextEdit, reach: &Reach) -> Vec<
     let place = |symbol: &Symbol| {
         let name = &symbol.name_range;
         let is_edited = edit.splices().iter().any(|splice| match reach {
-            Reach::Within(_) => splice.range.start < name.end && name.start < splice.range.end,
-            Reach::Anywhere => syntax::touches(&splice.range, &(symbol.range.start..name.end)),
+            Admission::Within(_) => splice.range.start < name.end && name.start < splice.range.end,
+            Admission::Anywhere => syntax::touches(&splice.range, &(symbol.range.start..name.end)),
         });
         edit.map(name.start).filter(|_| !is_edited && !symbol.is_element())
     };
     let is_lost = |symbol: &Symbol| match (place(symbol).map(|at| survivors.get(&at)), reach) {
         (None, _) => false,
-        (Some(_), Reach::Within(own)) if encloses(own, &symbol.name_range) => false,
+        (Some(_), Admission::Within(own)) if encloses(own, &symbol.name_range) => false,
         // A variable that is wrapped in a function is still there.
-        (Some(survivor), Reach::Anywhere) => {
+        (Some(survivor), Admission::Anywhere) => {
             survivor.is_none() && (!symbol.kind.is_value() || before.language().is_data())
         }
         (Some(None), _) => true,

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::{Arguments, Effect, Reply, Tool, ToolError, catalogue};
-use crate::engine::{Budget, Engine, Error, Session};
+use crate::workspace::{Budget, Client, Error, Workspace};
 
 /// Room in one call for the largest file that dryfit edits, before and after, with its characters escaped.
 pub const MAX_CALL_BYTES: usize = 256 << 20;
@@ -17,13 +17,13 @@ pub const MAX_CALL_BYTES: usize = 256 << 20;
 /// What a running tool has to work with.
 pub struct Call {
     pub arguments: Arguments,
-    pub session: Arc<Session>,
+    pub client: Arc<Client>,
     pub budget: Budget,
 }
 
 impl Call {
-    pub fn engine(&self) -> Result<Arc<Engine>, ToolError> {
-        Ok(self.session.engine()?)
+    pub fn workspace(&self) -> Result<Arc<Workspace>, ToolError> {
+        Ok(self.client.workspace()?)
     }
 
     pub fn wants_json(&self) -> bool {
@@ -51,7 +51,7 @@ pub struct Answer {
 
 /// The catalogue, bound to a session. Both fronts call tools through it.
 pub struct Toolbox {
-    pub session: Arc<Session>,
+    pub client: Arc<Client>,
     /// The last of each writing tool, with its call: such a tool must not run again for its reply's next page.
     long_replies: Mutex<HashMap<&'static str, (Arguments, Reply)>>,
     queue: Queue,
@@ -59,9 +59,9 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
-    pub fn new(session: Session) -> Arc<Self> {
+    pub fn new(client: Client) -> Arc<Self> {
         Arc::new(Self {
-            session: Arc::new(session),
+            client: Arc::new(client),
             long_replies: Mutex::default(),
             queue: Queue::default(),
             closing: CancellationToken::new(),
@@ -71,13 +71,13 @@ impl Toolbox {
     /// Cancels the calls under way, lets a commit finish, and stops every server.
     pub async fn close(&self) {
         self.closing.cancel();
-        self.session.close().await;
+        self.client.close().await;
     }
 
     pub async fn call(self: &Arc<Self>, name: &str, given: Map<String, Value>, cancel: CancellationToken) -> Answer {
         let wants_json =
             given.get("output").and_then(Value::as_str).is_some_and(|form| form.eq_ignore_ascii_case("json"));
-        let finished = self.run_in_turn(name, given, Budget::new(self.session.settings.time_limit, cancel)).await;
+        let finished = self.run_in_turn(name, given, Budget::new(self.client.settings.time_limit, cancel)).await;
         finished.unwrap_or_else(|ToolError { message, is_wrong_call }| Answer {
             text: if wants_json { json!({"error": message}).to_string() } else { shortened(message) },
             ending: if is_wrong_call { Ending::WrongCall } else { Ending::Failure },
@@ -105,7 +105,7 @@ impl Toolbox {
         let name = tool.name;
         let arguments = Arguments::read(name, &tool.all_params(), given)?;
         let offset = arguments.integer("offset").unwrap_or(0);
-        let call = Call { arguments: arguments.without("offset"), session: self.session.clone(), budget };
+        let call = Call { arguments: arguments.without("offset"), client: self.client.clone(), budget };
         let reply = if tool.effect == Effect::Writes && offset > 0 {
             self.long_reply_to(name, &call.arguments)?
         } else {

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::findings::{self, count};
 use super::{Call, Param, Reply, Set, Tool, ToolError};
-use crate::engine::{Basis, Diagnosis};
 use crate::lsp::Severity;
+use crate::workspace::{Basis, Diagnosis};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -21,9 +21,9 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn diagnostics(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let paths = if call.arguments.text("file").is_some() { vec![call.file()?] } else { engine.changed_files() };
-    let mut diagnoses = engine.diagnose(&paths, &call.budget).await?;
+    let workspace = call.workspace()?;
+    let paths = if call.arguments.text("file").is_some() { vec![call.file()?] } else { workspace.changed_files() };
+    let mut diagnoses = workspace.diagnose(&paths, &call.budget).await?;
     let least = match call.arguments.text("severity") {
         Some("error") => Severity::Error,
         Some("information") => Severity::Information,

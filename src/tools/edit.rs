@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::call::nearest;
 use super::{Arguments, Call, Kind, Param, Reply, Set, Tool, ToolError};
-use crate::engine::{Action, MAX_STEPS, Step};
 use crate::ops::{self, Argument, OPERATIONS, Operation, Slot};
+use crate::workspace::{Action, MAX_STEPS, Step};
 
 const EDIT: &str = "Change code by symbol name, in any number of files. Steps run in order; the result and the files \
     that depend on it are checked once by the language server, then written whole or not at all. Content is \
@@ -228,8 +228,8 @@ async fn edit_leading_comment(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn apply(call: &Call, steps: &[Step]) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let mut transaction = engine.begin(call.policy(), &call.budget).await?;
+    let workspace = call.workspace()?;
+    let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
     if let Some(id) = call.arguments.text("draft") {
         transaction.resume(id)?;
     }

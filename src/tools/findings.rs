@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::Finding;
+use crate::workspace::Finding;
 
 const MESSAGE_LINES: usize = 3;
 const LINE_BYTES: usize = 200;

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::findings::{self, count};
 use super::{Call, Effect, Param, Reply, Tool};
-use crate::engine::{CheckLevel, Grade, Outcome, Policy, Status, Verdict};
 use crate::files::WorkspacePath;
+use crate::workspace::{CheckLevel, Grade, Outcome, Policy, Status, Verdict};
 
 const FILES_NAMED: usize = 3;
 
@@ -21,7 +21,7 @@ impl Tool {
 
 impl Call {
     pub fn policy(&self) -> Policy {
-        self.policy_or(self.session.settings.check)
+        self.policy_or(self.client.settings.check)
     }
 
     pub fn policy_or(&self, default: CheckLevel) -> Policy {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Call, Param, ToolError};
-use crate::engine::Error;
-use crate::engine::navigate::{Locator, Spot};
 use crate::files::WorkspacePath;
 use crate::syntax::{Parsed, TargetError};
+use crate::workspace::Error;
+use crate::workspace::navigate::{Locator, Spot};
 
 /// Three ways to name a place, of which a call uses one.
 pub fn params() -> [Param; 6] {
@@ -22,12 +22,12 @@ pub fn params() -> [Param; 6] {
 
 impl Call {
     pub fn file(&self) -> Result<WorkspacePath, ToolError> {
-        Ok(self.engine()?.workspace.named_file(self.arguments.required("file")?)?)
+        Ok(self.workspace()?.boundary.named_file(self.arguments.required("file")?)?)
     }
 
     pub fn parsed_file(&self) -> Result<(WorkspacePath, Arc<Parsed>), ToolError> {
         let path = self.file()?;
-        let parsed = self.engine()?.parse(&path)?;
+        let parsed = self.workspace()?.parse(&path)?;
         Ok((path, parsed))
     }
 
@@ -45,7 +45,7 @@ impl Call {
 
     /// The identifier that the call points at. Take the workspace's lock first, or the file may change under it.
     pub fn spot(&self) -> Result<Spot, ToolError> {
-        self.engine()?.locate(&self.file()?, &self.locator()?).map_err(|error| match error {
+        self.workspace()?.locate(&self.file()?, &self.locator()?).map_err(|error| match error {
             Error::Target { cause: TargetError::NotFound { .. }, .. } => {
                 ToolError::new(format!("{error}; for a name that the file only uses, send `needle` instead"))
             }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Call, Param, Reply, Set, Tool, ToolError, place};
-use crate::engine::refactor::{CodeAction, Layout};
-use crate::engine::{CheckLevel, Policy};
+use crate::workspace::refactor::{CodeAction, Layout};
+use crate::workspace::{CheckLevel, Policy};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -53,21 +53,21 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn rename(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let mut transaction = engine.begin(call.policy(), &call.budget).await?;
+    let workspace = call.workspace()?;
+    let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
     transaction.rename(&call.spot()?, call.arguments.required("new_name")?).await?;
     Ok(call.report(&transaction.finish().await?))
 }
 
 async fn code_action(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let span = || Ok::<_, ToolError>(engine.locate_span(&call.file()?, &call.locator()?)?);
+    let workspace = call.workspace()?;
+    let span = || Ok::<_, ToolError>(workspace.locate_span(&call.file()?, &call.locator()?)?);
     if let Some(title) = call.arguments.text("title") {
-        let mut transaction = engine.begin(call.policy(), &call.budget).await?;
+        let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
         transaction.apply_code_action(&span()?, title).await?;
         return Ok(call.report(&transaction.finish().await?));
     }
-    let actions = engine.servers(&call.budget).await?.code_actions(&span()?).await?;
+    let actions = workspace.servers(&call.budget).await?.code_actions(&span()?).await?;
     let line = |action: &CodeAction| format!("{}: {}", action.kind.as_deref().unwrap_or("action"), action.title);
     Ok(call.reply(
         || match actions.as_slice() {
@@ -81,13 +81,13 @@ async fn code_action(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn format(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, arguments) = (call.engine()?, &call.arguments);
+    let (workspace, arguments) = (call.workspace()?, &call.arguments);
     let policy = Policy { dry_run: arguments.flag("dry_run") || !arguments.flag("apply"), ..call.policy() };
     let layout = Layout {
         tab_size: arguments.integer("tabSize").unwrap_or(4),
         insert_spaces: arguments.boolean("insertSpaces").unwrap_or(true),
     };
-    let mut transaction = engine.begin(policy, &call.budget).await?;
+    let mut transaction = workspace.begin(policy, &call.budget).await?;
     let (formatted, edits) = transaction.format(&call.file()?, &layout).await?;
     Ok(call.report_with(&transaction.finish().await?, |json| {
         json["text"] = formatted.text().into();
@@ -96,9 +96,9 @@ async fn format(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn undo(call: &Call) -> Result<Reply, ToolError> {
-    let lenient = if call.session.settings.check.asks_servers() { CheckLevel::Warn } else { CheckLevel::Off };
-    let engine = call.engine()?;
-    let mut transaction = engine.begin(call.policy(), &call.budget).await?;
+    let lenient = if call.client.settings.check.asks_servers() { CheckLevel::Warn } else { CheckLevel::Off };
+    let workspace = call.workspace()?;
+    let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
     transaction.undo(call.policy_or(lenient).check)?;
     Ok(call.report(&transaction.finish().await?))
 }

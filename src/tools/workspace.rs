@@ -7,9 +7,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde_json::{Value, json};
 
 use super::{Call, Effect, Param, Reply, Set, Tool, ToolError, modules};
-use crate::cpp::{self, Mode};
-use crate::engine::{Choices, Engine};
-use crate::lsp::Transport;
+use crate::process::Transport;
+use crate::toolchains::cpp::{self, Mode};
+use crate::workspace::{Choices, Workspace};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -34,7 +34,7 @@ pub fn tools() -> Vec<Tool> {
             "workspace_status",
             &[Set::Core, Set::Modules],
             "Servers, progress and recent events; never waits. Use it when a call is slow or unverified. Example: {}",
-            async |call| Ok(status_reply(call, &call.engine()?).await),
+            async |call| Ok(status_reply(call, &call.workspace()?).await),
         ),
     ]
 }
@@ -54,33 +54,33 @@ async fn open(call: &Call) -> Result<Reply, ToolError> {
         transport: Transport::chosen(arguments.text("transport"), arguments.text("wslDistro")),
         clangd: arguments.text("clangdPath").map(str::to_owned),
     };
-    let engine = call.session.open(arguments.text("root").map(Path::new), choices).await?;
-    engine.open_root_project().await?;
-    Ok(status_reply(call, &engine).await)
+    let workspace = call.client.open(arguments.text("root").map(Path::new), choices).await?;
+    workspace.open_root_project().await?;
+    Ok(status_reply(call, &workspace).await)
 }
 
-pub(super) async fn status_reply(call: &Call, engine: &Arc<Engine>) -> Reply {
-    let of_cpp = modules::status_fields(engine).await;
-    let mut status = status(engine);
+pub(super) async fn status_reply(call: &Call, workspace: &Arc<Workspace>) -> Reply {
+    let of_cpp = modules::status_fields(workspace).await;
+    let mut status = status(workspace);
     for (name, value) in of_cpp.as_object().into_iter().flatten() {
         status[name] = value.clone();
     }
     call.reply(|| to_text(&status), || status.clone())
 }
 
-fn status(engine: &Engine) -> Value {
-    let board = engine.activity.subscribe().borrow().clone();
+fn status(workspace: &Workspace) -> Value {
+    let board = workspace.activity.subscribe().borrow().clone();
     let phase = board.phases.last();
     let event = |(at, text): &(SystemTime, String)| json!({"at": milliseconds(*at), "message": text});
     json!({
-        "root": engine.workspace.root().display().to_string(),
+        "root": workspace.boundary.root().display().to_string(),
         "state": if phase.is_some() { "busy" } else { "ready" },
         "phase": phase.map(|phase| &phase.name),
         "progressCompleted": phase.map_or(0, |phase| phase.completed),
         "progressTotal": phase.map_or(0, |phase| phase.total),
         "elapsedMs": phase.map_or(0, |phase| phase.started.elapsed().as_millis()),
-        "servers": engine.supervisor.status(),
-        "brokenProfiles": engine.supervisor.profiles().broken().iter().map(ToString::to_string).collect::<Value>(),
+        "servers": workspace.supervisor.status(),
+        "brokenProfiles": workspace.supervisor.profiles().broken().iter().map(ToString::to_string).collect::<Value>(),
         "events": board.events.iter().map(event).collect::<Value>(),
     })
 }

@@ -15,19 +15,19 @@ pub(super) use self::environment::Environment;
 pub(super) use self::reading::{Consulted, Reading};
 pub(super) use self::repository::Repository;
 pub(super) use self::rules::Rules;
-use super::{Overlays, Workspace};
+use super::{Boundary, Overlays};
 
 pub(super) const GITIGNORE: &str = ".gitignore";
 pub(super) const DOT_GIT: &str = ".git";
 
 /// Whether the rules, as they are now or in `overlays`, ignore a file at this absolute path. It need not exist.
 /// As in a scan, a pattern that ignores a folder of the workspace as a whole does not count.
-pub fn is_ignored_by_git(workspace: &Workspace, file: &Path, overlays: &Overlays) -> bool {
-    is_ignored(workspace, file, &mut Reading::new(&Environment::of_process(), overlays))
+pub fn is_ignored_by_git(boundary: &Boundary, file: &Path, overlays: &Overlays) -> bool {
+    is_ignored(boundary, file, &mut Reading::new(&Environment::of_process(), overlays))
 }
 
-fn is_ignored(workspace: &Workspace, file: &Path, reading: &mut Reading) -> bool {
-    let Some(root) = workspace.folder_of(file).or(file.parent()) else { return false };
+fn is_ignored(boundary: &Boundary, file: &Path, reading: &mut Reading) -> bool {
+    let Some(root) = boundary.folder_of(file).or(file.parent()) else { return false };
     is_ignored_below(root, rules_above(root, reading).entering(root, reading), file, reading)
 }
 

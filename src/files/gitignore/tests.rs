@@ -46,12 +46,12 @@ impl Machine {
     #[track_caller]
     fn check(&self, expected: &str) {
         fs::create_dir_all(self.path(self.root)).unwrap();
-        let workspace = Workspace::new(&self.path(self.root), &[]).unwrap();
+        let boundary = Boundary::new(&self.path(self.root), &[]).unwrap();
         let environment =
             Environment::of(|name| Some(self.variables.iter().rfind(|it| it.0 == name)?.1.clone().into()));
         let judged = expected.split(' ').map(|word| word.trim_matches(['[', ']'])).map(|name| {
             let file = self.path(&format!("{}/{name}", self.root));
-            let is_ignored = is_ignored(&workspace, &file, &mut Reading::new(&environment, &self.overlays));
+            let is_ignored = is_ignored(&boundary, &file, &mut Reading::new(&environment, &self.overlays));
             if is_ignored { format!("[{name}]") } else { name.to_owned() }
         });
         assert_eq!(judged.collect::<Vec<_>>().join(" "), expected);
@@ -212,8 +212,8 @@ fn a_link_is_followed_to_a_configuration_but_not_to_a_gitignore() {
 #[test]
 fn the_answer_for_this_process_reads_the_rules_anew_each_time() {
     let machine = Machine::new(&[("top/.gitignore", "a")]);
-    let workspace = Workspace::new(&machine.path("top"), &[]).unwrap();
-    assert!(is_ignored_by_git(&workspace, &machine.path("top/a"), &Overlays::new()));
+    let boundary = Boundary::new(&machine.path("top"), &[]).unwrap();
+    assert!(is_ignored_by_git(&boundary, &machine.path("top/a"), &Overlays::new()));
     machine.write("top/.gitignore", "!a");
-    assert!(!is_ignored_by_git(&workspace, &machine.path("top/a"), &Overlays::new()));
+    assert!(!is_ignored_by_git(&boundary, &machine.path("top/a"), &Overlays::new()));
 }

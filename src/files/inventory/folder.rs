@@ -231,7 +231,7 @@ impl Found {
                     found.files.extend((scope.tracked)(&path).then_some(path));
                 }
                 // One of the workspace's own folders is listed as a root, under its own rules.
-                Ok(kind) if kind.is_dir() && scope.workspace.folders().all(|root| root != path) => {
+                Ok(kind) if kind.is_dir() && scope.boundary.folders().all(|root| root != path) => {
                     found.folders.push(path.into());
                 }
                 Ok(kind) if kind.is_symlink() => {
@@ -248,7 +248,7 @@ impl Found {
 fn fault_of_link(link: &Path, scope: &Scope) -> Option<&'static str> {
     match crate::files::canonical(link) {
         Ok(real) if real.is_file() && !(scope.tracked)(link) => None,
-        Ok(real) if scope.workspace.folder_of(&real).is_none() => Some("it is a link that leaves the workspace"),
+        Ok(real) if scope.boundary.folder_of(&real).is_none() => Some("it is a link that leaves the workspace"),
         Ok(real) => link.starts_with(real).then_some("it is a link that loops"),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Some("it is a link to nothing"),
         Err(_) => Some("it is a link that loops"),

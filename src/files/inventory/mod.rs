@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use self::tree::Tree;
 use super::gitignore::{Environment, GITIGNORE, Reading, is_ignored_below};
-use super::{Overlays, Stamp, Workspace};
+use super::{Boundary, Overlays, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -49,7 +49,7 @@ pub struct Entry {
 
 /// What a scan looks at.
 struct Scope {
-    workspace: Workspace,
+    boundary: Boundary,
     git: Environment,
     tracked: Box<dyn Fn(&Path) -> bool + Send + Sync>,
 }
@@ -62,8 +62,8 @@ pub struct Inventory {
 
 impl Inventory {
     /// An inventory of the files that `tracked` accepts. It is empty until the first scan.
-    pub fn new(workspace: Workspace, tracked: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
-        let scope = Scope { workspace, git: Environment::of_process(), tracked: Box::new(tracked) };
+    pub fn new(boundary: Boundary, tracked: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
+        let scope = Scope { boundary, git: Environment::of_process(), tracked: Box::new(tracked) };
         Self { scope, tree: Mutex::default(), file_count: AtomicUsize::new(0) }
     }
 

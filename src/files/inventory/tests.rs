@@ -9,13 +9,13 @@ use super::*;
 
 struct Project {
     _scratch: tempfile::TempDir,
-    workspace: Workspace,
+    boundary: Boundary,
     inventory: Inventory,
     seen: Generation,
 }
 
-fn inventory_of(workspace: &Workspace) -> Inventory {
-    let mut inventory = Inventory::new(workspace.clone(), |path| path.extension().is_some_and(|it| it == "py"));
+fn inventory_of(boundary: &Boundary) -> Inventory {
+    let mut inventory = Inventory::new(boundary.clone(), |path| path.extension().is_some_and(|it| it == "py"));
     inventory.scope.git = Environment::default();
     inventory
 }
@@ -25,16 +25,16 @@ impl Project {
         let scratch = tempfile::tempdir().unwrap();
         let [root, allowed] = ["root", "allowed"].map(|name| scratch.path().join(name));
         fs::create_dir(&root).and_then(|()| fs::create_dir(&allowed)).unwrap();
-        let workspace = Workspace::new(&root, &[allowed]).unwrap();
-        let inventory = inventory_of(&workspace);
-        let mut project = Self { _scratch: scratch, workspace, inventory, seen: Generation::default() };
+        let boundary = Boundary::new(&root, &[allowed]).unwrap();
+        let inventory = inventory_of(&boundary);
+        let mut project = Self { _scratch: scratch, boundary, inventory, seen: Generation::default() };
         files.iter().for_each(|(name, text)| project.write(name, text));
         project.seen = project.inventory.scan();
         project
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.workspace.root().join(name)
+        self.boundary.root().join(name)
     }
 
     fn write(&self, name: &str, text: &str) {
@@ -56,7 +56,7 @@ impl Project {
     /// The files after a scan, the ignored ones in brackets.
     fn listed_by(&self, inventory: &Inventory) -> String {
         inventory.scan();
-        let files = inventory.files().into_iter().map(|file| (self.workspace.show(&file.path), file.ignored));
+        let files = inventory.files().into_iter().map(|file| (self.boundary.show(&file.path), file.ignored));
         let files = files.collect::<BTreeMap<_, _>>().into_iter();
         files.map(|(name, ignored)| if ignored { format!("[{name}]") } else { name }).collect::<Vec<_>>().join(" ")
     }
@@ -176,7 +176,7 @@ fn an_ignored_folder_is_dropped_whole_when_it_grows_past_the_limit() {
 fn allowed_folders_are_covered_even_inside_an_ignored_one() {
     let project = Project::new(&[("../allowed/a.py", ""), (".gitignore", "trees"), ("trees/one/b.py", "")]);
     assert!(project.listed().contains("allowed"));
-    let nested = Workspace::new(project.workspace.root(), &[project.path("trees/one")]).unwrap();
+    let nested = Boundary::new(project.boundary.root(), &[project.path("trees/one")]).unwrap();
     assert_eq!(project.listed_by(&inventory_of(&nested)), "trees/one/b.py");
 }
 
@@ -211,7 +211,7 @@ proptest! {
                 3 => drop(fs::remove_file(project.path(&format!("{folder}.gitignore")))),
                 _ => drop(fs::rename(project.path(&format!("{folder}a")), project.path(&format!("{name}/b")))),
             }
-            prop_assert_eq!(project.listed(), project.listed_by(&inventory_of(&project.workspace)));
+            prop_assert_eq!(project.listed(), project.listed_by(&inventory_of(&project.boundary)));
         }
     }
 }

@@ -42,7 +42,7 @@ impl Tree {
         let round = Round { now: SystemTime::now(), generation: Generation(self.generation.0 + 1) };
         let mut differs = self.folders.is_empty();
         if self.folders.is_empty() {
-            let roots = scope.workspace.folders().map(Arc::<Path>::from);
+            let roots = scope.boundary.folders().map(Arc::<Path>::from);
             self.folders.extend(roots.map(|root| (root.clone(), Folder::new(root, Standing::Root))));
         }
         differs |= self.folders.par_iter_mut().map(|(_, folder)| folder.check(round)).reduce(|| false, |a, b| a | b);

@@ -66,7 +66,7 @@ impl Journal {
                 }
                 if !self.clear_marker(&path)? {
                     if Instant::now() > deadline {
-                        return Err(CommitError::Claimed(self.workspace.show(&folder)));
+                        return Err(CommitError::Claimed(self.boundary.show(&folder)));
                     }
                     std::thread::sleep(disk::PAUSE);
                 }
@@ -98,7 +98,7 @@ impl Journal {
             Err(_) => return Ok(None),
         };
         // A cloned repository could bring a marker and a journal of its own making.
-        if (self.workspace.could_supply(&folder) || top_of(&folder).is_some()) && !self.workspace.is_own(&folder) {
+        if (self.boundary.could_supply(&folder) || top_of(&folder).is_some()) && !self.boundary.is_own(&folder) {
             return Ok(None);
         }
         let theirs = self.beside(folder);
@@ -110,7 +110,7 @@ impl Journal {
     }
 
     fn of_another_user(&self, marker: &Abandoned) -> CommitError {
-        CommitError::CutOffElsewhere(self.workspace.show(&marker.path))
+        CommitError::CutOffElsewhere(self.boundary.show(&marker.path))
     }
 }
 

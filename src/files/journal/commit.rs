@@ -67,7 +67,7 @@ impl Writer {
         journal.mend()?;
         let Plan { files, accesses, folders } = journal.plan(writes)?;
         let record = Record::new(journal.owner.clone(), purpose, folders.keys().cloned().collect(), files);
-        let notes = links::left_behind(&journal.workspace, &record);
+        let notes = links::left_behind(&journal.boundary, &record);
         let mut commit = Commit { journal, record, claims: Claims::default(), reached: 0, notes };
         let prepared = commit.begin(&folders, deadline).and_then(|()| commit.stage(writes, &accesses));
         match prepared.and_then(|()| commit.compare(writes)).and_then(|()| commit.swap()) {
@@ -123,7 +123,7 @@ impl Commit<'_> {
     fn compare(&self, writes: &[FileWrite]) -> Result<(), CommitError> {
         for (file, write) in self.record.files.iter().zip(writes) {
             // A folder on the way may have become a link since the path was admitted.
-            let is_same = self.journal.workspace.resolve(&write.path)? == write.path
+            let is_same = self.journal.boundary.resolve(&write.path)? == write.path
                 && content(&file.path).map_err(self.journal.failed(&file.path))? == file.before
                 && (file.before.is_none() || Access::of(&file.path).is_ok_and(|now| now == file.protection.file));
             if !is_same {
@@ -137,7 +137,7 @@ impl Commit<'_> {
         let journal = self.journal;
         let ensure = |slot: &Slot, is_undisturbed: io::Result<bool>| match is_undisturbed {
             Ok(true) => Ok(()),
-            Ok(false) => Err(CommitError::Conflict(journal.workspace.show(&slot.file.path))),
+            Ok(false) => Err(CommitError::Conflict(journal.boundary.show(&slot.file.path))),
             Err(cause) => Err(journal.failed(&slot.file.path)(cause)),
         };
         journal.advance(Phase::Preparing, Phase::Swapping)?;

@@ -60,8 +60,8 @@ impl Journal {
         let moves: HashMap<_, _> = record.files.iter().filter_map(|file| Some((file.origin.as_ref()?, file))).collect();
         let mut writes = Vec::new();
         for file in &record.files {
-            let path = self.workspace.resolve(&file.path)?;
-            self.workspace.ensure_editable(&path)?;
+            let path = self.boundary.resolve(&file.path)?;
+            self.boundary.ensure_editable(&path)?;
             let current = match read_bytes(&path) {
                 Err(FileError::Missing) => None,
                 read => Some(read.map_err(|cause| CommitError::Read { path: path.to_string(), cause })?),
@@ -74,7 +74,7 @@ impl Journal {
             let original = file.original(current.as_deref()).map_err(damaged)?;
             let was_displaced = file.before.is_some() && (file.after.is_none() || file.origin.is_some());
             writes.push(FileWrite {
-                origin: moves.get(&file.path).map(|moved| self.workspace.resolve(&moved.path)).transpose()?,
+                origin: moves.get(&file.path).map(|moved| self.boundary.resolve(&moved.path)).transpose()?,
                 restored: was_displaced.then(|| file.protection.clone()),
                 ..FileWrite::new(path, current, original)
             });

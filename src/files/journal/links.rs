@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use ignore::WalkBuilder;
 
 use super::record::Record;
-use crate::files::Workspace;
+use crate::files::Boundary;
 use crate::files::access::link_count;
 
 /// A file does not know its names, so they have to be searched for.
@@ -20,7 +20,7 @@ struct Linked<'a> {
 }
 
 /// A note for each file of a coming commit that has other names.
-pub(super) fn left_behind(workspace: &Workspace, record: &Record) -> Vec<String> {
+pub(super) fn left_behind(boundary: &Boundary, record: &Record) -> Vec<String> {
     let moved = record.files.iter().filter_map(|file| file.origin.as_deref());
     let replaced = record.files.iter().filter(|file| file.after.is_some()).map(|file| file.path.as_path());
     let mut by_length: HashMap<u64, Vec<Linked>> = HashMap::new();
@@ -34,21 +34,21 @@ pub(super) fn left_behind(workspace: &Workspace, record: &Record) -> Vec<String>
         }
     }
     if !by_length.is_empty() {
-        search(workspace, &mut by_length);
+        search(boundary, &mut by_length);
     }
-    let mut notes: Vec<_> = by_length.into_values().flatten().map(|linked| linked.note(workspace)).collect();
+    let mut notes: Vec<_> = by_length.into_values().flatten().map(|linked| linked.note(boundary)).collect();
     notes.sort();
     notes
 }
 
-fn search(workspace: &Workspace, by_length: &mut HashMap<u64, Vec<Linked>>) {
+fn search(boundary: &Boundary, by_length: &mut HashMap<u64, Vec<Linked>>) {
     let give_up = Instant::now() + SEARCH_TIME;
     let mut missing: usize = by_length.values().flatten().map(|linked| linked.others).sum();
-    let entries = workspace.folders().flat_map(|folder| WalkBuilder::new(folder).standard_filters(false).build());
+    let entries = boundary.folders().flat_map(|folder| WalkBuilder::new(folder).standard_filters(false).build());
     for entry in entries.flatten().take_while(|_| Instant::now() < give_up) {
         let length = entry.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
         for linked in length.and_then(|length| by_length.get_mut(&length)).into_iter().flatten() {
-            let name = workspace.show(entry.path());
+            let name = boundary.show(entry.path());
             if entry.path() != linked.path
                 && !linked.found.contains(&name)
                 && same_file::is_same_file(entry.path(), linked.path).unwrap_or(false)
@@ -64,15 +64,11 @@ fn search(workspace: &Workspace, by_length: &mut HashMap<u64, Vec<Linked>>) {
 }
 
 impl Linked<'_> {
-    fn note(mut self, workspace: &Workspace) -> String {
+    fn note(mut self, boundary: &Boundary) -> String {
         self.found.sort();
         if self.others > self.found.len() {
             self.found.push(format!("{} elsewhere", self.others - self.found.len()));
         }
-        format!(
-            "{} had other hard links, which keep the old text: {}",
-            workspace.show(self.path),
-            self.found.join(", ")
-        )
+        format!("{} had other hard links, which keep the old text: {}", boundary.show(self.path), self.found.join(", "))
     }
 }

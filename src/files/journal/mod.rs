@@ -32,7 +32,7 @@ pub use plan::{FileWrite, ensure_guarded, ensure_writable};
 pub use record::Purpose;
 use record::RecordError;
 
-use super::{FileError, Home, Workspace, create_private_folder};
+use super::{Boundary, FileError, Home, create_private_folder};
 use crate::activity::Activity;
 
 /// Tells one run of dryfit from all others.
@@ -41,7 +41,7 @@ pub struct Run(String);
 
 #[derive(Debug)]
 pub struct Journal {
-    workspace: Workspace,
+    boundary: Boundary,
     folder: PathBuf,
     run: Run,
     /// The run, and which of the workspaces that it opened.
@@ -141,18 +141,18 @@ impl Run {
 }
 
 impl Journal {
-    pub fn new(workspace: Workspace, home: &Home, run: Run, activity: Activity) -> Self {
-        Self::at(home.journal_of(workspace.root()), workspace, run, activity)
+    pub fn new(boundary: Boundary, home: &Home, run: Run, activity: Activity) -> Self {
+        Self::at(home.journal_of(boundary.root()), boundary, run, activity)
     }
 
-    fn at(folder: PathBuf, workspace: Workspace, run: Run, activity: Activity) -> Self {
+    fn at(folder: PathBuf, boundary: Boundary, run: Run, activity: Activity) -> Self {
         let owner = format!("{}-{:x}", run.0, nanoseconds());
-        Self { workspace, folder, run, owner, presence: OnceLock::new(), only_copies: Mutex::default(), activity }
+        Self { boundary, folder, run, owner, presence: OnceLock::new(), only_copies: Mutex::default(), activity }
     }
 
     /// Another workspace's journal, for mending.
     fn beside(&self, folder: PathBuf) -> Self {
-        Self::at(folder, self.workspace.clone(), self.run.clone(), self.activity.clone())
+        Self::at(folder, self.boundary.clone(), self.run.clone(), self.activity.clone())
     }
 
     /// Waits for any other dryfit's transaction, then mends what a crash left.
@@ -198,7 +198,7 @@ impl Journal {
         let mut locks = vec![own];
         // A dryfit with another home shares only the root. Where folders cannot be locked (Windows, NFS),
         // the markers still keep their commits apart.
-        if let Ok(root) = File::open(self.workspace.root()) {
+        if let Ok(root) = File::open(self.boundary.root()) {
             match lock(&root) {
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 _ => locks.push(root),
@@ -252,7 +252,7 @@ impl Journal {
     }
 
     fn failed<'a>(&'a self, path: &'a Path) -> impl FnOnce(io::Error) -> CommitError + 'a {
-        move |cause| CommitError::Write { path: self.workspace.show(path), cause }
+        move |cause| CommitError::Write { path: self.boundary.show(path), cause }
     }
 }
 

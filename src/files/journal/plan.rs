@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::record::FileRecord;
 use super::{CommitError, Journal};
 use crate::files::access::{Access, is_sticky_against, may_write};
-use crate::files::{FileError, Protection, Workspace, WorkspacePath};
+use crate::files::{Boundary, FileError, Protection, WorkspacePath};
 
 /// An edit that takes more than this from a file has as good as deleted one.
 const LARGE_CUT: usize = 64 << 10;
@@ -42,8 +42,8 @@ pub(super) struct Plan {
 }
 
 /// A swap needs only the folder's permission, but must not get round the file's.
-pub fn ensure_writable(workspace: &Workspace, path: &WorkspacePath) -> Result<(), CommitError> {
-    workspace.ensure_editable(path)?;
+pub fn ensure_writable(boundary: &Boundary, path: &WorkspacePath) -> Result<(), CommitError> {
+    boundary.ensure_editable(path)?;
     if path.exists() && !may_write(path) {
         return Err(CommitError::ReadOnly(path.to_string()));
     }
@@ -51,23 +51,23 @@ pub fn ensure_writable(workspace: &Workspace, path: &WorkspacePath) -> Result<()
         return Err(CommitError::Sticky(path.to_string()));
     }
     match path.ancestors().skip(1).find(|folder| folder.exists()).filter(|folder| !may_write(folder)) {
-        Some(folder) => Err(CommitError::ReadOnly(format!("the folder {} of {path}", workspace.show(folder)))),
+        Some(folder) => Err(CommitError::ReadOnly(format!("the folder {} of {path}", boundary.show(folder)))),
         None => Ok(()),
     }
 }
 
 /// Refuses a move out of a folder that alone keeps someone from the file.
-pub fn ensure_guarded(workspace: &Workspace, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), CommitError> {
-    match protection_of(workspace, from, true)?.lost_guard(to) {
+pub fn ensure_guarded(boundary: &Boundary, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), CommitError> {
+    match protection_of(boundary, from, true)?.lost_guard(to) {
         Some(folder) => {
-            Err(CommitError::Exposed { from: from.to_string(), to: to.to_string(), folder: workspace.show(folder) })
+            Err(CommitError::Exposed { from: from.to_string(), to: to.to_string(), folder: boundary.show(folder) })
         }
         None => Ok(()),
     }
 }
 
-fn protection_of(workspace: &Workspace, path: &WorkspacePath, leaves: bool) -> Result<Protection, CommitError> {
-    let top = workspace.folder_of(path).filter(|_| leaves);
+fn protection_of(boundary: &Boundary, path: &WorkspacePath, leaves: bool) -> Result<Protection, CommitError> {
+    let top = boundary.folder_of(path).filter(|_| leaves);
     let found = top.map_or_else(|| Protection::of_file(path), |top| Protection::with_folders(path, top));
     found.map_err(|cause| match FileError::from(cause) {
         FileError::Missing => CommitError::Conflict(path.to_string()),
@@ -80,15 +80,15 @@ impl Journal {
         let heirs: HashMap<_, _> = writes.iter().filter_map(|write| Some((write.origin.as_ref()?, write))).collect();
         let mut plan = Plan { files: Vec::new(), accesses: Vec::new(), folders: BTreeMap::new() };
         for write in writes {
-            ensure_writable(&self.workspace, &write.path)?;
+            ensure_writable(&self.boundary, &write.path)?;
             let moved = write
                 .source
                 .as_ref()
                 .or(write.origin.as_ref())
-                .map(|from| protection_of(&self.workspace, from, true))
+                .map(|from| protection_of(&self.boundary, from, true))
                 .transpose()?;
             let (moved, restored) = (moved.as_ref(), write.restored.as_ref());
-            let own = write.before.as_ref().map(|_| protection_of(&self.workspace, &write.path, write.is_vacated));
+            let own = write.before.as_ref().map(|_| protection_of(&self.boundary, &write.path, write.is_vacated));
             let own = own.transpose()?.unwrap_or_default();
             plan.accesses.push(moved.or(restored).unwrap_or(&own).file.clone());
             for (folder, access) in restored.or(moved).unwrap_or(&own).new_folders(&write.path) {

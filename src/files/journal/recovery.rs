@@ -26,7 +26,7 @@ impl Journal {
 
     fn mend_commit(&self, record: &Record, phase: Phase) -> Result<(), CommitError> {
         // Were it dropped now, half of the commit would come back with the folder.
-        self.workspace.ensure_standing(self.workspace.root())?;
+        self.boundary.ensure_standing(self.boundary.root())?;
         if phase == Phase::Written || (phase == Phase::Swapping && self.is_whole(record)?) {
             if phase == Phase::Swapping {
                 self.advance(Phase::Swapping, Phase::Written)?;
@@ -65,7 +65,7 @@ impl Journal {
         let mut remarks = Vec::new();
         if self.record_in(Phase::Swapping).exists() {
             for slot in record.slots().take(reached) {
-                let name = self.workspace.show(&slot.file.path);
+                let name = self.boundary.show(&slot.file.path);
                 let mut take_out = || -> io::Result<()> {
                     slot.settle()?;
                     if !slot.take_out()? {

@@ -13,7 +13,7 @@ use rusqlite::{Connection, OpenFlags};
 pub use self::read::{FileRow, Totals};
 pub use self::write::Writer;
 use super::IndexError;
-use crate::files::{Home, Workspace, create_private_folder};
+use crate::files::{Boundary, Home, create_private_folder};
 
 /// Raise it with every change to the schema, or to what is stored for a given file.
 const FORMAT: u32 = 1;
@@ -42,14 +42,14 @@ pub struct Reader {
 }
 
 impl Store {
-    pub fn new(workspace: &Workspace, home: &Home) -> Self {
+    pub fn new(boundary: &Boundary, home: &Home) -> Self {
         // Processes that are allowed different folders would keep removing each other's files from a shared index.
         let mut folders = blake3::Hasher::new();
-        for folder in workspace.folders() {
+        for folder in boundary.folders() {
             folders.update(folder.as_os_str().as_encoded_bytes()).update(b"\0");
         }
         let name = format!("index-{}.sqlite", &folders.finalize().to_hex()[..8]);
-        Self { path: home.cache_of(workspace.root()).join(name) }
+        Self { path: home.cache_of(boundary.root()).join(name) }
     }
 
     pub fn path(&self) -> &Path {

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use super::{Profile, keys_of};
 use crate::files::{Home, read_source};
-use crate::lsp::Transport;
+use crate::process::Transport;
 
 const VERSION: i64 = 1;
 

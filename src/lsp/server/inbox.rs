@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::files::Stamp;
-use crate::lsp::wire::{Debt, Listener};
+use crate::lsp::wire::{Expectation, Listener};
 use crate::lsp::{Profile, path_of};
 
 #[derive(Debug)]
@@ -30,7 +30,7 @@ pub struct Inbox {
 
 #[derive(Debug)]
 enum Publication {
-    Awaited { version: i64, _debt: Debt },
+    Awaited { version: i64, _expectation: Expectation },
     Arrived(Vec<Value>),
 }
 
@@ -52,10 +52,11 @@ impl Inbox {
     }
 
     /// From now on, only the diagnostics of this version count for the file.
-    pub fn expect(&self, path: &Path, version: i64, debt: Debt) {
+    pub fn expect(&self, path: &Path, version: i64, expectation: Expectation) {
         self.inactive.lock().insert(path.to_owned(), Vec::new());
-        self.publications
-            .send_modify(|all| drop(all.insert(path.to_owned(), Publication::Awaited { version, _debt: debt })));
+        self.publications.send_modify(|all| {
+            drop(all.insert(path.to_owned(), Publication::Awaited { version, _expectation: expectation }))
+        });
     }
 
     pub fn is_awaited(&self, path: &Path) -> bool {

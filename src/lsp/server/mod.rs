@@ -31,7 +31,7 @@ use marking::Form;
 use super::profile::Method;
 use super::wire::{Connection, Ending};
 use super::{LspError, Profile, Project, Report};
-use crate::files::{Change, Overlays, Stamp, Workspace};
+use crate::files::{Boundary, Change, Overlays, Stamp};
 
 const LONGEST_LISTING: Duration = Duration::from_secs(20);
 
@@ -356,8 +356,8 @@ impl Server {
     }
 
     /// Whether something was added to or removed from a folder outside the workspace that the server wants watched.
-    pub(super) fn libraries_changed(&self, workspace: &Workspace) -> bool {
+    pub(super) fn libraries_changed(&self, boundary: &Boundary) -> bool {
         let watched = self.inbox.watched.lock();
-        watched.iter().any(|(folder, stamp)| workspace.folder_of(folder).is_none() && Stamp::at(folder) != *stamp)
+        watched.iter().any(|(folder, stamp)| boundary.folder_of(folder).is_none() && Stamp::at(folder) != *stamp)
     }
 }

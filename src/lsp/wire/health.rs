@@ -15,7 +15,7 @@ const LINE_LENGTH: usize = 200;
 
 /// An answer that the server owes, until this is dropped. It outlives a caller who stops waiting.
 #[derive(Debug)]
-pub struct Debt {
+pub struct Expectation {
     _since: Arc<Instant>,
 }
 
@@ -54,10 +54,10 @@ impl Health {
         Self { signs: Mutex::new(signs), ending: watch::Sender::new(None) }
     }
 
-    pub fn owe(&self) -> Debt {
+    pub fn owe(&self) -> Expectation {
         let since = Arc::new(Instant::now());
         self.signs.lock().debts.push(Arc::downgrade(&since));
-        Debt { _since: since }
+        Expectation { _since: since }
     }
 
     pub fn heard(&self) {
@@ -69,12 +69,12 @@ impl Health {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.signs.lock().debts.iter().any(|debt| debt.strong_count() > 0)
+        self.signs.lock().debts.iter().any(|expectation| expectation.strong_count() > 0)
     }
 
     pub fn examine(&self, limits: &Limits) -> Finding {
         let mut signs = self.signs.lock();
-        signs.debts.retain(|debt| debt.strong_count() > 0);
+        signs.debts.retain(|expectation| expectation.strong_count() > 0);
         let Some(oldest) = signs.debts.iter().find_map(Weak::upgrade) else {
             let idle = signs.used.elapsed() > limits.idle;
             return if idle { Finding::Ended(Ending::Stopped("it was idle")) } else { Finding::Well };

@@ -22,11 +22,11 @@ use tower_service::Service;
 
 use filter::Inbound;
 use health::Finding;
-pub use health::{Debt, Ending, Health};
+pub use health::{Ending, Expectation, Health};
 
-use super::launch::Child;
 use super::profile::Limits;
 use super::{Launcher, LspError};
+use crate::process::Child;
 
 /// How long a server may take to leave by itself, and to finish its last words.
 const GRACE: Duration = Duration::from_millis(300);
@@ -168,16 +168,16 @@ impl Connection {
 
     /// Dropping the future cancels the request. The server still owes its answer, or the refusal.
     async fn exchange(self: &Arc<Self>, method: &str, params: Value) -> Option<Result<Value, ResponseError>> {
-        let debt = self.health.owe();
+        let expectation = self.health.owe();
         let (id, mut response) = self.send(method, params);
         let (mut caller, answer) = oneshot::channel();
         let connection = self.clone();
         tokio::spawn(async move {
             tokio::select! {
-                response = &mut response => drop((debt, caller.send(response))),
+                response = &mut response => drop((expectation, caller.send(response))),
                 () = caller.closed() => {
                     connection.notify("$/cancelRequest", json!({ "id": id }));
-                    drop((response.await, debt));
+                    drop((response.await, expectation));
                 }
             }
         });

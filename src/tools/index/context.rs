@@ -42,18 +42,18 @@ fn search_params() -> Vec<Param> {
 }
 
 async fn build_context(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, paths) = (call.engine()?, call.arguments.list("paths"));
+    let (workspace, paths) = (call.workspace()?, call.arguments.list("paths"));
     let hits = search(call).await?;
     if hits.is_none() && paths.is_empty() {
         return Err(ToolError::wrong_call("build_context needs `paths`, or `indexedSearch` with a `query`"));
     }
-    let scope = engine.scope(&paths)?;
-    let mut files = if paths.is_empty() { Vec::new() } else { engine.files_in(&scope) };
+    let scope = workspace.scope(&paths)?;
+    let mut files = if paths.is_empty() { Vec::new() } else { workspace.files_in(&scope) };
     let mut sections = vec!["# Code context".to_owned()];
     if let Some(hits) = &hits {
         sections.push("## Search results".to_owned());
         sections.extend(hits.found.iter().map(|hit| hit.preview()).chain(hits.notes().map(|note| code_span(&note))));
-        files.extend(hits.found.iter().filter_map(|hit| engine.workspace.resolve(&hit.file).ok()));
+        files.extend(hits.found.iter().filter_map(|hit| workspace.boundary.resolve(&hit.file).ok()));
     } else if files.is_empty() {
         sections.push("Those folders hold no source file that is not gitignored.".to_owned());
     }
@@ -63,7 +63,7 @@ async fn build_context(call: &Call) -> Result<Reply, ToolError> {
         files.split_off(call.arguments.integer("maxFiles").unwrap_or(DEFAULT_MAX_FILES).min(files.len())).len();
     for file in &files {
         sections.push(format!("## {}", code_span(&file.to_string())));
-        match engine.parse(file) {
+        match workspace.parse(file) {
             Ok(parsed) => sections.extend(describe(&parsed, call.arguments.text("detail") == Some("full"))),
             Err(error) if scope.files.contains(file) => return Err(error.into()),
             Err(error) => sections.push(format!("Skipped: {}", code_span(&error.to_string()))),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::files::{Workspace, read_source};
+use crate::files::{Boundary, read_source};
 use crate::index::{Currency, Definition, Definitions, Matching, Occurrence, Occurrences, Query, Refresh, snippet};
 use crate::syntax::Language;
 use crate::text::{Position, Source, code_block, plain_or_span};
@@ -55,11 +55,11 @@ impl Surroundings {
 }
 
 impl Hits {
-    pub fn of_definitions(workspace: &Workspace, query: &Query, definitions: Definitions, currency: Currency) -> Self {
+    pub fn of_definitions(boundary: &Boundary, query: &Query, definitions: Definitions, currency: Currency) -> Self {
         let hit = |Definition { file, symbol }| {
             let fields = json!({"name": symbol.name, "target": symbol.target, "kind": symbol.kind.as_str(), "endLine": symbol.end_line + 1});
             let label = format!("{} {}", symbol.kind.as_str(), symbol.target);
-            Hit::new(workspace, file, symbol.range.start, label, fields, symbol.snippet)
+            Hit::new(boundary, file, symbol.range.start, label, fields, symbol.snippet)
         };
         let of_kinds = if query.kinds.is_empty() { "" } else { " of those kinds" };
         let why_none = match query.matching {
@@ -83,7 +83,7 @@ impl Hits {
     }
 
     pub fn of_occurrences(
-        workspace: &Workspace,
+        boundary: &Boundary,
         name: &str,
         limit: usize,
         occurrences: Occurrences,
@@ -96,7 +96,7 @@ impl Hits {
                 Some(target) => format!("in {target}"),
                 None => String::new(),
             };
-            Hit::new(workspace, file, start, label, fields, snippet)
+            Hit::new(boundary, file, start, label, fields, snippet)
         };
         let remedy = if occurrences.found.len() == limit { "raise `limit`" } else { "time ran out, so narrow `paths`" };
         let rest = (occurrences.files_left > 0)
@@ -162,24 +162,8 @@ impl Hits {
 }
 
 impl Hit {
-    fn new(
-        workspace: &Workspace,
-        file: PathBuf,
-        start: Position,
-        label: String,
-        fields: Value,
-        snippet: String,
-    ) -> Self {
-        Self {
-            shown: workspace.show(&file),
-            file,
-            start,
-            label,
-            fields,
-            snippet,
-            before: Vec::new(),
-            after: Vec::new(),
-        }
+    fn new(boundary: &Boundary, file: PathBuf, start: Position, label: String, fields: Value, snippet: String) -> Self {
+        Self { shown: boundary.show(&file), file, start, label, fields, snippet, before: Vec::new(), after: Vec::new() }
     }
 
     fn surround(&mut self, source: &Source, asked: Surroundings) {

@@ -7,12 +7,12 @@ use lsp_types::{DiagnosticSeverity, SymbolKind};
 use serde_json::{Value, json};
 
 use super::{SET, search};
-use crate::engine::navigate::{Assistance, Found, Relation, Spot};
-use crate::engine::{Engine, Scope};
 use crate::index::{Definition, Matching, Refreshing};
 use crate::syntax::{Kind, Parsed, Symbol};
 use crate::text::Position;
 use crate::tools::{Call, Param, Reply, Tool, ToolError};
+use crate::workspace::navigate::{Assistance, Found, Relation, Spot};
+use crate::workspace::{Scope, Workspace};
 
 const DEFAULT_COMPLETIONS: usize = 50;
 const DEFAULT_WORKSPACE_SYMBOLS: usize = 200;
@@ -120,21 +120,21 @@ async fn diagnostics(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn definition(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, spot) = (call.engine()?, name_at_position(call)?);
-    let found = engine.servers(&call.budget).await?.definition(&spot).await?;
+    let (workspace, spot) = (call.workspace()?, name_at_position(call)?);
+    let found = workspace.servers(&call.budget).await?.definition(&spot).await?;
     locations(call, &spot, found)
 }
 
 async fn references(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, spot) = (call.engine()?, name_at_position(call)?);
-    let found = engine.servers(&call.budget).await?.references(&spot, Relation::Uses, true).await?;
+    let (workspace, spot) = (call.workspace()?, name_at_position(call)?);
+    let found = workspace.servers(&call.budget).await?.references(&spot, Relation::Uses, true).await?;
     locations(call, &spot, found)
 }
 
 fn locations(call: &Call, spot: &Spot, Found { sites, server, caveats }: Found) -> Result<Reply, ToolError> {
-    let (engine, scope) = (call.engine()?, scope(call)?);
+    let (workspace, scope) = (call.workspace()?, scope(call)?);
     let within = sites.iter().filter(|site| scope.holds(&site.path));
-    let locations: Value = within.map(|site| location(&engine, &site.path, site.start..site.end)).collect();
+    let locations: Value = within.map(|site| location(&workspace, &site.path, site.start..site.end)).collect();
     let why_none = match spot.name() {
         "" => "no name stands at this position, which counts from 0",
         _ if sites.is_empty() => "nothing was found for this name",
@@ -145,8 +145,8 @@ fn locations(call: &Call, spot: &Spot, Found { sites, server, caveats }: Found) 
 }
 
 async fn hover(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, spot, scope) = (call.engine()?, name_at_position(call)?, scope(call)?);
-    let mut value = attributed(&spot, engine.servers(&call.budget).await?.hover_help(&spot, &scope).await?);
+    let (workspace, spot, scope) = (call.workspace()?, name_at_position(call)?, scope(call)?);
+    let mut value = attributed(&spot, workspace.servers(&call.budget).await?.hover_help(&spot, &scope).await?);
     value["name"] = spot.name().into();
     if value["contents"]["value"] == "" {
         value["note"] = "no name with a known definition stands at this position, which counts from 0".into();
@@ -155,23 +155,24 @@ async fn hover(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn completion(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, cursor, scope) = (call.engine()?, point(call)?, scope(call)?);
+    let (workspace, cursor, scope) = (call.workspace()?, point(call)?, scope(call)?);
     let limit = call.arguments.integer("limit").unwrap_or(DEFAULT_COMPLETIONS);
-    let help = engine.servers(&call.budget).await?.completion(&cursor, &scope, limit).await?;
+    let help = workspace.servers(&call.budget).await?.completion(&cursor, &scope, limit).await?;
     Ok(listing(attributed(&cursor, help), "items", "no known name starts with what precedes this position"))
 }
 
 async fn signature_help(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, cursor, scope) = (call.engine()?, point(call)?, scope(call)?);
-    let help = engine.servers(&call.budget).await?.signature_help(&cursor, &scope).await?;
+    let (workspace, cursor, scope) = (call.workspace()?, point(call)?, scope(call)?);
+    let help = workspace.servers(&call.budget).await?.signature_help(&cursor, &scope).await?;
     Ok(listing(attributed(&cursor, help), "signatures", "this position is not among the arguments of a known function"))
 }
 
 async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, query) = (call.engine()?, search::query(&call.arguments, Matching::Part, DEFAULT_WORKSPACE_SYMBOLS)?);
-    let (definitions, _) = engine.find_symbols(query, &scope(call)?, Refreshing::Noticed, &call.budget).await?;
+    let (workspace, query) =
+        (call.workspace()?, search::query(&call.arguments, Matching::Part, DEFAULT_WORKSPACE_SYMBOLS)?);
+    let (definitions, _) = workspace.find_symbols(query, &scope(call)?, Refreshing::Noticed, &call.budget).await?;
     let symbols = definitions.found.into_iter().map(|Definition { file, symbol }| {
-        let mut value = json!({"name": symbol.name, "kind": symbol_kind(symbol.kind), "location": location(&engine, &file, symbol.range)});
+        let mut value = json!({"name": symbol.name, "kind": symbol_kind(symbol.kind), "location": location(&workspace, &file, symbol.range)});
         let container = symbol.path.strip_suffix(&symbol.name).and_then(|rest| rest.strip_suffix('.'));
         container.into_iter().for_each(|container| value["containerName"] = container.into());
         value
@@ -184,13 +185,13 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
 }
 
 fn scope(call: &Call) -> Result<Scope, ToolError> {
-    Ok(call.engine()?.scope(&call.arguments.list("paths"))?)
+    Ok(call.workspace()?.scope(&call.arguments.list("paths"))?)
 }
 
 /// The position itself. It may lie on the empty line after a final line end.
 fn point(call: &Call) -> Result<Spot, ToolError> {
     let path = call.file()?;
-    let file = call.engine()?.read(&path)?;
+    let file = call.workspace()?.read(&path)?;
     let number = |name| call.arguments.integer(name).unwrap_or(0) as u32;
     let (position, source) = (Position { line: number("line"), character: number("character") }, file.source());
     let last = source.line_of(source.text().len());
@@ -227,8 +228,8 @@ fn listing(mut value: Value, list: &'static str, why_none: &str) -> Reply {
     Reply::json_list(value, list)
 }
 
-fn location(engine: &Engine, path: &Path, range: Range<Position>) -> Value {
-    json!({"path": engine.workspace.show(path), "range": range})
+fn location(workspace: &Workspace, path: &Path, range: Range<Position>) -> Value {
+    json!({"path": workspace.boundary.show(path), "range": range})
 }
 
 fn range(parsed: &Parsed, bytes: &Range<usize>) -> Range<Position> {

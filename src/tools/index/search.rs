@@ -91,26 +91,27 @@ pub(super) async fn symbols(
     matching: Matching,
     limit: usize,
 ) -> Result<Hits, ToolError> {
-    let (engine, query) = (call.engine()?, query(arguments, matching, limit)?);
-    let scope = engine.scope(&arguments.list("paths"))?;
+    let (workspace, query) = (call.workspace()?, query(arguments, matching, limit)?);
+    let scope = workspace.scope(&arguments.list("paths"))?;
     let (definitions, currency) =
-        engine.find_symbols(query.clone(), &scope, refreshing(arguments), &call.budget).await?;
-    Ok(Hits::of_definitions(&engine.workspace, &query, definitions, currency))
+        workspace.find_symbols(query.clone(), &scope, refreshing(arguments), &call.budget).await?;
+    Ok(Hits::of_definitions(&workspace.boundary, &query, definitions, currency))
 }
 
 pub(super) async fn references(call: &Call, arguments: &Arguments, limit: usize) -> Result<Hits, ToolError> {
-    let (engine, query) = (call.engine()?, query(arguments, Matching::Exact, limit)?);
-    let (scope, refreshing) = (engine.scope(&arguments.list("paths"))?, refreshing(arguments));
+    let (workspace, query) = (call.workspace()?, query(arguments, Matching::Exact, limit)?);
+    let (scope, refreshing) = (workspace.scope(&arguments.list("paths"))?, refreshing(arguments));
     if !query.kinds.is_empty() {
         let first = Query { limit: 1, ..query.clone() };
-        let (definitions, currency) = engine.find_symbols(first, &scope, refreshing, &call.budget).await?;
+        let (definitions, currency) = workspace.find_symbols(first, &scope, refreshing, &call.budget).await?;
         if definitions.found.is_empty() {
-            return Ok(Hits::of_definitions(&engine.workspace, &query, definitions, currency));
+            return Ok(Hits::of_definitions(&workspace.boundary, &query, definitions, currency));
         }
     }
     let name = query.last_name();
-    let (occurrences, currency) = engine.find_identifier(name, query.limit, &scope, refreshing, &call.budget).await?;
-    Ok(Hits::of_occurrences(&engine.workspace, name, query.limit, occurrences, currency))
+    let (occurrences, currency) =
+        workspace.find_identifier(name, query.limit, &scope, refreshing, &call.budget).await?;
+    Ok(Hits::of_occurrences(&workspace.boundary, name, query.limit, occurrences, currency))
 }
 
 pub(super) fn query(arguments: &Arguments, matching: Matching, limit: usize) -> Result<Query, ToolError> {

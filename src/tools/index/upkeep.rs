@@ -32,20 +32,20 @@ pub(super) fn tools() -> Vec<Tool> {
 
 async fn index_workspace(call: &Call) -> Result<Reply, ToolError> {
     let (refresh, status) =
-        call.engine()?.with_index(&call.budget, |index| Ok((index.catch_up()?, index.status()))).await?;
+        call.workspace()?.with_index(&call.budget, |index| Ok((index.catch_up()?, index.status()))).await?;
     report(call, &status, Some(refresh))
 }
 
 async fn get_index_status(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    engine.inventory.scan();
-    report(call, &engine.index.status(), None)
+    let workspace = call.workspace()?;
+    workspace.inventory.scan();
+    report(call, &workspace.index.status(), None)
 }
 
 async fn clear_index(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let deleted = engine.with_index(&call.budget, |index| index.clear()).await?;
-    let path = engine.index.path().display().to_string();
+    let workspace = call.workspace()?;
+    let deleted = workspace.with_index(&call.budget, |index| index.clear()).await?;
+    let path = workspace.index.path().display().to_string();
     let text = if deleted {
         format!("deleted {path}; the next search builds it again")
     } else {
@@ -55,10 +55,10 @@ async fn clear_index(call: &Call) -> Result<Reply, ToolError> {
 }
 
 fn report(call: &Call, status: &Status, refresh: Option<Refresh>) -> Result<Reply, ToolError> {
-    let (workspace, totals) = (&call.engine()?.workspace, status.totals);
+    let (boundary, totals) = (&call.workspace()?.boundary, status.totals);
     let with_reasons = call.arguments.flag("includeStaleReasons");
-    let stale = || status.stale.iter().map(|(path, change)| (workspace.show(path), reason(*change)));
-    let skipped = || status.skipped.iter().map(|(path, reason)| (workspace.show(path), reason.as_str()));
+    let stale = || status.stale.iter().map(|(path, change)| (boundary.show(path), reason(*change)));
+    let skipped = || status.skipped.iter().map(|(path, reason)| (boundary.show(path), reason.as_str()));
     let text = || {
         let sources = count(totals.source_files as usize, "source file");
         let data = count(totals.data_files as usize, "data file");

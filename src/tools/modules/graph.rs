@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::cpp::{Freshness, Module, Unit};
-use crate::engine::cpp::Modules;
-use crate::files::Workspace;
+use crate::files::Boundary;
+use crate::toolchains::cpp::{Freshness, Module, Unit};
 use crate::tools::{Call, Param, Reply, Set, Tool, ToolError};
+use crate::workspace::cpp::Modules;
 
 const NO_MODULES: &str = "no file here declares or imports a C++20 module, or `mode` is cpp";
 
@@ -31,26 +31,26 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn module_graph(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let modules = engine.modules(&call.budget).await?;
+    let workspace = call.workspace()?;
+    let modules = workspace.modules(&call.budget).await?;
     let chosen = match call.arguments.text("name") {
         Some(name) => vec![modules.graph.module(name).ok_or_else(|| unknown(name, &modules))?],
         None => modules.graph.modules().collect(),
     };
     let report =
-        Report { modules: &modules, workspace: &engine.workspace, transitive: call.arguments.flag("transitive") };
+        Report { modules: &modules, boundary: &workspace.boundary, transitive: call.arguments.flag("transitive") };
     Ok(report.reply(call, &chosen, Report::in_full, NO_MODULES))
 }
 
 async fn module_search(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
-    let modules = engine.searchable_modules(&call.budget).await?;
+    let workspace = call.workspace()?;
+    let modules = workspace.searchable_modules(&call.budget).await?;
     let query = call.arguments.text("query").unwrap_or_default();
     let none = match modules.graph.modules().count() {
         0 => NO_MODULES.to_owned(),
         count => format!("none of the {count} modules has `{query}` in its name; module_graph lists them"),
     };
-    let report = Report { modules: &modules, workspace: &engine.workspace, transitive: false };
+    let report = Report { modules: &modules, boundary: &workspace.boundary, transitive: false };
     Ok(report.reply(call, &named_like(&modules, query), Report::in_short, &none))
 }
 
@@ -74,7 +74,7 @@ fn unknown(name: &str, modules: &Modules) -> ToolError {
 
 struct Report<'a> {
     modules: &'a Modules,
-    workspace: &'a Workspace,
+    boundary: &'a Boundary,
     transitive: bool,
 }
 
@@ -164,7 +164,7 @@ impl Report<'_> {
     }
 
     fn show(&self, unit: &Unit) -> String {
-        self.workspace.show(&unit.file)
+        self.boundary.show(&unit.file)
     }
 }
 

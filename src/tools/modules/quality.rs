@@ -6,9 +6,9 @@ use std::path::Path;
 use futures::StreamExt;
 use serde_json::{Value, json};
 
-use crate::cpp::{HeavyBody, Module, Thresholds, Unit, UnitKind, heavy_bodies};
 use crate::files::WorkspacePath;
 use crate::text::Position;
+use crate::toolchains::cpp::{HeavyBody, Module, Thresholds, Unit, UnitKind, heavy_bodies};
 use crate::tools::findings::count;
 use crate::tools::{Call, Param, Reply, Set, Tool, ToolError};
 
@@ -40,16 +40,16 @@ struct Issue {
 }
 
 async fn module_quality(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, arguments) = (call.engine()?, &call.arguments);
+    let (workspace, arguments) = (call.workspace()?, &call.arguments);
     let only = arguments.text("file").map(|_| call.file()).transpose()?;
-    only.iter().try_for_each(|file| engine.read(file).map(drop))?;
-    let modules = engine.modules(&call.budget).await?;
+    only.iter().try_for_each(|file| workspace.read(file).map(drop))?;
+    let modules = workspace.modules(&call.budget).await?;
     let is_chosen = |unit: &Unit| {
         matches!(unit.kind, UnitKind::Interface | UnitKind::Partition)
             && only.as_ref().is_none_or(|it| unit.file == **it)
     };
     let units = modules.graph.modules().flat_map(|module| &module.interfaces).filter(|unit| is_chosen(unit));
-    let units: Vec<_> = units.filter_map(|unit| Some((engine.workspace.resolve(&unit.file).ok()?, unit))).collect();
+    let units: Vec<_> = units.filter_map(|unit| Some((workspace.boundary.resolve(&unit.file).ok()?, unit))).collect();
     if let Some(file) = only.filter(|_| units.is_empty()) {
         return Err(ToolError::new(format!("{file} is no module interface; name one that module_search lists")));
     }
@@ -57,8 +57,8 @@ async fn module_quality(call: &Call) -> Result<Reply, ToolError> {
         lines: arguments.integer("minBodyLines").unwrap_or(6),
         statements: arguments.integer("minStatements").unwrap_or(5),
     };
-    let servers = engine.servers(&call.budget).await?;
-    let phase = engine.activity.begin("reading interfaces", units.len());
+    let servers = workspace.servers(&call.budget).await?;
+    let phase = workspace.activity.begin("reading interfaces", units.len());
     let asked = futures::stream::iter(&units).map(|(path, _)| servers.ask(path, "textDocument/ast", json!({})));
     let answers = asked.buffered(arguments.integer("concurrency").unwrap_or(4)).inspect(|_| phase.advance(1));
     let (mut issues, mut warnings, mut read) = (Vec::new(), BTreeSet::new(), 0);

@@ -8,12 +8,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::graph::named_like;
-use crate::engine::{Engine, Servers};
 use crate::index::{Definition, Matching, Query, Refreshing};
 use crate::lsp;
 use crate::syntax::Kind;
 use crate::text::Position;
 use crate::tools::{Call, Param, Reply, Set, Tool, ToolError};
+use crate::workspace::{Servers, Workspace};
 
 const MAX_SYMBOLS: usize = 200;
 
@@ -39,9 +39,9 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn document_symbols(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, path) = (call.engine()?, call.file()?);
-    engine.read(&path)?;
-    let answer = engine.servers(&call.budget).await?.ask(&path, "textDocument/documentSymbol", json!({})).await?;
+    let (workspace, path) = (call.workspace()?, call.file()?);
+    workspace.read(&path)?;
+    let answer = workspace.servers(&call.budget).await?.ask(&path, "textDocument/documentSymbol", json!({})).await?;
     let symbols: Vec<Value> = match Option::deserialize(&answer.value)? {
         Some(DocumentSymbolResponse::Nested(symbols)) => symbols.iter().map(nested).collect(),
         Some(DocumentSymbolResponse::Flat(symbols)) => {
@@ -91,11 +91,11 @@ struct Hit {
 }
 
 async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
-    let (engine, text) = (call.engine()?, call.arguments.required("query")?);
+    let (workspace, text) = (call.workspace()?, call.arguments.required("query")?);
     // A build folder's JSON files have a key for every source.
     let kinds = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Key).collect();
     let query = Query { kinds, ..Query::new(text, Matching::Part, MAX_SYMBOLS) };
-    let modules = engine.searchable_modules(&call.budget).await?;
+    let modules = workspace.searchable_modules(&call.budget).await?;
     let interfaces = named_like(&modules, text).into_iter().flat_map(|module| &module.interfaces);
     let mut hits = Vec::from_iter(interfaces.map(|unit| Hit {
         name: unit.module.clone().unwrap_or_default(),
@@ -105,12 +105,12 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
         source: "modules".to_owned(),
     }));
     let mut warnings = Vec::new();
-    hits.extend(from_servers(&engine.servers(&call.budget).await?, text, &mut warnings).await);
-    hits.extend(from_index(&engine, &query, &mut warnings)?);
+    hits.extend(from_servers(&workspace.servers(&call.budget).await?, text, &mut warnings).await);
+    hits.extend(from_index(&workspace, &query, &mut warnings)?);
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.insert((hit.file.clone(), hit.position)));
     hits.sort_by_key(|hit| !hit.name.rsplit(['.', ':']).next().is_some_and(|last| last.eq_ignore_ascii_case(text)));
-    let place = |hit: &Hit| (engine.workspace.show(&hit.file), hit.position.line + 1, hit.position.character + 1);
+    let place = |hit: &Hit| (workspace.boundary.show(&hit.file), hit.position.line + 1, hit.position.character + 1);
     let as_text = || {
         let lines = hits.iter().map(|hit| {
             let (file, line, column) = place(hit);
@@ -131,8 +131,8 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
 }
 
 async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<String>) -> Vec<Hit> {
-    let (engine, mut hits) = (servers.engine, Vec::new());
-    for server in engine.supervisor.running() {
+    let (workspace, mut hits) = (servers.workspace, Vec::new());
+    for server in workspace.supervisor.running() {
         let source = &server.profile().name;
         let answer =
             server.workspace_request("workspace/symbol", json!({"query": text}), servers.budget.deadline).await;
@@ -141,9 +141,9 @@ async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<Stri
             let symbol = SymbolInformation::deserialize(symbol).ok()?;
             let lsp_types::Position { line, character } = symbol.location.range.start;
             let (file, position) = (lsp::path_of(symbol.location.uri.as_str())?, Position { line, character });
-            let path = engine.workspace.resolve(&file).ok().filter(|path| !engine.inventory.ignores(path))?;
+            let path = workspace.boundary.resolve(&file).ok().filter(|path| !workspace.inventory.ignores(path))?;
             // clangd remembers the symbols of a text that was rejected or has changed since.
-            let current = engine.read(&path).ok()?;
+            let current = workspace.read(&path).ok()?;
             let written = &current.source().text()[current.source().offset(position)..];
             written.starts_with(symbol.name.rsplit(['.', ':']).next()?).then_some(())?;
             let container = symbol.container_name.filter(|name| !name.is_empty() && !name.contains('/'));
@@ -155,7 +155,7 @@ async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<Stri
     hits
 }
 
-fn from_index(engine: &Engine, query: &Query, warnings: &mut Vec<String>) -> Result<Vec<Hit>, ToolError> {
+fn from_index(workspace: &Workspace, query: &Query, warnings: &mut Vec<String>) -> Result<Vec<Hit>, ToolError> {
     let hit = |Definition { file, symbol }| Hit {
         name: symbol.path,
         kind: symbol.kind.as_str().to_owned(),
@@ -163,7 +163,7 @@ fn from_index(engine: &Engine, query: &Query, warnings: &mut Vec<String>) -> Res
         position: symbol.range.start,
         source: "index".to_owned(),
     };
-    let (indexed, _) = engine.index.search(query, Refreshing::Always)?;
+    let (indexed, _) = workspace.index.search(query, Refreshing::Always)?;
     warnings.extend(indexed.has_more.then(|| format!("only the best {MAX_SYMBOLS} are shown; lengthen the query")));
     Ok(indexed.found.into_iter().map(hit).collect())
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::cpp::{Mode, Status};
-use crate::engine::Engine;
 use crate::files::WorkspacePath;
+use crate::toolchains::cpp::{Mode, Status};
 use crate::tools::findings::count;
 use crate::tools::workspace::{milliseconds, status_reply};
 use crate::tools::{Call, Effect, Param, Reply, Set, Tool, ToolError};
+use crate::workspace::Workspace;
 
 const WARMED_FILES: usize = 32;
 
@@ -41,29 +41,29 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn refresh(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
+    let workspace = call.workspace()?;
     let reason = call.arguments.text("reason").unwrap_or("on request");
-    engine.activity.event(format!("refresh: {}", &reason[..reason.floor_char_boundary(200)]));
-    if engine.reload_cpp().await? == 0 {
-        engine.activity.event("the workspace has no C or C++ file, so there was nothing to refresh");
+    workspace.activity.event(format!("refresh: {}", &reason[..reason.floor_char_boundary(200)]));
+    if workspace.reload_cpp().await? == 0 {
+        workspace.activity.event("the workspace has no C or C++ file, so there was nothing to refresh");
     }
-    Ok(status_reply(call, &engine).await)
+    Ok(status_reply(call, &workspace).await)
 }
 
 async fn warm(call: &Call) -> Result<Reply, ToolError> {
-    let engine = call.engine()?;
+    let workspace = call.workspace()?;
     let mut files = Vec::new();
     for name in call.arguments.list("files") {
-        let file = engine.workspace.named_file(name)?;
-        engine.read(&file)?;
+        let file = workspace.boundary.named_file(name)?;
+        workspace.read(&file)?;
         files.push(file);
     }
     if files.is_empty() {
-        files = engine.interfaces().await?;
+        files = workspace.interfaces().await?;
     }
     let left_out = files.len().saturating_sub(call.arguments.integer("limit").unwrap_or(WARMED_FILES));
     files.truncate(files.len() - left_out);
-    engine.warm(&files).await?;
+    workspace.warm(&files).await?;
     let rest = if left_out > 0 { format!(" ({left_out} more are past `limit`)") } else { String::new() };
     let names = || files.iter().map(WorkspacePath::to_string).collect::<Value>();
     Ok(call.reply(
@@ -73,11 +73,11 @@ async fn warm(call: &Call) -> Result<Reply, ToolError> {
 }
 
 /// Counts are over all projects. The database is the outermost project's, and `otherDatabases` has the rest.
-pub async fn status_fields(engine: &Arc<Engine>) -> Value {
-    let projects = engine.cpp_status().await;
+pub async fn status_fields(workspace: &Arc<Workspace>) -> Value {
+    let projects = workspace.cpp_status().await;
     let sum = |field: fn(&Status) -> usize| projects.iter().map(field).sum::<usize>();
     let database = |status: &Status| {
-        let mut fields = json!({"path": status.database.as_ref().map(|path| engine.workspace.show(path))});
+        let mut fields = json!({"path": status.database.as_ref().map(|path| workspace.boundary.show(path))});
         fields["problem"] = json!(status.problem);
         fields["derived"] = status.derived.display().to_string().into();
         fields["entries"] = status.preparation.entries.into();
@@ -101,6 +101,6 @@ pub async fn status_fields(engine: &Arc<Engine>) -> Value {
         "compileDatabase": projects.first().map(database),
         "otherDatabases": projects.iter().skip(1).map(database).collect::<Value>(),
         "bmis": modular.map(bmis),
-        "cacheCleanup": engine.cache_cleanup(),
+        "cacheCleanup": workspace.cache_cleanup(),
     })
 }

@@ -14,7 +14,7 @@ fn a_record_of_version_1_is_undone() {
     let header = serde_json::json!({
         "version": 1, "owner": "1-1", "purpose": {"kind": "edit", "summary": "s"}, "folders": [],
         "files": [{
-            "path": journal.workspace.root().join("a.py"), "mode": 420, "head": 4, "tail": 1, "removed_length": 2,
+            "path": journal.boundary.root().join("a.py"), "mode": 420, "head": 4, "tail": 1, "removed_length": 2,
             "before": blake3::hash(b"a = 77\n").to_string(), "after": blake3::hash(b"a = 1\n").to_string(),
         }],
     });
@@ -31,7 +31,7 @@ fn a_commit_of_version_1_that_was_cut_off_is_finished_or_reverted() {
     for renamed in 0..=changes.len() {
         let scratch = scratch();
         let journal = start(scratch.path());
-        let root = journal.workspace.root();
+        let root = journal.boundary.root();
         let (mut files, mut removed) = (Vec::new(), String::new());
         for (index, ((name, before), after)) in changes.into_iter().enumerate() {
             let hash = |text: &str| blake3::hash(text.as_bytes()).to_string();

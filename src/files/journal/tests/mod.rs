@@ -69,9 +69,9 @@ fn start(scratch: &Path) -> Arc<Journal> {
 }
 
 fn start_in(root: &Path, home: &Path) -> Arc<Journal> {
-    let (workspace, home) = (Workspace::new(root, &[]).unwrap(), Home::at(home));
+    let (boundary, home) = (Boundary::new(root, &[]).unwrap(), Home::at(home));
     home.make_private().unwrap();
-    let journal = Arc::new(Journal::new(workspace, &home, Run::begin(), Activity::default()));
+    let journal = Arc::new(Journal::new(boundary, &home, Run::begin(), Activity::default()));
     if journal.is_cut_off() {
         // `recover` does not wait, and a child that another test spawns holds our locks until its exec.
         journal.writer().unwrap();
@@ -80,13 +80,13 @@ fn start_in(root: &Path, home: &Path) -> Arc<Journal> {
 }
 
 fn on_disk(journal: &Journal) -> Tree {
-    let entries = ignore::WalkBuilder::new(journal.workspace.root()).standard_filters(false).build().skip(1);
-    let read = |path: &Path| (journal.workspace.show(path), fs::read_to_string(path).unwrap_or(FOLDER.to_owned()));
+    let entries = ignore::WalkBuilder::new(journal.boundary.root()).standard_filters(false).build().skip(1);
+    let read = |path: &Path| (journal.boundary.show(path), fs::read_to_string(path).unwrap_or(FOLDER.to_owned()));
     entries.map(|entry| read(entry.unwrap().path())).collect()
 }
 
 fn write(journal: &Journal, name: &str, after: Option<&str>) -> FileWrite {
-    let path = journal.workspace.resolve(name).unwrap();
+    let path = journal.boundary.resolve(name).unwrap();
     FileWrite::new(path.clone(), fs::read(&path).ok(), after.map(Vec::from))
 }
 

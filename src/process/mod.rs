@@ -1,0 +1,233 @@
+//! Starting programs, here or in a *guest* such as a WSL distro or a container.
+//!
+//! Callers hold host paths, also for programs, and translate only what they hand to a program.
+
+mod child;
+mod guest;
+mod path_map;
+mod search;
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Output;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+pub use child::Child;
+use guest::Guest;
+pub use path_map::{PathMap, wsl_distro_of};
+
+use crate::files::{Boundary, canonical};
+
+/// For programs that only answer a question. A distro that must boot first takes some seconds.
+const PROBE_TIME: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Transport {
+    #[default]
+    Native,
+    /// Without a distro, WSL's default.
+    Wsl { distro: Option<String> },
+    /// `prefix` runs the rest of its command line where each pair's host folder has its guest name.
+    Command {
+        prefix: Vec<String>,
+        #[serde(default)]
+        paths: Vec<PathPair>,
+    },
+}
+
+impl Transport {
+    /// From a caller's two options. A distro alone means WSL.
+    pub fn chosen(kind: Option<&str>, distro: Option<&str>) -> Option<Self> {
+        match (kind, distro) {
+            (None, None) => None,
+            (Some("native"), _) => Some(Self::Native),
+            _ => Some(Self::Wsl { distro: distro.map(str::to_owned) }),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PathPair {
+    pub host: String,
+    pub guest: String,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LaunchError {
+    #[error("{program} could not be started: {cause}")]
+    Start { program: String, cause: Arc<io::Error> },
+    #[error("{program} gave no answer within {} s; run it yourself to see why", PROBE_TIME.as_secs())]
+    Silent { program: String },
+    #[error("{program} failed: {said}")]
+    Failed { program: String, said: String },
+    #[error("{place} cannot be reached: {said}; {remedy}")]
+    Unreachable { place: String, said: String, remedy: &'static str },
+    #[error("{} cannot be seen from {place}; {remedy}", .path.display())]
+    Invisible { path: PathBuf, place: String, remedy: &'static str },
+}
+
+#[derive(Clone, Debug)]
+pub struct Launcher {
+    boundary: Boundary,
+    guest: Option<Arc<Guest>>,
+}
+
+/// A program about to be started.
+#[derive(Debug)]
+pub struct Command {
+    launcher: Launcher,
+    program: PathBuf,
+    args: Vec<OsString>,
+    env: Vec<(String, String)>,
+    cwd: PathBuf,
+}
+
+impl Launcher {
+    pub fn native(boundary: &Boundary) -> Self {
+        Self { boundary: boundary.clone(), guest: None }
+    }
+
+    /// Asks a guest once for its `PATH` and mount root, and whether it sees the workspace.
+    pub async fn connect(transport: &Transport, boundary: &Boundary) -> Result<Self, LaunchError> {
+        let guest = match transport {
+            Transport::Native => return Ok(Self::native(boundary)),
+            Transport::Wsl { distro } => Guest::wsl(distro.as_deref(), boundary).await?,
+            Transport::Command { prefix, paths } => Guest::behind(prefix, paths, boundary).await?,
+        };
+        Ok(Self { boundary: boundary.clone(), guest: Some(Arc::new(guest)) })
+    }
+
+    /// Where programs run, such as `WSL distro Ubuntu`; `None` for this machine.
+    pub fn place(&self) -> Option<&str> {
+        self.guest.as_deref().map(Guest::place)
+    }
+
+    /// `None` where programs see the host's own paths.
+    pub fn path_map(&self) -> Option<&PathMap> {
+        self.guest.as_deref().map(Guest::paths)
+    }
+
+    /// The path as programs must be given it.
+    pub fn to_guest(&self, path: &Path) -> String {
+        let host = path.to_string_lossy();
+        self.path_map().and_then(|map| map.to_guest(&host)).unwrap_or_else(|| host.into_owned())
+    }
+
+    /// The file that a program means. A relative path stays as it is.
+    pub fn to_host(&self, path: &str) -> PathBuf {
+        self.path_map().map_or_else(|| path.into(), |map| map.to_host(path).into())
+    }
+
+    /// A program's message, with each path below `folder` as the host writes it.
+    pub fn to_host_within(&self, message: &str, folder: &Path) -> String {
+        let guest = format!("{}/", self.to_guest(folder));
+        let mut pieces = message.split(&guest);
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |text, piece| {
+            let (name, rest) = piece.split_at(piece.find([':', '\'', '"', ')', '\n']).unwrap_or(piece.len()));
+            format!("{text}{}{rest}", self.to_host(&format!("{guest}{name}")).display())
+        })
+    }
+
+    /// Fails, with the remedy, for a folder of the host that programs cannot see.
+    pub async fn must_see(&self, folder: &Path) -> Result<(), LaunchError> {
+        match &self.guest {
+            Some(guest) if folder.is_dir() => guest.must_see(folder).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// The first candidate that is installed outside the workspace.
+    ///
+    /// A candidate is an absolute path as programs see it, or a name on `PATH`. `name*` also matches `name-22`: the
+    /// first folder on `PATH` that has any wins, and there the highest number.
+    pub async fn find(&self, candidates: &[impl AsRef<str>]) -> Result<Option<PathBuf>, LaunchError> {
+        let candidates: Vec<&str> = candidates.iter().map(AsRef::as_ref).collect();
+        match &self.guest {
+            None => Ok(candidates.iter().find_map(|candidate| search::find(candidate, &self.boundary))),
+            Some(guest) => guest.find(&candidates, &self.boundary).await,
+        }
+    }
+
+    /// The path with its links resolved as programs see them, which the host cannot do for a guest's.
+    /// `None` where nothing is there.
+    pub async fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        if self.guest.is_none() {
+            return canonical(path).ok();
+        }
+        let real = self
+            .command("sh", ["-c", "[ -e \"$0\" ] && readlink -f \"$0\"", &self.to_guest(path)], self.boundary.root())
+            .answer()
+            .await;
+        real.ok().map(|real| self.to_host(real.trim_end()))
+    }
+
+    /// The first line of `program --version`.
+    pub async fn version(&self, program: &Path) -> Result<String, LaunchError> {
+        let answer = self.command(program, ["--version"], self.boundary.root()).answer().await?;
+        Ok(answer.lines().next().unwrap_or_default().trim().to_owned())
+    }
+
+    /// `program` and `cwd` are host paths. Paths among `args` must have been through [`Self::to_guest`].
+    pub fn command(
+        &self,
+        program: impl AsRef<Path>,
+        args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        cwd: &Path,
+    ) -> Command {
+        Command {
+            launcher: self.clone(),
+            program: program.as_ref().to_owned(),
+            args: args.into_iter().map(|arg| arg.as_ref().to_owned()).collect(),
+            env: Vec::new(),
+            cwd: cwd.to_owned(),
+        }
+    }
+}
+
+impl Command {
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn spawn(&self) -> Result<Child, LaunchError> {
+        let command = match &self.launcher.guest {
+            Some(guest) => guest.wrap(self)?,
+            None => {
+                let mut command = tokio::process::Command::new(&self.program);
+                // Servers run `node`, `python` and `go` by name.
+                let path = std::env::join_paths(search::trusted_path(&self.launcher.boundary)).unwrap_or_default();
+                command.args(&self.args).current_dir(&self.cwd).env("PATH", path).envs(self.env.iter().cloned());
+                command
+            }
+        };
+        Child::spawn(command).map_err(|cause| self.failed_to_start(cause))
+    }
+
+    /// Runs the program to its end. Dropping the future kills it.
+    pub async fn output(self) -> Result<Output, LaunchError> {
+        self.spawn()?.output().await.map_err(|cause| self.failed_to_start(cause))
+    }
+
+    /// What a program prints that should succeed at once.
+    pub async fn answer(self) -> Result<String, LaunchError> {
+        let program = self.program.display().to_string();
+        let output = tokio::time::timeout(PROBE_TIME, self.output()).await;
+        let output = output.map_err(|_| LaunchError::Silent { program: program.clone() })??;
+        if !output.status.success() {
+            return Err(LaunchError::Failed { program, said: guest::complaint(&output) });
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn failed_to_start(&self, cause: io::Error) -> LaunchError {
+        LaunchError::Start { program: self.program.display().to_string(), cause: Arc::new(cause) }
+    }
+}

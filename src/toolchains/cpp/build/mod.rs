@@ -1,0 +1,211 @@
+//! One C or C++ project: a view of it for the disk and one for a draft, and each file's command in those.
+
+mod objections;
+mod refresh;
+mod status;
+mod units;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use refresh::{Progress, sources_in};
+pub use status::Status;
+use tokio::task::block_in_place;
+use tokio::time::{Instant, timeout_at};
+
+use super::command::{Commands, find_database};
+use super::derived::{self, Preparation};
+use super::disk::Disk;
+use super::modules::{Effort, Sources, Store, View};
+use super::site::Site;
+use super::watch::{Watch, keep_watch};
+use super::{Caveat, Mode, Options, Prepared, Unprepared};
+use crate::activity::Activity;
+use crate::files::{Boundary, Home, Inventory, Overlays};
+use crate::process::Launcher;
+
+/// What a project is given by its workspace.
+pub struct Surroundings {
+    pub boundary: Boundary,
+    pub home: Home,
+    /// Someone else scans it before each [`Build::refresh`].
+    pub inventory: Arc<Inventory>,
+    pub activity: Activity,
+    pub launcher: Launcher,
+    /// `None` where none is installed. The module graph needs none.
+    pub clangd: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ClangdLaunch {
+    /// The derived database's folder, as a host path.
+    pub database: PathBuf,
+    pub extra_args: Vec<String>,
+}
+
+pub struct Build {
+    site: Site,
+    root: PathBuf,
+    options: Options,
+    cache: PathBuf,
+    inventory: Arc<Inventory>,
+    activity: Activity,
+    clangd: Option<PathBuf>,
+    store: Arc<Store>,
+    /// Held during a refresh, so that queries wait for it.
+    progress: tokio::sync::Mutex<Progress>,
+    state: Mutex<State>,
+    watch: Mutex<Watch>,
+}
+
+struct State {
+    baseline: Arc<View>,
+    /// The view of the overlays that were last asked about.
+    candidate: Option<Arc<View>>,
+    modular: bool,
+    preparation: Preparation,
+    refreshes: usize,
+}
+
+impl Build {
+    pub async fn open(surroundings: Surroundings, root: &Path, options: Options) -> Arc<Self> {
+        let Surroundings { boundary, home, inventory, activity, launcher, clangd } = surroundings;
+        let _phase = activity.begin("reading the compile database", 0);
+        let cache = home.cache_of(boundary.root());
+        let (site, store) = (Site { boundary, launcher }, Arc::new(Store::new(&cache)));
+        let generation = block_in_place(|| inventory.scan());
+        let found = find_database(&site, root, options.build_directory.as_deref());
+        let commands = Arc::new(Commands::read(&site, root, found, clangd.as_deref(), None).await);
+        let on_disk = sources_in(&inventory, root);
+        let sources = Sources::new(site.clone(), commands, Arc::new(Disk::new()), on_disk, Overlays::new());
+        let baseline = View::new(sources, store.clone(), activity.clone(), Effort::Build);
+        let state =
+            State { baseline, candidate: None, modular: false, preparation: Preparation::default(), refreshes: 0 };
+        let build = Self {
+            site,
+            root: root.to_owned(),
+            options,
+            cache,
+            inventory,
+            activity,
+            clangd,
+            store,
+            progress: tokio::sync::Mutex::new(Progress::at(generation)),
+            state: Mutex::new(state),
+            watch: Mutex::default(),
+        };
+        build.publish().await;
+        build.follow_commands("read");
+        let build = Arc::new(build);
+        tokio::spawn(keep_watch(Arc::downgrade(&build)));
+        build
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn derived(&self) -> PathBuf {
+        self.launch().database.join("compile_commands.json")
+    }
+
+    pub fn launch(&self) -> ClangdLaunch {
+        let database = derived::folder(&self.cache, &self.root, self.baseline().sources.commands.found.path());
+        let experimental = self.options.experimental_modules && self.options.mode != Mode::Cpp;
+        ClangdLaunch {
+            database,
+            extra_args: experimental.then(|| "--experimental-modules-support".into()).into_iter().collect(),
+        }
+    }
+
+    /// The command under which clangd judges `file` rightly, with a BMI that matches the overlays for each import.
+    ///
+    /// Building goes on after the deadline, and a later call takes it up.
+    pub async fn prepare(&self, file: &Path, overlays: &Overlays, deadline: Instant) -> Result<Prepared, Unprepared> {
+        self.in_view(overlays, deadline, |view| async move {
+            if self.is_modular(&view.sources) {
+                let mut prepared = view.prepare(file).await?;
+                prepared.caveats.extend(self.objections(&view.sources, file));
+                return Ok(prepared);
+            }
+            let mut prepared = view.prepare_plain(file);
+            prepared.caveats.extend(view.sources.primary_of(file).map(|module| Caveat::ModulesOff { module }));
+            Ok(prepared)
+        })
+        .await
+    }
+
+    /// Builds the BMI of `file` itself. True if it has one, and the compiler found neither an error nor a warning.
+    pub async fn compile(&self, file: &Path, overlays: &Overlays, deadline: Instant) -> Result<bool, Unprepared> {
+        self.in_view(overlays, deadline, |view| async move {
+            if self.is_modular(&view.sources) { view.build_own(file).await } else { Ok(false) }
+        })
+        .await
+    }
+
+    /// Starts on the BMI of `file`, and does not wait for it.
+    pub fn compile_ahead(&self, file: &Path, overlays: &Overlays) {
+        let (view, file) = (self.view(overlays), file.to_owned());
+        tokio::spawn(async move { view.build_own(&file).await });
+    }
+
+    /// For a source that the database lacks, whose flags it has instead.
+    pub fn borrowing(&self, file: &Path, overlays: &Overlays) -> Option<Caveat> {
+        self.view(overlays).sources.command(file).caveats.iter().find(|caveat| !caveat.weakens()).cloned()
+    }
+
+    async fn in_view<T, F: Future<Output = Result<T, Unprepared>>>(
+        &self,
+        overlays: &Overlays,
+        deadline: Instant,
+        work: impl Fn(Arc<View>) -> F,
+    ) -> Result<T, Unprepared> {
+        loop {
+            match timeout_at(deadline, work(self.view(overlays))).await {
+                Ok(Err(Unprepared::Outdated)) if Instant::now() < deadline => self.refresh().await,
+                Ok(Err(Unprepared::Outdated)) | Err(_) => return Err(Unprepared::Building),
+                Ok(result) => return result,
+            }
+        }
+    }
+
+    fn is_modular(&self, sources: &Sources) -> bool {
+        self.options.mode == Mode::Modules || (self.options.mode == Mode::Auto && sources.is_modular())
+    }
+
+    fn baseline(&self) -> Arc<View> {
+        self.state.lock().baseline.clone()
+    }
+
+    fn view(&self, overlays: &Overlays) -> Arc<View> {
+        let mut state = self.state.lock();
+        if overlays.is_empty() {
+            return state.baseline.clone();
+        }
+        if let Some(same) = state.candidate.as_ref().filter(|view| view.sources.overlays == *overlays) {
+            return same.clone();
+        }
+        let view = self.view_of(state.baseline.sources.with(overlays.clone()), Effort::Build);
+        if let Some(replaced) = state.candidate.replace(view.clone()) {
+            replaced.retire();
+        }
+        view
+    }
+
+    fn view_of(&self, sources: Sources, effort: Effort) -> Arc<View> {
+        View::new(sources, self.store.clone(), self.activity.clone(), effort)
+    }
+}
+
+impl State {
+    fn views(&self) -> impl Iterator<Item = &Arc<View>> {
+        std::iter::once(&self.baseline).chain(&self.candidate)
+    }
+}
+
+impl Drop for Build {
+    fn drop(&mut self) {
+        self.state.get_mut().views().for_each(|view| view.retire());
+    }
+}

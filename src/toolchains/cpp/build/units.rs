@@ -1,0 +1,69 @@
+//! Which files a project has, and which of them see each other.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use futures::future::join_all;
+use tokio::task::block_in_place;
+use tokio::time::{Instant, timeout_at};
+
+use super::Build;
+use crate::files::Overlays;
+use crate::toolchains::cpp::modules::freshness_of_build;
+use crate::toolchains::cpp::{Freshness, Unit};
+
+impl Build {
+    /// The files that a change to `file` reaches with no `#include` to show it, each with its distance from 1.
+    ///
+    /// These are its importers, direct or not, and those of the module that it was before the overlays. For a header,
+    /// they are the sources that a flag forces it into, and the units that include it with all their importers.
+    pub fn dependents(&self, file: &Path, overlays: &Overlays) -> Vec<(PathBuf, usize)> {
+        let view = self.view(overlays);
+        let mut dependents = Vec::from_iter(view.sources.forced_into(file).map(|source| (source.to_owned(), 1)));
+        if self.is_modular(&view.sources) {
+            let former = self.baseline().sources.unit(file);
+            dependents.extend(view.sources.importers(file, former.as_ref().and_then(|unit| unit.provides())));
+        }
+        dependents.sort_by_key(|(_, distance)| *distance);
+        dependents
+    }
+
+    /// Whether some unit needs the file's BMI.
+    pub fn is_imported(&self, file: &Path, overlays: &Overlays) -> bool {
+        let view = self.view(overlays);
+        self.is_modular(&view.sources) && view.sources.is_imported(file)
+    }
+
+    /// Every file that declares or imports a module, or may do so under some `#if`. Runs no program.
+    pub fn units(&self) -> Vec<Arc<Unit>> {
+        let view = self.baseline();
+        block_in_place(|| if self.is_modular(&view.sources) { view.sources.units() } else { Vec::new() })
+    }
+
+    /// What a file on disk declares and imports. An `#if` that is not decided by the deadline counts both ways.
+    pub async fn unit(&self, file: &Path, deadline: Instant) -> Option<Arc<Unit>> {
+        let view = self.baseline();
+        let unit = view.sources.unit(file)?;
+        if !unit.doubtful || !self.is_modular(&view.sources) {
+            return Some(unit);
+        }
+        Some(timeout_at(deadline, view.decided_unit(file)).await.ok().and_then(Result::ok).unwrap_or(unit))
+    }
+
+    /// Every file that declares or imports a module.
+    pub async fn graph(&self, deadline: Instant) -> Vec<Arc<Unit>> {
+        let units = self.units();
+        let decided = join_all(units.iter().map(|unit| self.unit(&unit.file, deadline))).await;
+        decided.into_iter().flatten().filter(|unit| unit.uses_modules()).collect()
+    }
+
+    /// The state of the BMI that the user's build makes of a unit.
+    pub fn freshness(&self, unit: &Unit) -> Freshness {
+        freshness_of_build(&self.baseline().sources, unit)
+    }
+
+    /// The database's sources.
+    pub fn listed(&self) -> Vec<PathBuf> {
+        self.baseline().sources.commands.listed().map(|(file, _)| file.to_owned()).collect()
+    }
+}

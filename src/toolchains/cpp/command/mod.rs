@@ -1,0 +1,117 @@
+//! From the build's description to a command that clang understands, and that loads no code and writes no file.
+
+mod clangd_config;
+mod database;
+mod flags;
+#[cfg(test)]
+mod fuzz;
+mod msvc;
+mod relocation;
+mod table;
+mod targets;
+mod toolchain;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use database::{find_database, has_database, is_configured_on_linux};
+pub use table::Commands;
+pub use toolchain::Clang;
+
+use super::Caveat;
+
+/// The flags that put a header before the source.
+const FORCING: [&str; 2] = ["-include", "-imacros"];
+
+/// How one file is compiled, apart from its modules. `driver` and `flags` hold paths as programs see them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Command {
+    pub directory: PathBuf,
+    pub driver: String,
+    pub flags: Vec<String>,
+    /// The value of `-std=`.
+    pub standard: Option<String>,
+    /// The value of `-x`, given or implied.
+    pub language: String,
+    pub search: Search,
+    pub products: Products,
+    /// Whether these are the build's very flags, for a clang of clangd's version.
+    pub native: bool,
+    pub caveats: Vec<Caveat>,
+}
+
+/// Where headers are looked for, in order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Search {
+    pub quoted: Vec<PathBuf>,
+    pub angled: Vec<PathBuf>,
+    pub system: Vec<PathBuf>,
+    /// The names given to `-include`.
+    pub forced: Vec<String>,
+}
+
+/// The BMIs that the build itself writes and reads for a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Products {
+    pub output: Option<PathBuf>,
+    pub imports: BTreeMap<String, PathBuf>,
+    /// Folders that hold `NAME.pcm`.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Command {
+    pub fn is_cxx(&self) -> bool {
+        self.language.contains("c++")
+    }
+
+    /// Whether the language is C++20 or later.
+    pub fn allows_modules(&self) -> bool {
+        let year = self.standard.as_deref().and_then(|standard| standard.split_once("++"));
+        year.is_some_and(|(_, year)| year.starts_with(['2', '3']))
+    }
+
+    /// Drops the flag that forces this header in.
+    pub fn unforce(&mut self, header: &str) {
+        self.search.forced.retain(|forced| forced != header);
+        if let Some(at) = self.flags.windows(2).position(|pair| FORCING.contains(&&*pair[0]) && pair[1] == header) {
+            self.flags.drain(at..at + 2);
+        }
+    }
+
+    pub fn all_flags(&self) -> Vec<String> {
+        self.flags.iter().cloned().chain(self.standard.iter().map(|standard| format!("-std={standard}"))).collect()
+    }
+}
+
+/// What a file's extension says of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    C,
+    Cxx,
+    Interface,
+    /// A `.h`, which may be either language.
+    Header,
+    CxxHeader,
+}
+
+impl FileKind {
+    pub fn of(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_str()? {
+            "c" => Self::C,
+            "cpp" | "cc" | "cxx" | "c++" | "C" | "CPP" => Self::Cxx,
+            "cppm" | "ixx" | "ccm" | "cxxm" | "c++m" | "mpp" | "mxx" => Self::Interface,
+            "h" | "inc" => Self::Header,
+            "hpp" | "hh" | "hxx" | "h++" | "H" | "ipp" | "tpp" | "inl" | "tcc" => Self::CxxHeader,
+            _ => return None,
+        })
+    }
+
+    pub fn is_header(self) -> bool {
+        matches!(self, Self::Header | Self::CxxHeader)
+    }
+}
+
+/// How many leading components two paths share.
+pub fn closeness(left: &Path, right: &Path) -> usize {
+    left.components().zip(right.components()).take_while(|(left, right)| left == right).count()
+}

@@ -1,0 +1,3 @@
+//! All that is known of each language's projects.
+
+pub mod cpp;

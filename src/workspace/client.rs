@@ -1,0 +1,151 @@
+//! One run of dryfit: its settings, and the workspace that is open.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::sightings::Sightings;
+use super::{CheckLevel, Error, Workspace};
+use crate::activity::Activity;
+use crate::files::{Admission, Boundary, Home, Run};
+use crate::process::Transport;
+use crate::toolchains::cpp;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The root that the user chose by flag or variable.
+    pub root: Option<PathBuf>,
+    pub allowed: Vec<PathBuf>,
+    pub check: CheckLevel,
+    pub read_only: bool,
+    pub time_limit: Duration,
+    pub home: Home,
+    /// Overrules the profiles' own, unless `workspace_open` names another.
+    pub transport: Option<Transport>,
+}
+
+/// What `workspace_open` may set.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    pub cpp: cpp::Options,
+    /// Overrules the profiles' own.
+    pub transport: Option<Transport>,
+    pub clangd: Option<String>,
+}
+
+pub struct Client {
+    pub settings: Settings,
+    pub activity: Activity,
+    pub(super) run: Run,
+    pub(super) sightings: Arc<Sightings>,
+    admission: Admission,
+    workspace: Mutex<Option<Arc<Workspace>>>,
+    /// The roots that were left for another, where the caller or a repository could have put a program.
+    left: Mutex<Vec<PathBuf>>,
+}
+
+impl Client {
+    pub fn new(settings: Settings) -> Self {
+        let admission = Admission::new(settings.root.as_deref(), &settings.allowed);
+        let (activity, run) = (Activity::default(), Run::begin());
+        Self {
+            settings,
+            activity,
+            run,
+            sightings: Arc::default(),
+            admission,
+            workspace: Mutex::default(),
+            left: Mutex::default(),
+        }
+    }
+
+    /// The open workspace. The default one opens by itself.
+    pub fn workspace(&self) -> Result<Arc<Workspace>, Error> {
+        let mut workspace = self.workspace.lock();
+        if let Some(open) = &*workspace {
+            return Ok(open.clone());
+        }
+        let boundary = self.boundary_at(self.first_root()?)?;
+        Ok(workspace.insert(self.new_workspace(boundary, Choices::default())?).clone())
+    }
+
+    /// Opens `root`, or the current root again, with these choices. What is already open that way stays warm.
+    pub async fn open(&self, root: Option<&Path>, mut choices: Choices) -> Result<Arc<Workspace>, Error> {
+        let current = self.workspace();
+        let root = match (root, &current) {
+            (Some(root), Ok(current)) => current.boundary.root().join(root),
+            (Some(root), Err(_)) => root.to_owned(),
+            (None, _) => self.workspace()?.boundary.root().to_owned(),
+        };
+        self.admission.admit(Boundary::new(&root, &[])?.root())?;
+        if let Ok(current) = &current {
+            self.leave(current);
+        }
+        let boundary = self.boundary_at(&root)?;
+        if let Some(folder) = &mut choices.cpp.build_directory {
+            // It is only read, so it may lie beside the sources.
+            *folder = boundary.root().join(&folder);
+        }
+        if let Some(clangd) = &choices.clangd {
+            self.admit_clangd(clangd, &boundary)?;
+        }
+        if let Ok(current) = current
+            && current.boundary.root() == boundary.root()
+            && current.choices == choices
+        {
+            return Ok(current);
+        }
+        let workspace = self.new_workspace(boundary, choices)?;
+        let previous = self.workspace.lock().replace(workspace.clone());
+        if let Some(previous) = previous {
+            previous.close().await;
+        }
+        Ok(workspace)
+    }
+
+    pub async fn close(&self) {
+        let workspace = self.workspace.lock().clone();
+        if let Some(workspace) = workspace {
+            workspace.close().await;
+        }
+    }
+
+    /// A caller must not get to run a program that it could have written.
+    fn admit_clangd(&self, program: &str, boundary: &Boundary) -> Result<(), Error> {
+        let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
+        let is_inside = || {
+            let path = boundary.root().join(program);
+            name != program && (boundary.could_supply(&path) || self.admission.is_in_first_project(&path))
+        };
+        if !name.starts_with("clangd") || is_inside() {
+            return Err(Error::Refused(format!(
+                "clangdPath must be a program named clangd* outside the workspace, which {program} is not"
+            )));
+        }
+        Ok(())
+    }
+
+    fn leave(&self, workspace: &Workspace) {
+        let (root, mut left) = (workspace.boundary.root().to_owned(), self.left.lock());
+        if (self.admission.is_project(&root) || workspace.journal.was_used()) && !left.contains(&root) {
+            left.push(root);
+        }
+    }
+
+    fn boundary_at(&self, root: &Path) -> Result<Boundary, Error> {
+        Ok(Boundary::new(root, &self.settings.allowed)?.without(&self.settings.home)?.after(self.left.lock().clone()))
+    }
+
+    fn new_workspace(&self, boundary: Boundary, choices: Choices) -> Result<Arc<Workspace>, Error> {
+        self.settings.home.make_private()?;
+        self.activity.event(format!("opened {}", boundary.root().display()));
+        Ok(Arc::new(Workspace::open(boundary, self, choices)))
+    }
+
+    /// The root of the workspace that opens by itself.
+    pub fn first_root(&self) -> Result<&Path, Error> {
+        Ok(self.admission.first_root()?)
+    }
+}

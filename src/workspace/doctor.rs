@@ -1,0 +1,180 @@
+//! Whether edits can really be checked here: for each language of the workspace, its server is put to the test.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::servers::Judgement;
+use super::{Budget, Error, Servers, Workspace};
+use crate::files::{Overlays, WorkspacePath};
+use crate::lsp::{self, Project};
+use crate::syntax::Language;
+use crate::text::TextEdit;
+use crate::toolchains::cpp::Mode;
+
+/// Each project starts a server of its own, and a large repository has hundreds.
+const PROJECTS_PROBED: usize = 3;
+/// A server may decline a file, such as one for another platform.
+const FILES_TRIED: usize = 3;
+/// An error in every language.
+const MISTAKE: &str = "\n) dryfit probe ]\n";
+
+/// One server and the files that it judges, or the files of a language that has none.
+#[derive(Default)]
+pub struct Examination {
+    pub languages: BTreeSet<&'static str>,
+    pub files: usize,
+    /// `None` where no server is set up.
+    pub project: Option<Project>,
+    pub facts: Vec<(&'static str, String)>,
+    /// Each with its remedy.
+    pub faults: BTreeSet<String>,
+}
+
+impl Workspace {
+    /// Writes nothing to the workspace. Each probe may take `time_limit`.
+    pub async fn examine(&self, time_limit: Duration) -> Vec<Examination> {
+        let (mut examinations, mut probed) = (Vec::new(), BTreeMap::<String, usize>::new());
+        for (project, files) in self.files_by_project() {
+            let languages = files.iter().map(|file| self.language_name(file)).collect();
+            let mut examination =
+                Examination { languages, files: files.len(), project: project.clone(), ..Default::default() };
+            if let Some(project) = project {
+                let rank = probed.entry(project.profile.name.clone()).and_modify(|rank| *rank += 1).or_insert(1);
+                if *rank > PROJECTS_PROBED {
+                    let remedy = "left out; name its folder in --workspace-root to have it probed";
+                    examination.facts.push(("probe", remedy.to_owned()));
+                } else {
+                    let _phase = self.activity.begin(format!("probing {}", project.profile.name), 0);
+                    let budget = Budget::new(time_limit, CancellationToken::new());
+                    let finished = budget.run(self.examine_project(&project, &files, &budget, &mut examination)).await;
+                    examination.faults.extend(finished.flatten().err().map(|error| error.to_string()));
+                }
+            }
+            examinations.push(examination);
+        }
+        examinations
+    }
+
+    fn language_name(&self, file: &WorkspacePath) -> &'static str {
+        Language::for_path(file).map_or("other", |language| language.name)
+    }
+
+    /// Projects first, the largest ahead. In each, the files run from the smallest to the largest.
+    fn files_by_project(&self) -> Vec<(Option<Project>, Vec<WorkspacePath>)> {
+        let _phase = self.activity.begin("listing files", 0);
+        tokio::task::block_in_place(|| self.inventory.scan());
+        let mut entries = self.inventory.files();
+        entries.retain(|entry| !entry.ignored && self.is_source(&entry.path));
+        entries.sort_by_key(|entry| (entry.stamp.size, entry.path.clone()));
+        let mut groups: BTreeMap<Result<Project, &str>, Vec<WorkspacePath>> = BTreeMap::new();
+        for file in entries.iter().filter_map(|entry| self.boundary.resolve(&entry.path).ok()) {
+            groups.entry(self.supervisor.project(&file).ok_or(self.language_name(&file))).or_default().push(file);
+        }
+        let mut groups: Vec<_> = groups.into_iter().map(|(key, files)| (key.ok(), files)).collect();
+        groups.sort_by_key(|(project, files)| (project.is_none(), Reverse(files.len())));
+        groups
+    }
+
+    async fn examine_project(
+        &self,
+        project: &Project,
+        files: &[WorkspacePath],
+        budget: &Budget,
+        examination: &mut Examination,
+    ) -> Result<(), Error> {
+        let program = self.supervisor.program(&project.profile).await?;
+        let launcher = self.supervisor.launcher(&project.profile).await?;
+        let place = launcher.place().map(|place| format!(" in {place}")).unwrap_or_default();
+        examination.facts.push(("server", format!("{}{place}", launcher.to_guest(&program))));
+        if let Some(version) = self.supervisor.version(&project.profile).await {
+            examination.facts.push(("version", version));
+        }
+        if examination.languages.contains("python") {
+            let interpreter = match lsp::virtual_environment(&project.root, &self.boundary) {
+                Some(environment) => format!("the packages of {}", self.boundary.show(&environment)),
+                None => match launcher.find(&["python3", "python"]).await.map_err(lsp::LspError::from)? {
+                    Some(python) => format!("{} (no virtual environment was found)", launcher.to_guest(&python)),
+                    None => "none, so only the standard library resolves".to_owned(),
+                },
+            };
+            examination.facts.push(("interpreter", interpreter));
+        }
+        let listed = self.examine_cpp(project, examination).await?;
+        // A file of middle size is quick to check, and still has imports.
+        let (smaller, larger) = files.split_at(files.len() / 2);
+        let mut samples: Vec<_> = larger.iter().chain(smaller.iter().rev()).collect();
+        samples.sort_by_key(|file| !listed.contains(&***file));
+        self.probe(project, &samples[..samples.len().min(FILES_TRIED)], budget, examination).await
+    }
+
+    /// Gives the compile database's sources.
+    async fn examine_cpp(&self, project: &Project, examination: &mut Examination) -> Result<BTreeSet<PathBuf>, Error> {
+        let Some(cpp) = self.cpp_project(project).await? else { return Ok(BTreeSet::new()) };
+        let status = cpp.status();
+        examination
+            .facts
+            .push(("database", status.database.map_or("none".to_owned(), |path| self.boundary.show(&path))));
+        if status.mode == Mode::Modules {
+            let builder = status.clang.as_ref().map(|clang| format!("built with {}", clang.display()));
+            examination.facts.push(("modules", builder.unwrap_or("only the build's PCMs".to_owned())));
+            let remedy =
+                "edits to an interface cannot be judged by its importers; install the clang++ of clangd's version";
+            examination.faults.extend(status.clang.is_none().then(|| remedy.to_owned()));
+        }
+        Ok(cpp.listed().into_iter().collect())
+    }
+
+    /// Has a file judged as it is, and again with a mistake that exists only in memory.
+    async fn probe(
+        &self,
+        project: &Project,
+        samples: &[&WorkspacePath],
+        budget: &Budget,
+        examination: &mut Examination,
+    ) -> Result<(), Error> {
+        let _exclusive = self.lock.write().await;
+        let servers = Servers::synchronised(self, budget, None).await;
+        let mut obstacle = None;
+        for &path in samples {
+            let Ok(file) = self.read(path) else { continue };
+            let before = servers.judge(path, Some(&file)).await?;
+            if let Some(blocker) = before.blocker() {
+                let reasons: Vec<_> = std::iter::once(blocker).chain(before.caveats).collect();
+                obstacle.get_or_insert(format!("{path}: {}", reasons.join("; ")));
+                continue;
+            }
+            let end = file.source().text().len();
+            let broken = file.edited(&TextEdit::replace(end..end, MISTAKE));
+            let broken = broken.map_err(|cause| Error::File { path: path.to_string(), cause: cause.into() })?;
+            let started = Instant::now();
+            let overlays = Overlays::from([(path.to_path_buf(), Some(broken.source().clone()))]);
+            let after = servers.showing(overlays).judge(path, Some(&broken)).await?;
+            let errors = |judgement: &Judgement| judgement.findings.iter().filter(|finding| finding.is_error()).count();
+            if errors(&after) <= errors(&before) {
+                let server = &before.server;
+                return Err(Error::Refused(format!(
+                    "{server} missed a mistake that it was shown in {path}; check that its configuration does not turn errors off"
+                )));
+            }
+            let took = started.elapsed().as_millis();
+            examination.facts.push(("probe", format!("caught a mistake in {path}, made in memory only, in {took} ms")));
+            if let Some(old) = before.findings.iter().find(|finding| finding.is_error()) {
+                let line = old.range.start.line + 1;
+                let message = old.message.lines().next().unwrap_or_default();
+                examination
+                    .facts
+                    .push(("old errors", format!("{}, such as {path}:{line}: {message}", errors(&before))));
+            }
+            let inherent = &project.profile.partial;
+            examination.facts.extend(inherent.iter().map(|reason| ("partial", reason.clone())));
+            examination.faults.extend(before.caveats.into_iter().filter(|caveat| Some(caveat) != inherent.as_ref()));
+            return Ok(());
+        }
+        Err(Error::Refused(obstacle.unwrap_or("none of the files that were tried is readable text".to_owned())))
+    }
+}
