@@ -2,15 +2,21 @@
 //! `docs/architecture.md` is the map of this crate.
 
 mod activity;
+mod budget;
+mod check;
 mod cli;
+mod error;
 mod files;
 #[cfg(test)]
 mod fuzz;
 mod index;
+mod judges;
 mod lsp;
 mod mcp;
+mod navigate;
 mod ops;
 mod process;
+mod refactor;
 mod syntax;
 mod text;
 mod toolchains;

@@ -36,7 +36,9 @@ fn an_ignored_file_is_not_called_clean() {
 fn an_excluded_file_is_judged_all_the_same() {
     let project = python();
     project.write("pyrightconfig.json", "{\"exclude\": [\"app.py\"]}");
-    project.start(&[]).edit([body("app.py", "main", "return 'x'")]).is("rejected");
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([body("app.py", "main", "return absent")]).is("rejected");
+    dryfit.edit([body("app.py", "main", "return 'x'")]).is("applied").says("warning");
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use anstyle::Style;
 
 use super::terminal::{BAD, GOOD, print, print_painted, with_progress};
+use crate::error::Error;
 use crate::tools::count;
-use crate::workspace::{Client, Error, Examination, Workspace};
+use crate::workspace::{Client, Examination, Workspace};
 
 const HEADING: Style = Style::new().bold();
 
@@ -15,7 +16,7 @@ pub async fn run(client: &Client) -> Result<ExitCode, Error> {
     let examinations = with_progress(&client.activity, workspace.examine(client.settings.time_limit)).await;
     heading(&format!("dryfit {} in {}", env!("CARGO_PKG_VERSION"), workspace.boundary.root().display()));
     line(Style::new(), "profiles", &client.settings.home.profiles().display().to_string());
-    let broken = workspace.supervisor.profiles().broken();
+    let broken = workspace.pool.supervisor.profiles().broken();
     broken.iter().for_each(|profile| line(BAD, "to mend", &profile.to_string()));
 
     let (served, others): (Vec<_>, Vec<_>) = examinations.iter().partition(|each| each.project.is_some());

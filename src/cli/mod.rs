@@ -20,11 +20,12 @@ use std::time::Duration;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::check::CheckLevel;
 use crate::files::Home;
 use crate::mcp;
 use crate::process::Transport;
 use crate::tools::{self, Set, Toolbox};
-use crate::workspace::{CheckLevel, Client, Settings};
+use crate::workspace::{Client, Settings};
 
 const EXAMPLES: &str = r#"Examples:
   dryfit doctor                      see what can be checked here, and what is missing

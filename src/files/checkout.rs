@@ -12,6 +12,13 @@ pub(super) fn top_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(DOT_GIT).exists())
 }
 
+/// Whether the folder is the top of a checkout that `git worktree add` made. A submodule is none.
+pub fn is_linked_worktree(folder: &Path) -> bool {
+    let Ok(pointer) = read_source(&folder.join(DOT_GIT)) else { return false };
+    // The path may be another system's, so it is not followed.
+    pointer.text().trim_end().rsplit(['/', '\\']).nth(1) == Some("worktrees")
+}
+
 /// Whether the path is a `.git` or lies in one, under whatever name that folder is kept.
 pub(super) fn is_gits_own(path: &Path) -> bool {
     // A worktree may itself lie in a bare repository.

@@ -4,25 +4,36 @@ mod access;
 mod admission;
 mod boundary;
 mod checkout;
+mod draft;
 mod gitignore;
 mod home;
 mod inventory;
 mod journal;
 mod lease;
 mod read;
+mod reader;
+mod snapshot;
 mod spelling;
 mod stamp;
+mod texts;
 mod watcher;
 
 pub use access::{Protection, create_private_folder};
 pub use admission::{Admission, NotAdmitted};
 pub use boundary::{Boundary, PathError, WorkspacePath};
+pub use checkout::is_linked_worktree;
+pub use draft::{Draft, DraftError, FileChange, line_diff};
 pub use gitignore::is_ignored_by_git;
 pub use home::{Home, NotPrivate};
 pub use inventory::{Change, Entry, Generation, Inventory};
-pub use journal::{CommitError, FileWrite, Journal, Purpose, Run, Writer, ensure_guarded, ensure_writable};
+pub use journal::{
+    CommitError, FileWrite, Journal, Placeholders, Purpose, Run, Writer, ensure_guarded, ensure_writable,
+};
 pub use lease::{CacheLease, Cleanup, prune_caches};
 pub use read::{FileError, MAX_FILE_BYTES, Overlays, read_bytes, read_source};
+pub use reader::{BadFile, Reader};
+pub use snapshot::{Clock, Derived, Premise, Revision, Snapshot};
 pub use spelling::{WSL_SERVERS, canonical};
 pub use stamp::Stamp;
+pub use texts::{PerFile, Texts, aliases};
 pub use watcher::Watcher;

@@ -35,6 +35,15 @@ impl Stamp {
         Self { modified, changed, size: metadata.len(), inode }
     }
 
+    /// Whether the file's time is well before its last change, so that a write may have left that time as it was.
+    pub fn is_backdated(&self) -> bool {
+        self.changed.saturating_sub(self.modified) > Duration::from_secs(1).as_nanos() as i64
+    }
+
+    pub fn changed_after(&self, time: SystemTime) -> bool {
+        self.changed > nanoseconds(time)
+    }
+
     /// Whether any write after `seen` must give another stamp.
     ///
     /// File times advance in ticks, so a second write in the same tick can leave the stamp as it was.

@@ -1,22 +1,15 @@
 //! From a file on disk to what the index keeps of it.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsStr;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::SystemTime;
-
-use regex::Regex;
 
 use super::plan::Job;
 use crate::files::{FileError, Stamp, read_source};
-use crate::syntax::{Import, Kind, Parsed, Symbol};
+use crate::syntax::{Kind, Parsed, Symbol};
 use crate::text::{Position, Source};
-
-/// What `#include MACRO` is taken to import.
-pub const ANY_HEADER: &str = "*";
 
 /// A data file larger than this is a lock file or a data set, whose keys would drown the symbols.
 const MAX_DATA_BYTES: u64 = 256 << 10;
@@ -27,12 +20,10 @@ const MAX_SNIPPET_BYTES: usize = 200;
 /// What is kept of a file. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Symbols, identifiers and imports.
+    /// Symbols and identifiers.
     Source = 0,
     /// Keys.
     Data = 1,
-    /// Identifiers and imports, for the search for dependents alone.
-    Ignored = 2,
 }
 
 /// A symbol, apart from the tree that it came from.
@@ -51,17 +42,9 @@ pub struct Summary {
     pub snippet: String,
 }
 
-pub struct Imported {
-    pub module: String,
-    pub names: Vec<String>,
-    /// Every name that the file or folder which it leads to may have. Too many cost little; one too few, a dependent.
-    pub keys: Vec<String>,
-}
-
 #[derive(Default)]
 pub struct Facts {
     pub symbols: Vec<Summary>,
-    pub imports: Vec<Imported>,
     /// Each one once.
     pub identifiers: Vec<Box<str>>,
     pub identifier_count: u32,
@@ -108,7 +91,7 @@ impl Record {
 }
 
 fn parse(path: &Path, source: Source, role: Role) -> Content {
-    let facts = AssertUnwindSafe(|| Parsed::new(path, source).map(|parsed| Facts::of(&parsed, path, role)));
+    let facts = AssertUnwindSafe(|| Parsed::new(path, source).map(|parsed| Facts::of(&parsed, role)));
     // One file must not cost a workspace its index.
     match catch_unwind(facts) {
         Ok(Some(facts)) => Content::Parsed(facts),
@@ -117,14 +100,9 @@ fn parse(path: &Path, source: Source, role: Role) -> Content {
 }
 
 impl Facts {
-    fn of(parsed: &Parsed, path: &Path, role: Role) -> Self {
-        let mut facts = Self::default();
-        if role != Role::Ignored {
-            facts.symbols = Summary::all_of(parsed).collect();
-        }
-        if role != Role::Data {
-            facts.imports = parsed.imports().iter().map(|import| Imported::of(import, path)).collect();
-            facts.imports.extend(Imported::computed(parsed));
+    fn of(parsed: &Parsed, role: Role) -> Self {
+        let mut facts = Self { symbols: Summary::all_of(parsed).collect(), ..Self::default() };
+        if role == Role::Source {
             let mut distinct = HashSet::new();
             for range in parsed.identifiers() {
                 facts.identifier_count += 1;
@@ -152,42 +130,6 @@ impl Summary {
             end_line: source.line_of(symbol.range.end.saturating_sub(1)) as u32,
             snippet: snippet(source, symbol.name_range.start).to_owned(),
         }
-    }
-}
-
-impl Imported {
-    fn computed(parsed: &Parsed) -> Option<Self> {
-        static BY_MACRO: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"#[ \t]*include[ \t]+[A-Za-z_]").expect("the pattern is valid"));
-        let (module, keys) = (ANY_HEADER.to_owned(), vec![ANY_HEADER.to_owned()]);
-        (parsed.language().family == "c" && BY_MACRO.is_match(parsed.text())).then(|| Self {
-            module,
-            names: vec![],
-            keys,
-        })
-    }
-
-    fn of(import: &Import, file: &Path) -> Self {
-        let module = import.module.as_str();
-        let mut keys: BTreeSet<&str> = import.names.iter().map(String::as_str).collect();
-        let levels_up = if let Some((folder, last)) = module.rsplit_once(['/', '\\']) {
-            let stem = last.rsplit_once('.').map_or(last, |(stem, _)| stem);
-            keys.extend([last, stem]);
-            keys.extend(folder.rsplit('/').next().filter(|_| stem == "index"));
-            // `@scope/package/part` and `package/part` may lead to any file of that package.
-            keys.extend(module.split('/').nth(module.starts_with('@').into()));
-            module.split('/').filter(|segment| *segment == "..").count()
-        } else {
-            // Importing `a.b.c` runs `a` and `a.b` too.
-            keys.extend(module.split(['.', ':']).chain([module]));
-            module.bytes().take_while(|byte| *byte == b'.').count().saturating_sub(1)
-        };
-        // A relative import reaches a package without spelling its name.
-        let package = file.ancestors().nth(levels_up + 1).and_then(Path::file_name).and_then(OsStr::to_str);
-        keys.extend(package.filter(|_| module.starts_with('.')));
-        keys.remove("");
-        let keys = keys.into_iter().map(str::to_owned).collect();
-        Self { module: import.module.clone(), names: import.names.clone(), keys }
     }
 }
 

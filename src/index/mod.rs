@@ -1,4 +1,4 @@
-//! The SQLite index of symbols, identifiers and imports. A cache: it suggests files, and edits parse them again.
+//! The SQLite index of symbols and identifiers. A cache: it suggests files, and edits parse them again.
 //!
 //! Every method blocks. Each one that answers from the index first brings it up to the inventory's last scan.
 
@@ -21,10 +21,10 @@ use parking_lot::Mutex;
 use rusqlite::ErrorCode;
 
 use self::extract::Role;
-pub use self::extract::{ANY_HEADER, Summary, snippet};
+pub use self::extract::{Summary, snippet};
 pub use self::occurrences::{Occurrence, Occurrences, occurrences};
-pub use self::plan::is_source;
-use self::plan::{Coverage, Plan};
+use self::plan::Plan;
+pub use self::plan::{is_searched, is_source};
 pub use self::search::{Definition, Definitions, Matching, Query};
 pub use self::status::Status;
 use self::store::{Reader, State, Store, Writer};
@@ -41,9 +41,6 @@ pub enum IndexError {
     #[error("another version of dryfit keeps rewriting the index; run one version on this workspace")]
     OtherVersion,
 }
-
-/// An import: its file, its module as written, and the names that it takes from it.
-pub type Importer = (PathBuf, String, Vec<String>);
 
 /// What bringing the index up to date took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +65,6 @@ pub struct Index {
 struct Agreement {
     state: State,
     generation: Generation,
-    coverage: Coverage,
 }
 
 impl Index {
@@ -83,23 +79,18 @@ impl Index {
         self.store.path()
     }
 
-    /// Parses what has changed, gitignored files included, so that `importers` and `files_naming` answer at once.
+    /// Parses what has changed.
     pub fn refresh(&self) -> Result<Refresh, IndexError> {
-        Ok(self.consult(Coverage::Everything, |_| Ok(()))?.1)
+        Ok(self.consult(|_| Ok(()))?.1)
     }
 
-    /// The source files that hold this identifier, gitignored ones too, in the order of paths.
+    /// The source files that hold this identifier, in the order of paths.
     pub fn files_naming(&self, identifier: &str) -> Result<Vec<PathBuf>, IndexError> {
-        let (files, _) = self.consult(Coverage::Everything, |reader| reader.files_naming(identifier))?;
+        let (files, _) = self.consult(|reader| reader.files_naming(identifier))?;
         Ok(files.into_iter().map(|(path, _)| path).collect())
     }
 
-    /// The imports, of gitignored files too, that may lead to a file, module or folder called `last`.
-    pub fn importers(&self, last: &str) -> Result<Vec<Importer>, IndexError> {
-        Ok(self.consult(Coverage::Everything, |reader| reader.importers(last))?.0)
-    }
-
-    /// Like `files_naming`, for a search: without gitignored files, and with no scan needed beforehand.
+    /// The same, with no scan needed beforehand.
     pub fn search_identifier(
         self: &Arc<Self>,
         identifier: &str,
@@ -116,19 +107,15 @@ impl Index {
     }
 
     /// Asks a database that agrees with the last scan. One that turns out to be damaged is rebuilt, and asked again.
-    fn consult<T>(
-        &self,
-        coverage: Coverage,
-        ask: impl Fn(&Reader) -> rusqlite::Result<T>,
-    ) -> Result<(T, Refresh), IndexError> {
-        if let Some(reader) = self.store.read().ok().filter(|reader| self.agrees(reader, coverage))
+    fn consult<T>(&self, ask: impl Fn(&Reader) -> rusqlite::Result<T>) -> Result<(T, Refresh), IndexError> {
+        if let Some(reader) = self.store.read().ok().filter(|reader| self.agrees(reader))
             && let Ok(answer) = ask(&reader)
         {
             return Ok((answer, Refresh::default()));
         }
         let writer = self.store.write()?;
         let attempt = || {
-            let refresh = self.update(&writer, coverage)?;
+            let refresh = self.update(&writer)?;
             Ok((ask(&self.store.read()?)?, refresh))
         };
         attempt().or_else(|error: IndexError| {
@@ -141,26 +128,26 @@ impl Index {
         })
     }
 
-    fn agrees(&self, reader: &Reader, coverage: Coverage) -> bool {
+    fn agrees(&self, reader: &Reader) -> bool {
         let now = (reader.state, self.inventory.generation());
-        self.agreement.lock().is_some_and(|last| (last.state, last.generation) == now && last.coverage >= coverage)
+        self.agreement.lock().is_some_and(|last| (last.state, last.generation) == now)
     }
 
-    fn update(&self, writer: &Writer, coverage: Coverage) -> Result<Refresh, IndexError> {
+    fn update(&self, writer: &Writer) -> Result<Refresh, IndexError> {
         let mut generation = self.inventory.generation();
-        let mut plan = self.plan(&self.store.read()?, coverage)?;
+        let mut plan = self.plan(&self.store.read()?)?;
         // Another process may have indexed files that are newer than our scan.
         if !plan.removed.is_empty() || generation == Generation::default() {
             generation = self.inventory.scan();
-            plan = self.plan(&self.store.read()?, coverage)?;
+            plan = self.plan(&self.store.read()?)?;
         }
         let parsed = if plan.is_empty() { 0 } else { build::carry_out(&plan, writer, &self.activity)? };
-        *self.agreement.lock() = Some(Agreement { state: self.store.read()?.state, generation, coverage });
+        *self.agreement.lock() = Some(Agreement { state: self.store.read()?.state, generation });
         Ok(Refresh { parsed, removed: plan.removed.len() })
     }
 
-    fn plan(&self, reader: &Reader, coverage: Coverage) -> rusqlite::Result<Plan> {
-        Ok(Plan::new(&self.inventory.files(), reader.files()?, coverage))
+    fn plan(&self, reader: &Reader) -> rusqlite::Result<Plan> {
+        Ok(Plan::new(&self.inventory.files(), reader.files()?, &self.boundary))
     }
 }
 

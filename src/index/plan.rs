@@ -5,15 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::extract::{Role, digest_number, stamp_number};
 use super::store::FileRow;
-use crate::files::{Change, Entry, Stamp, read_source};
+use crate::files::{Boundary, Change, Entry, Stamp, read_source};
 use crate::syntax::Language;
-
-/// Whether gitignored files must be current too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Coverage {
-    Visible,
-    Everything,
-}
 
 /// A file to read, and to parse unless its text is the one that is indexed.
 pub struct Job {
@@ -33,18 +26,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(files: &[Entry], mut rows: HashMap<String, FileRow>, coverage: Coverage) -> Self {
+    pub fn new(files: &[Entry], mut rows: HashMap<String, FileRow>, boundary: &Boundary) -> Self {
         let last_id = rows.values().map(|row| row.id).max().unwrap_or(0);
         let mut jobs = Vec::new();
         for file in files {
-            let (Some(role), Some(path)) = (role(file), file.path.to_str()) else { continue };
-            if role == Role::Ignored && coverage == Coverage::Visible {
-                // Left as it is for later, unless it was indexed before it became ignored.
-                if rows.get(path).is_some_and(|row| row.role == role) {
-                    rows.remove(path);
-                }
-                continue;
-            }
+            let (Some(role), Some(path)) = (role(file, boundary), file.path.to_str()) else { continue };
             let row = rows.remove(path);
             let comparable = row.as_ref().filter(|row| row.role == role);
             if comparable.is_none_or(|row| row.stamp != Some(stamp_number(&file.stamp))) {
@@ -67,7 +53,7 @@ impl Plan {
     pub fn stale_files(self) -> Vec<(PathBuf, Change)> {
         let changed = self.jobs.into_iter().filter(Job::has_new_text);
         let changed = changed.map(|job| (job.path, if job.is_new { Change::Created } else { Change::Modified }));
-        let removed = self.removed.into_iter().filter(|(_, row)| row.role != Role::Ignored);
+        let removed = self.removed.into_iter();
         let all = changed.chain(removed.map(|(path, _)| (path, Change::Deleted)));
         let mut stale: Vec<_> = all.map(|(path, change)| (PathBuf::from(path), change)).collect();
         stale.sort_by(|a, b| a.0.cmp(&b.0));
@@ -82,18 +68,20 @@ impl Job {
 }
 
 /// `None` for a file that the index has no use for.
-fn role(file: &Entry) -> Option<Role> {
-    match (Language::for_path(&file.path)?.is_data(), file.ignored) {
-        (false, false) => Some(Role::Source),
-        (true, false) => Some(Role::Data),
-        (false, true) => Some(Role::Ignored),
-        (true, true) => None,
-    }
+fn role(file: &Entry, boundary: &Boundary) -> Option<Role> {
+    let language = Language::for_path(&file.path).filter(|_| is_searched(file, boundary))?;
+    Some(if language.is_data() { Role::Data } else { Role::Source })
+}
+
+/// Bundles in `dist` would drown the symbols that they were made from.
+pub fn is_searched(file: &Entry, boundary: &Boundary) -> bool {
+    let below = |folder| file.path.strip_prefix(folder).ok();
+    !file.ignored && boundary.folders().filter_map(below).any(|path| path.iter().all(|name| name != "dist"))
 }
 
 /// Whether searches cover the file's code.
-pub fn is_source(file: &Entry) -> bool {
-    role(file) == Some(Role::Source)
+pub fn is_source(file: &Entry, boundary: &Boundary) -> bool {
+    role(file, boundary) == Some(Role::Source)
 }
 
 /// Whether a file has changed since it was indexed with this stamp, as far as stamps can tell.

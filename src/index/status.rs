@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Index;
-use super::plan::{Coverage, Plan, is_source};
+use super::plan::{Plan, is_source};
 use super::store::{Reader, Totals};
 use crate::files::Change;
 
@@ -29,13 +29,13 @@ impl Index {
         };
         let files = self.inventory.files();
         let mut status = self.store.read().ok().and_then(|reader| read(reader).ok()).unwrap_or_else(|| Status {
-            stale: Plan::new(&files, Default::default(), Coverage::Visible).stale_files(),
+            stale: Plan::new(&files, Default::default(), &self.boundary).stale_files(),
             ..Status::default()
         });
         status.stale_files = status.stale.len();
         status.stale.retain(|(path, _)| !self.inventory.ignores(path));
         status.skipped.retain(|(path, _)| !self.inventory.ignores(path));
-        let unnameable = files.iter().filter(|file| file.path.to_str().is_none() && is_source(file));
+        let unnameable = files.iter().filter(|file| file.path.to_str().is_none() && is_source(file, &self.boundary));
         status.skipped.extend(unnameable.map(|file| (file.path.to_path_buf(), "its name is not Unicode".to_owned())));
         status.skipped.extend(self.inventory.skipped());
         status.skipped.sort();
@@ -43,9 +43,9 @@ impl Index {
     }
 
     pub(super) fn stale_files(&self, reader: &Reader) -> rusqlite::Result<Vec<(PathBuf, Change)>> {
-        if self.agrees(reader, Coverage::Visible) {
+        if self.agrees(reader) {
             return Ok(Vec::new());
         }
-        Ok(self.plan(reader, Coverage::Visible)?.stale_files())
+        Ok(self.plan(reader)?.stale_files())
     }
 }

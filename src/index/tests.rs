@@ -40,10 +40,6 @@ impl Project {
         self.shown(self.index.files_naming(identifier).unwrap())
     }
 
-    fn importers(&self, last: &str) -> String {
-        self.shown(self.index.importers(last).unwrap().into_iter().map(|(file, ..)| file))
-    }
-
     fn refresh(&self) -> (usize, usize) {
         self.index.inventory.scan();
         let Refresh { parsed, removed } = self.index.refresh().unwrap();
@@ -66,35 +62,6 @@ fn identifiers_are_matched_whole_and_in_their_own_case() {
 }
 
 #[test]
-fn imports_are_found_by_their_last_segment_or_a_name() {
-    let project = Project::new(&[
-        ("a.py", "import shop.price\n"),
-        ("b.py", "def f():\n    from . import price, tax\n"),
-        ("c.go", "package c\nimport \"example.test/shop/price\"\nimport \"example.test/yaml.v3\"\n"),
-        ("d.cpp", "#include \"sub/price.hpp\"\n"),
-        ("web/e.js", "import a from './price.js';\nimport b from './cart/index';\n"),
-        ("web/deep/f.js", "import c from '..';\n"),
-        ("pkg/g.py", "from . import constant\n"),
-    ]);
-    let found =
-        ["price", "price.hpp", "yaml.v3", "shop", "cart", "web", "pkg", "other"].map(|last| project.importers(last));
-    assert_eq!(
-        found,
-        [
-            "a.py b.py c.go d.cpp web/e.js",
-            "d.cpp",
-            "c.go",
-            "a.py",
-            "web/e.js",
-            "web/deep/f.js web/e.js web/e.js",
-            "pkg/g.py",
-            ""
-        ]
-    );
-    assert_eq!(project.index.importers("tax").unwrap()[0].2, ["price", "tax"]);
-}
-
-#[test]
 fn only_changed_text_is_parsed() {
     let project = Project::new(&[("a.py", "one = 1\n"), ("b.py", "two = 2\n"), ("c.py", "one\n")]);
     assert_eq!([project.refresh(), project.refresh()], [(3, 0), (0, 0)]);
@@ -107,11 +74,11 @@ fn only_changed_text_is_parsed() {
 }
 
 #[test]
-fn ignored_files_are_parsed_only_for_dependents_and_never_shown() {
+fn ignored_files_are_neither_parsed_nor_shown() {
     let project =
         Project::new(&[(".gitignore", "made/"), ("made/a.py", "import b\ndef f(): ...\n"), ("b.py", "def f(): ...\n")]);
     assert_eq!(project.index.catch_up().unwrap().parsed, 1);
-    assert_eq!([project.naming("f"), project.importers("b")], ["b.py made/a.py", "made/a.py"]);
+    assert_eq!(project.naming("f"), "b.py");
     let shown = || {
         let (definitions, _) = project.index.search(&Query::new("f", Matching::Exact, 9), Refreshing::Always).unwrap();
         let (naming, _) = project.index.search_identifier("f", Refreshing::Always).unwrap();
@@ -150,7 +117,7 @@ fn damage_to_any_one_page_is_mended() {
         fs::write(project.index.store.path(), damaged).unwrap();
         let (definitions, _) = project.index.search(&Query::new("ON", Matching::Part, 9), Refreshing::Noticed).unwrap();
         assert_eq!(definitions.found.len(), 1, "page {page}");
-        assert_eq!([project.naming("one"), project.importers("b")], ["a.py", "a.py"], "page {page}");
+        assert_eq!([project.naming("one"), project.naming("b")], ["a.py", "a.py"], "page {page}");
     }
 }
 

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::plan::Coverage;
 use super::store::Reader;
 use super::{Index, IndexError, Refresh};
 use crate::files::Watcher;
@@ -87,7 +86,7 @@ impl Index {
         {
             return Ok((answer, Currency { stale_files: stale.len(), ..Currency::default() }));
         }
-        let (answer, refresh) = self.consult(Coverage::Visible, ask)?;
+        let (answer, refresh) = self.consult(ask)?;
         Ok((answer, Currency { refresh, stale_files: 0 }))
     }
 
@@ -133,7 +132,7 @@ fn keep_current(index: &Weak<Index>, wakings: &Receiver<()>) -> Option<()> {
         index.scan(index.upkeep.watch.lock().as_mut()?);
         // An index that another process has cleared stays so until it is needed.
         if index.store.exists()
-            && let Err(error) = index.consult(Coverage::Visible, |_| Ok(()))
+            && let Err(error) = index.consult(|_| Ok(()))
         {
             index.activity.event(error.to_string());
         }

@@ -59,6 +59,8 @@ pub struct Diagnostic {
     pub fatal: bool,
     /// The server does not recover from the state that it describes.
     pub is_lasting: bool,
+    /// It is about an import that the server could not follow.
+    pub is_unresolved: bool,
     pub tolerated_after_add_import: bool,
     /// It only marks code that the server does not check.
     pub marks_skipped: bool,
@@ -136,6 +138,7 @@ impl Diagnostic {
             severity,
             fatal: severity == Severity::Error && matches(&recipe.fatal),
             is_lasting: matches(&recipe.lasting),
+            is_unresolved: matches(&recipe.unresolved),
             marks_skipped: matches(&recipe.skipped),
             tolerated_after_add_import: matches(&recipe.tolerated_after_add_import),
             code,

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::profile::Need;
 use super::{Launcher, LspError, Profile};
-use crate::files::Boundary;
+use crate::files::{Boundary, read_source};
 
 #[derive(Clone, Debug)]
 pub struct Installation {
@@ -51,10 +54,20 @@ async fn printed_by(launcher: &Launcher, command: &[String]) -> Option<PathBuf> 
 
 async fn beside(launcher: &Launcher, program: &Path, paths: &[String]) -> Option<PathBuf> {
     let program = launcher.real_path(program).await?;
-    for path in paths {
-        if let Some(found) = launcher.real_path(&program.parent()?.join(path)).await {
-            return Some(found);
+    for start in [Some(program.clone()), script_behind_shim(&program)].into_iter().flatten() {
+        for path in paths {
+            if let Some(found) = launcher.real_path(&start.parent()?.join(path)).await {
+                return Some(found);
+            }
         }
     }
     None
+}
+
+/// pnpm, and npm on Windows, install no link but a small script, which names the real one from its own folder.
+fn script_behind_shim(shim: &Path) -> Option<PathBuf> {
+    static SCRIPT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:\$basedir|%~dp0|%dp0%)[/\\]([^"]+\.[cm]?js)""#).expect("a valid pattern"));
+    let text = read_source(shim).ok()?;
+    Some(shim.parent()?.join(SCRIPT.captures(text.text())?[1].replace('\\', "/")))
 }

@@ -5,20 +5,19 @@ mod failure;
 #[cfg(test)]
 mod fuzz;
 mod installation;
-mod interpreter;
 mod profile;
 mod server;
 mod supervisor;
 mod uri;
 mod variables;
-mod venv;
+mod version;
 mod wire;
 
 use crate::process::{LaunchError, Launcher, Transport};
 pub use diagnostic::{Diagnostic, Evidence, Related, Report, Severity};
 pub use failure::LspError;
-pub use profile::{BrokenProfile, Profile, Profiles};
-pub use server::Server;
+pub use profile::{BrokenProfile, Method, Profile, Profiles};
+pub use server::{Manner, Server};
 pub use supervisor::{Launch, Project, Supervisor};
 pub use uri::{path_of, uri};
-pub use venv::virtual_environment;
+pub use version::Version;

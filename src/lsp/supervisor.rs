@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use super::installation::Installation;
 use super::variables::Variables;
 use super::wire::Ending;
-use super::{Launcher, LspError, Profile, Profiles, Server, Transport, venv};
+use super::{Launcher, LspError, Profile, Profiles, Server, Transport, Version};
 use crate::activity::Activity;
 use crate::files::{Boundary, Stamp};
 use crate::process::wsl_distro_of;
@@ -33,8 +33,11 @@ pub struct Supervisor {
     launchers: Mutex<HashMap<Transport, Arc<OnceCell<Launcher>>>>,
     /// By profile.
     installations: Mutex<HashMap<String, Installation>>,
+    versions: Mutex<HashMap<Program, Arc<OnceCell<Option<Version>>>>>,
     posts: Mutex<BTreeMap<Project, Post>>,
 }
+
+type Program = (PathBuf, Option<Stamp>);
 
 /// What one server process serves.
 #[derive(Clone, Debug)]
@@ -47,8 +50,12 @@ pub struct Project {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Launch {
     /// Host paths for the profile's `{name}`s.
-    pub variables: BTreeMap<String, PathBuf>,
+    pub variables: BTreeMap<&'static str, Vec<PathBuf>>,
     pub extra_args: Vec<String>,
+    /// Folders outside the workspace without which the server cannot work.
+    pub must_see: Vec<PathBuf>,
+    /// Files and folders that the server reads only when it starts.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// A project's latest server, alive or not.
@@ -66,8 +73,7 @@ struct Post {
 #[derive(Debug, PartialEq, Eq)]
 struct StartInputs {
     launch: Launch,
-    environment: Option<PathBuf>,
-    stamps: Vec<Option<Stamp>>,
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -92,8 +98,8 @@ enum Next {
 
 impl Supervisor {
     pub fn new(boundary: Boundary, profiles: Profiles, activity: Activity) -> Self {
-        let (launchers, installations, posts) = Default::default();
-        Self { boundary, profiles, activity, launchers, installations, posts }
+        let (launchers, installations, versions, posts) = Default::default();
+        Self { boundary, profiles, activity, launchers, installations, versions, posts }
     }
 
     pub fn profiles(&self) -> &Profiles {
@@ -102,8 +108,12 @@ impl Supervisor {
 
     /// `None` for a file that no profile judges, or that lies outside the workspace.
     pub fn project(&self, file: &Path) -> Option<Project> {
-        let profile = self.profiles.for_file(file)?.clone();
-        Some(Project { root: profile.root_of(file, self.boundary.folder_of(file)?), profile })
+        self.project_under(self.profiles.for_file(file)?, file)
+    }
+
+    /// The same for a file that this profile is to judge, whatever its name.
+    pub fn project_under(&self, profile: &Arc<Profile>, file: &Path) -> Option<Project> {
+        Some(Project { root: profile.root_of(file, self.boundary.folder_of(file)?), profile: profile.clone() })
     }
 
     /// What starts the profile's server, and any program that must see the same files.
@@ -137,8 +147,17 @@ impl Supervisor {
         };
         let program = server.with_file_name(name).with_extension(server.extension().unwrap_or_default());
         let command = launcher.command(program, args, self.boundary.root());
-        let command = profile.env.iter().fold(command, |command, (name, value)| command.env(name, value));
+        let command = profile.with_environment(command);
         command.answer().await.ok()?.lines().next().map(str::to_owned)
+    }
+
+    /// Says so, with the remedy, if the installed server is older than its profile allows.
+    pub async fn outdated(&self, profile: &Profile) -> Option<String> {
+        let (oldest, program) = (profile.minimum_version.as_ref()?, self.program(profile).await.ok()?);
+        let known = self.versions.lock().entry((program.clone(), Stamp::at(&program))).or_default().clone();
+        let version = known.get_or_init(async || Version::find(&self.version(profile).await?)).await.as_ref()?;
+        let Profile { name, install, .. } = profile;
+        (version < oldest).then(|| format!("{name} {version} is older than {oldest}, and may miss errors; {install}"))
     }
 
     /// The project's server, ready for questions. A new one has been shown no overlays.
@@ -168,10 +187,10 @@ impl Supervisor {
             self.installations.lock().remove(&project.profile.name);
         }
         let installation = self.installation(&project.profile).await?;
-        for folder in launch.variables.values() {
+        for folder in &launch.must_see {
             installation.launcher.must_see(folder).await?;
         }
-        let variables = Variables::gather(project, &installation, launch, start_inputs.environment.as_deref()).await;
+        let variables = Variables::gather(project, &installation, launch);
         let mut posts = self.posts.lock();
         if let Next::Use(started_meanwhile) = next(&posts)? {
             return Ok(started_meanwhile);
@@ -187,12 +206,18 @@ impl Supervisor {
 
     fn start_inputs(&self, project: &Project, launch: &Launch) -> StartInputs {
         let restart_on = &project.profile.restart_on;
-        let wants_sites = ["{site_packages}", "{interpreter}"].iter().any(|name| project.profile.mentions(name));
-        let environment = wants_sites.then(|| venv::virtual_environment(&project.root, &self.boundary)).flatten();
-        let sites = environment.as_deref().map(venv::site_packages).unwrap_or_default();
         let files = restart_on.iter().filter(|name| !name.starts_with('{')).map(|name| project.root.join(name));
-        let stamps = files.chain(sites).map(|path| Stamp::at(&path)).collect();
-        StartInputs { launch: launch.clone(), environment, stamps }
+        let stamped = |path: PathBuf| (path.clone(), Stamp::at(&path));
+        StartInputs { launch: launch.clone(), stamps: files.chain(launch.inputs.clone()).map(stamped).collect() }
+    }
+
+    /// The files and folders beside the sources on which the servers' answers rest.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let of = |post: &Post| {
+            let read_at_start = post.start_inputs.stamps.iter().map(|(path, _)| path.clone());
+            read_at_start.chain(post.server.libraries(&self.boundary).into_keys()).collect::<Vec<_>>()
+        };
+        self.posts.lock().values().flat_map(of).collect()
     }
 
     /// The servers that are alive, and so must be told what changes on disk.
@@ -222,8 +247,9 @@ impl Drop for Supervisor {
 impl Post {
     fn next(&self, start_inputs: &StartInputs, boundary: &Boundary) -> Result<Next, LspError> {
         let watches_libraries = self.server.profile().restart_on.iter().any(|name| name == "{libraries}");
-        let is_current =
-            self.start_inputs == *start_inputs && !(watches_libraries && self.server.libraries_changed(boundary));
+        let is_current = self.start_inputs == *start_inputs
+            && !(watches_libraries
+                && self.server.libraries(boundary).iter().any(|(folder, stamp)| Stamp::at(folder) != *stamp));
         match self.server.ending() {
             None if is_current => Ok(Next::Use(self.server.clone())),
             Some(failed @ Ending::Failed(_)) if is_current => {

@@ -1,46 +1,32 @@
 //! The `{name}`s in a profile.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde_json::Value;
-use tempfile::TempPath;
 
 use super::installation::Installation;
-use super::{Launch, Project, interpreter, venv};
+use super::{Launch, Project};
+
+/// These stand for nothing where no toolchain gives them a value.
+const OPTIONAL: [&str; 3] = ["database", "interpreter", "site_packages"];
 
 /// Each name stands for any number of paths, as the server sees them.
 #[derive(Debug)]
 pub struct Variables {
     paths: BTreeMap<String, Vec<String>>,
-    /// Removed when this is dropped.
-    _interpreter: Option<TempPath>,
 }
 
 impl Variables {
-    pub async fn gather(
-        project: &Project,
-        installation: &Installation,
-        launch: &Launch,
-        environment: Option<&Path>,
-    ) -> Self {
+    pub fn gather(project: &Project, installation: &Installation, launch: &Launch) -> Self {
         let Installation { launcher, needs, .. } = installation;
-        let interpreter = match environment.filter(|_| project.profile.mentions("{interpreter}")) {
-            Some(environment) => interpreter::stand_in(environment, &project.root, launcher).await,
-            None => None,
-        };
-        let sites = environment.filter(|_| interpreter.is_none()).map(venv::site_packages).unwrap_or_default();
-        let mut paths = BTreeMap::from([
-            ("root", vec![project.root.clone()]),
-            ("interpreter", interpreter.iter().map(|script| script.to_path_buf()).collect()),
-            ("site_packages", venv::import_folders(&sites, launcher)),
-            ("database", Vec::new()),
-        ]);
-        paths.extend(needs.iter().chain(&launch.variables).map(|(name, path)| (name.as_str(), vec![path.clone()])));
+        let mut paths = BTreeMap::from(OPTIONAL.map(|name| (name, Vec::new())));
+        paths.insert("root", vec![project.root.clone()]);
+        paths.extend(needs.iter().map(|(name, path)| (name.as_str(), vec![path.clone()])));
+        paths.extend(launch.variables.clone());
         let seen = paths
             .iter()
             .map(|(name, paths)| (format!("{{{name}}}"), paths.iter().map(|path| launcher.to_guest(path)).collect()));
-        Self { paths: seen.collect(), _interpreter: interpreter }
+        Self { paths: seen.collect() }
     }
 
     /// The text once for each path that its variable stands for, so not at all for one that stands for none.
@@ -74,7 +60,7 @@ mod tests {
     #[test]
     fn a_variable_spreads_into_a_list_and_an_empty_one_leaves_it() {
         let paths = [("{two}".into(), vec!["a".into(), "b".into()]), ("{none}".into(), vec![])].into();
-        let variables = Variables { paths, _interpreter: None };
+        let variables = Variables { paths };
         let filled = variables.fill(&json!({ "list": ["-I{two}", "--dir={none}", "{other}"], "one": "{two}" }));
         assert_eq!(filled, json!({ "list": ["-Ia", "-Ib", "{other}"], "one": "a" }));
     }

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use super::language::Version;
 use super::{Parsed, Symbol};
 
 /// True only if the texts differ solely inside bodies that provably cannot affect another file.
 pub fn hidden_bodies(before: &Parsed, after: &Parsed) -> bool {
-    let hook = before.language().hooks.hides_body.filter(|_| std::ptr::eq(before.language(), after.language()));
-    let Some(hides_body) = hook else { return false };
+    if !std::ptr::eq(before.language(), after.language()) {
+        return false;
+    }
+    let hides_body = before.language().hooks.hides_body.unwrap_or(is_sealed_alike);
     let (old, new) = (outermost_functions(before), outermost_functions(after));
     let is_sound = |file: &Parsed, function: &Symbol| {
         file.node(&function.node).is_some_and(|node| !node.has_error()) && !file.is_in_doubt(function, &function.range)
@@ -23,6 +26,11 @@ pub fn hidden_bodies(before: &Parsed, after: &Parsed) -> bool {
         (old_at, new_at) = (old_body.end, new_body.end);
     }
     before.text()[old_at..] == after.text()[new_at..] && super::gate(Some(before), after).is_empty()
+}
+
+fn is_sealed_alike(old: Version, new: Version) -> bool {
+    let [old, new] = [old, new].map(|(file, function)| file.seal(file.node(&function.node)?));
+    old.is_some() && old == new
 }
 
 /// Closures are left out: the type of the variable that holds one can depend on its body.

@@ -8,6 +8,7 @@ use tree_sitter::Node;
 
 use super::extract::{Found, Patterns};
 use super::languages::LANGUAGES;
+use super::visible::Seal;
 use super::{Import, Landmarks, Parsed, Problem, Symbol};
 
 pub struct Language {
@@ -311,7 +312,9 @@ pub(super) struct Hooks {
     pub check: Option<fn(&Parsed) -> Vec<Problem>>,
     /// Whether a definition's text is too irregular to be one definition.
     pub is_torn: Option<fn(&str) -> bool>,
-    /// Whether no other file can tell a function's old body from its new one.
+    /// For a function whose body no other file can observe.
+    pub seal: Option<fn(&Parsed, Node) -> Option<Seal>>,
+    /// Whether no other file can tell a function's old body from its new one, where `seal` cannot say.
     pub hides_body: Option<fn(Version, Version) -> bool>,
     pub scanner: Option<Scanner>,
 }

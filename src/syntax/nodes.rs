@@ -46,7 +46,7 @@ pub fn walk<'t>(top: Node<'t>, mut visit: impl FnMut(Node<'t>) -> bool) {
 }
 
 impl Parsed {
-    pub(super) fn text_of(&self, node: Node) -> &str {
+    pub fn text_of(&self, node: Node) -> &str {
         self.text().get(node.byte_range()).unwrap_or_default()
     }
 

@@ -6,6 +6,7 @@ mod lines;
 mod markdown;
 mod source;
 mod style;
+mod words;
 
 pub use edit::{Splice, TextEdit};
 pub use indent::{LineRole, Lines, closes_block, columns, ends_branch, opens_block};
@@ -13,3 +14,4 @@ pub use lines::Position;
 pub use markdown::{code_block, code_span, plain_or_span};
 pub use source::{EncodingError, Source};
 pub use style::{indentation, with_line_feeds};
+pub use words::{Word, Words, words_in};

@@ -118,6 +118,10 @@ impl Source {
         &self.0.text
     }
 
+    pub fn has_utf8_bom(&self) -> bool {
+        matches!(self.0.encoding, Encoding::Utf8Bom | Encoding::Legacy { bom: true })
+    }
+
     /// A hash of the text, computed once.
     pub fn digest(&self) -> blake3::Hash {
         *self.0.digest.get_or_init(|| blake3::hash(self.text().as_bytes()))

@@ -1,3 +1,40 @@
-//! All that is known of each language's projects.
+//! All that is known of each language's projects: what is compiled, how imports resolve, which changes are plain.
 
 pub mod cpp;
+mod go;
+mod other;
+mod python;
+mod rust;
+mod script;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::check::Toolchain;
+use crate::files::Home;
+use crate::judges::Setup;
+use crate::lsp::Supervisor;
+
+pub struct Toolchains {
+    pub all: Vec<Arc<dyn Toolchain>>,
+    pub setups: Vec<Arc<dyn Setup>>,
+}
+
+impl Toolchains {
+    pub fn new(supervisor: &Arc<Supervisor>, home: &Home, cpp: Arc<cpp::Cpp>) -> Self {
+        let python = Arc::new(python::Python::new(supervisor.clone(), home.clone()));
+        let (go, script) = (Arc::new(go::Go::new(supervisor.clone())), Arc::new(script::Script::default()));
+        let other = Arc::new(other::Other::new(supervisor.clone()));
+        Self {
+            all: vec![python.clone(), go.clone(), script.clone(), cpp.clone(), Arc::new(rust::Rust), other],
+            setups: vec![python, go, script, cpp],
+        }
+    }
+}
+
+/// Whether the inventory must hold a file that neither a grammar nor a profile knows. One with no extension may be a script.
+pub fn may_matter(path: &Path) -> bool {
+    let Some(extension) = path.extension() else { return true };
+    let kinds = [python::FOREIGN, go::FOREIGN, script::FOREIGN, &["cfg", "ini", "mod", "work", "typed"]];
+    cpp::matters(path) || kinds.iter().any(|kinds| kinds.iter().any(|kind| extension == *kind))
+}

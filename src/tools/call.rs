@@ -9,7 +9,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::{Arguments, Effect, Reply, Tool, ToolError, catalogue};
-use crate::workspace::{Budget, Client, Error, Workspace};
+use crate::budget::Budget;
+use crate::error::Error;
+use crate::workspace::{Client, Workspace};
 
 /// Room in one call for the largest file that dryfit edits, before and after, with its characters escaped.
 pub const MAX_CALL_BYTES: usize = 256 << 20;

@@ -229,7 +229,7 @@ async fn edit_leading_comment(call: &Call) -> Result<Reply, ToolError> {
 
 async fn apply(call: &Call, steps: &[Step]) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
+    let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
     if let Some(id) = call.arguments.text("draft") {
         transaction.resume(id)?;
     }

@@ -1,8 +1,10 @@
 //! How errors and warnings read in replies.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use serde_json::{Value, json};
 
-use crate::workspace::Finding;
+use crate::check::Finding;
 
 const MESSAGE_LINES: usize = 3;
 const LINE_BYTES: usize = 200;
@@ -36,6 +38,25 @@ pub fn in_full(finding: &Finding) -> String {
         text += &format!("\n    quick fix: {fix}");
     }
     text
+}
+
+/// Findings with one message stand once: the first as `show` gives it, then the places of the others.
+pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>, show: fn(&Finding) -> String) -> Vec<String> {
+    let (mut groups, mut places) = (Vec::<String>::new(), HashMap::new());
+    for finding in findings {
+        let (start, symbol) = (finding.range.start, finding.symbol.as_deref());
+        match places.entry(&finding.message) {
+            Entry::Vacant(place) => {
+                place.insert(groups.len());
+                groups.push(show(finding));
+            }
+            Entry::Occupied(place) => {
+                let (line, column, code) = (start.line + 1, start.character + 1, source_line(&finding.line, symbol));
+                groups[*place.get()] += &format!("\n    also {}:{line}:{column}: {code}", finding.path);
+            }
+        }
+    }
+    groups
 }
 
 /// A line of code, cut if it is very long, and the symbol that it lies in.

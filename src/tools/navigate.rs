@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::findings::{count, source_line};
 use super::{Call, Param, Reply, Set, Tool, ToolError, place};
-use crate::workspace::Workspace;
-use crate::workspace::navigate::{Found, Relation, Site, Spot};
+use crate::navigate::{Found, Navigator, Relation, Site, Spot};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -35,16 +34,16 @@ pub fn tools() -> Vec<Tool> {
 
 async fn definition(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let servers = workspace.servers(&call.budget).await?;
+    let servers = workspace.navigator(&call.budget).await?;
     let spot = call.spot()?;
     let found = servers.definition(&spot).await?;
     let wants_hover = found.server.is_some() && call.arguments.boolean("includeHover").unwrap_or(true);
     // The place is the answer; a hover that fails must not cost it.
     let hover = if wants_hover { servers.hover(&spot).await.unwrap_or_default() } else { String::new() };
     Ok(call.reply(
-        || format!("{}\n{hover}", to_text(&workspace, &spot, &found, "definition")).trim_end().to_owned(),
+        || format!("{}\n{hover}", to_text(&servers, &spot, &found, "definition")).trim_end().to_owned(),
         || {
-            let mut json = to_json(&workspace, &found, "definitions");
+            let mut json = to_json(&servers, &found, "definitions");
             json["hover"] = hover.as_str().into();
             json
         },
@@ -53,7 +52,7 @@ async fn definition(call: &Call) -> Result<Reply, ToolError> {
 
 async fn references(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let servers = workspace.servers(&call.budget).await?;
+    let servers = workspace.navigator(&call.budget).await?;
     let spot = call.spot()?;
     let relation = call.arguments.choice("kind").unwrap_or(Relation::Uses);
     let found =
@@ -64,14 +63,14 @@ async fn references(call: &Call) -> Result<Reply, ToolError> {
         Relation::Callees => "callee",
         Relation::Implementations => "implementation",
     };
-    Ok(call.reply(|| to_text(&workspace, &spot, &found, noun), || to_json(&workspace, &found, "references")))
+    Ok(call.reply(|| to_text(&servers, &spot, &found, noun), || to_json(&servers, &found, "references")))
 }
 
 fn answerer(found: &Found) -> &str {
     found.server.as_deref().unwrap_or("syntax only")
 }
 
-fn to_text(workspace: &Workspace, spot: &Spot, found: &Found, noun: &str) -> String {
+fn to_text(navigator: &Navigator<'_>, spot: &Spot, found: &Found, noun: &str) -> String {
     let name = if spot.name().is_empty() { "that place" } else { spot.name() };
     let mut lines = vec![format!("{} of {name} ({})", count(found.sites.len(), noun), answerer(found))];
     if found.sites.is_empty() {
@@ -79,13 +78,13 @@ fn to_text(workspace: &Workspace, spot: &Spot, found: &Found, noun: &str) -> Str
     }
     lines.extend(found.caveats.iter().map(|caveat| format!("may be partial: {caveat}")));
     for site in &found.sites {
-        let code = match workspace.spot_at(site) {
+        let code = match navigator.spot_at(site) {
             Some(there) => source_line(there.line(), there.enclosing_target().as_deref()),
             None => "(outside the workspace)".to_owned(),
         };
         lines.push(format!(
             "{}:{}:{}: {code}",
-            workspace.boundary.show(&site.path),
+            navigator.boundary().show(&site.path),
             site.start.line + 1,
             site.start.character + 1
         ));
@@ -93,11 +92,11 @@ fn to_text(workspace: &Workspace, spot: &Spot, found: &Found, noun: &str) -> Str
     lines.join("\n")
 }
 
-fn to_json(workspace: &Workspace, found: &Found, list: &str) -> Value {
+fn to_json(navigator: &Navigator<'_>, found: &Found, list: &str) -> Value {
     let describe = |site: &Site| {
-        let there = workspace.spot_at(site);
+        let there = navigator.spot_at(site);
         json!({
-            "file": workspace.boundary.show(&site.path),
+            "file": navigator.boundary().show(&site.path),
             "line": site.start.line + 1,
             "column": site.start.character + 1,
             "snippet": there.as_ref().map(Spot::line),

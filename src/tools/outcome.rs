@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::findings::{self, count};
 use super::{Call, Effect, Param, Reply, Tool};
-use crate::files::WorkspacePath;
-use crate::workspace::{CheckLevel, Grade, Outcome, Policy, Status, Verdict};
+use crate::check::{CheckLevel, Grade, Status, Verdict};
+use crate::workspace::{Outcome, Policy};
 
 const FILES_NAMED: usize = 3;
 
@@ -59,7 +59,7 @@ fn to_text(outcome: &Outcome) -> String {
         let why = if draft.notes.is_empty() {
             "the result equals what is on disk".to_owned()
         } else {
-            draft.notes.join("; ")
+            Vec::from_iter(notes(outcome).into_iter().cloned()).join("; ")
         };
         return format!("unchanged: {why}");
     }
@@ -69,8 +69,8 @@ fn to_text(outcome: &Outcome) -> String {
         first += ", nothing written";
     }
     first += &evidence(verdict);
-    if verdict.fixed() > 0 {
-        first += &format!(", {} fixed", count(verdict.fixed(), "error"));
+    if verdict.fixed > 0 {
+        first += &format!(", {} fixed", count(verdict.fixed, "error"));
     }
     match draft_id {
         Some(id) => first += &format!("; draft {id}"),
@@ -78,16 +78,15 @@ fn to_text(outcome: &Outcome) -> String {
         None => {}
     }
     let mut lines = vec![first];
-    lines.extend(verdict.introduced().iter().map(findings::in_full));
-    for excuse in verdict.excused().iter().map(|(_, excuse)| *excuse).collect::<BTreeSet<_>>() {
+    lines.extend(findings::grouped(&verdict.introduced, findings::in_full));
+    for excuse in verdict.excused.iter().map(|(_, excuse)| *excuse).collect::<BTreeSet<_>>() {
         lines.push(format!("Not held against the edit, since {excuse}:"));
-        lines.extend(
-            verdict.excused().iter().filter(|(_, its)| *its == excuse).map(|(error, _)| findings::in_full(error)),
-        );
+        let excused = verdict.excused.iter().filter(|(_, its)| *its == excuse).map(|(error, _)| error);
+        lines.extend(findings::grouped(excused, findings::in_full));
     }
-    lines.extend(verdict.warnings().iter().map(findings::headline));
+    lines.extend(findings::grouped(&verdict.warnings, findings::headline));
     lines.extend(gaps);
-    lines.extend(draft.notes.iter().map(|note| format!("note: {note}")));
+    lines.extend(notes(outcome).iter().map(|note| format!("note: {note}")));
     if *status == Status::Preview {
         lines.push(draft.diff().trim_end_matches('\n').to_owned());
     }
@@ -95,9 +94,15 @@ fn to_text(outcome: &Outcome) -> String {
     lines.join("\n")
 }
 
+/// Each once.
+fn notes(outcome: &Outcome) -> Vec<&String> {
+    let mut seen = BTreeSet::new();
+    outcome.draft.notes.iter().chain(&outcome.verdict.notes).filter(|note| seen.insert(*note)).collect()
+}
+
 fn grade(verdict: &Verdict) -> String {
-    match (verdict.grade(), verdict.introduced().len()) {
-        (Grade::Errors, 0) => format!("{} to mend", count(verdict.excused().len(), "error")),
+    match (verdict.grade(), verdict.introduced.len()) {
+        (Grade::Errors, 0) => format!("{} to mend", count(verdict.excused.len(), "error")),
         (Grade::Errors, introduced) => count(introduced, "new error"),
         (Grade::Unverified, _) => "the check did not finish".to_owned(),
         (grade, _) => grade.as_str().to_owned(),
@@ -105,9 +110,10 @@ fn grade(verdict: &Verdict) -> String {
 }
 
 fn evidence(verdict: &Verdict) -> String {
-    let servers: BTreeSet<_> = verdict.checked().values().map(String::as_str).collect();
-    match verdict.checked().len() {
+    let servers: BTreeSet<_> = verdict.checked.values().map(String::as_str).collect();
+    match verdict.checked.len() {
         0 if verdict.grade() == Grade::Errors => " (syntax only)".to_owned(),
+        0 if verdict.grade() == Grade::Clean => " (no file depends on it)".to_owned(),
         0 => String::new(),
         _ if verdict.grade() == Grade::SyntaxOnly => String::new(),
         files => format!(" ({}, {})", Vec::from_iter(servers).join(", "), count(files, "file")),
@@ -116,19 +122,19 @@ fn evidence(verdict: &Verdict) -> String {
 
 /// What was not checked, and why.
 fn gaps(verdict: &Verdict) -> Vec<String> {
-    let describe = |(reason, paths): (&String, &BTreeSet<WorkspacePath>)| {
+    let describe = |(reason, paths): (&String, &BTreeSet<String>)| {
         let named: Vec<_> = paths.iter().take(FILES_NAMED).map(ToString::to_string).collect();
         match paths.len() {
             ..=FILES_NAMED => format!("{reason} ({})", named.join(", ")),
             all => format!("{reason} ({all} files: {}, …)", named.join(", ")),
         }
     };
-    verdict.unfinished().map(str::to_owned).into_iter().chain(verdict.gaps().iter().map(describe)).collect()
+    verdict.unfinished.clone().into_iter().chain(verdict.gaps.iter().map(describe)).collect()
 }
 
 fn next_step(status: Status, verdict: &Verdict, id: &str) -> String {
     let advice = match (status, verdict.grade()) {
-        (_, Grade::Errors) if !verdict.introduced().is_empty() => {
+        (_, Grade::Errors) if !verdict.introduced.is_empty() => {
             "and the missing edits, or with check=\"warn\" to write it as it is"
         }
         (_, Grade::Unverified) => "to go on with the check, or with check=\"warn\" to write it as it is",
@@ -147,14 +153,15 @@ fn to_json(outcome: &Outcome) -> Value {
         "verdict": verdict.grade().as_str(),
         "draft": draft_id,
         "files": draft.paths().map(ToString::to_string).collect::<Value>(),
-        "checked": verdict.checked().keys().map(ToString::to_string).collect::<Value>(),
-        "servers": verdict.checked().values().collect::<BTreeSet<_>>(),
-        "introduced": verdict.introduced().iter().map(findings::to_json).collect::<Value>(),
-        "excused": verdict.excused().iter().map(|(error, _)| findings::to_json(error)).collect::<Value>(),
-        "warnings": verdict.warnings().iter().map(findings::to_json).collect::<Value>(),
-        "fixed": verdict.fixed(),
+        "checked": verdict.checked.keys().map(ToString::to_string).collect::<Value>(),
+        "servers": verdict.checked.values().collect::<BTreeSet<_>>(),
+        "introduced": verdict.introduced.iter().map(findings::to_json).collect::<Value>(),
+        "excused": verdict.excused.iter().map(|(error, _)| findings::to_json(error)).collect::<Value>(),
+        "warnings": verdict.warnings.iter().map(findings::to_json).collect::<Value>(),
+        "fixed": verdict.fixed,
         "gaps": gaps(verdict),
-        "notes": draft.notes,
+        "skipped": verdict.skipped,
+        "notes": notes(outcome),
     });
     if *status == Status::Preview {
         json["diff"] = draft.diff().into();

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{Call, Param, ToolError};
+use crate::error::Error;
 use crate::files::WorkspacePath;
+use crate::navigate::{Locator, Spot};
+use crate::ops::File;
 use crate::syntax::{Parsed, TargetError};
-use crate::workspace::Error;
-use crate::workspace::navigate::{Locator, Spot};
 
 /// Three ways to name a place, of which a call uses one.
 pub fn params() -> [Param; 6] {
@@ -27,7 +28,7 @@ impl Call {
 
     pub fn parsed_file(&self) -> Result<(WorkspacePath, Arc<Parsed>), ToolError> {
         let path = self.file()?;
-        let parsed = self.workspace()?.parse(&path)?;
+        let parsed = self.workspace()?.search.parse(&path)?;
         Ok((path, parsed))
     }
 
@@ -45,7 +46,13 @@ impl Call {
 
     /// The identifier that the call points at. Take the workspace's lock first, or the file may change under it.
     pub fn spot(&self) -> Result<Spot, ToolError> {
-        self.workspace()?.locate(&self.file()?, &self.locator()?).map_err(|error| match error {
+        let path = self.file()?;
+        self.spot_in(&path, self.workspace()?.reader().read(&path)?)
+    }
+
+    /// The same, in this text of the file.
+    pub fn spot_in(&self, path: &WorkspacePath, file: File) -> Result<Spot, ToolError> {
+        Spot::locate(path, file, &self.locator()?).map_err(|error| match error {
             Error::Target { cause: TargetError::NotFound { .. }, .. } => {
                 ToolError::new(format!("{error}; for a name that the file only uses, send `needle` instead"))
             }

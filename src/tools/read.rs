@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Call, Param, Reply, Set, Tool, ToolError};
+use crate::error::Error;
 use crate::syntax::{Depth, Parsed, Symbol};
-use crate::workspace::Error;
 
 pub fn tools() -> Vec<Tool> {
     let file = || Param::file().required();
@@ -93,7 +93,7 @@ fn read_symbol(call: &Call, depth: Depth) -> Result<Reply, ToolError> {
     let found = parsed.outline().resolve(call.arguments.required("target")?);
     let symbol = found.map_err(|cause| Error::Target { path: path.to_string(), cause })?;
     let text = parsed.read(symbol, depth);
-    call.workspace()?.sightings.note(&path, &parsed, symbol, depth);
+    call.client.sightings.note(&path, &parsed, symbol, depth);
     Ok(call.reply(
         || text.clone(),
         || {

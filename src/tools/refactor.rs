@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Call, Param, Reply, Set, Tool, ToolError, place};
-use crate::workspace::refactor::{CodeAction, Layout};
-use crate::workspace::{CheckLevel, Policy};
+use crate::check::CheckLevel;
+use crate::navigate::Spot;
+use crate::refactor::{CodeAction, Layout};
+use crate::workspace::Policy;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -16,7 +18,10 @@ pub fn tools() -> Vec<Tool> {
             rename,
         )
         .with(place::params())
-        .with([Param::text("new_name", "A name, not a path").or("newName").required()])
+        .with([
+            Param::text("new_name", "A name, not a path").or("newName").required(),
+            Param::text("draft", "To go on from"),
+        ])
         .checked(),
         Tool::new(
             "code_action",
@@ -54,20 +59,29 @@ pub fn tools() -> Vec<Tool> {
 
 async fn rename(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
-    transaction.rename(&call.spot()?, call.arguments.required("new_name")?).await?;
+    let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
+    if let Some(id) = call.arguments.text("draft") {
+        transaction.resume(id)?;
+    }
+    let (path, new_name) = (call.file()?, call.arguments.required("new_name")?);
+    let spot = call.spot_in(&path, transaction.read(&path)?)?;
+    transaction.refactor(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
     Ok(call.report(&transaction.finish().await?))
 }
 
 async fn code_action(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let span = || Ok::<_, ToolError>(workspace.locate_span(&call.file()?, &call.locator()?)?);
+    let span = || {
+        let path = call.file()?;
+        Ok::<_, ToolError>(Spot::locate_span(&path, workspace.reader().read(&path)?, &call.locator()?)?)
+    };
     if let Some(title) = call.arguments.text("title") {
-        let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
-        transaction.apply_code_action(&span()?, title).await?;
+        let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
+        let span = span()?;
+        transaction.refactor(async |mut drafting| drafting.apply_code_action(&span, title).await).await?;
         return Ok(call.report(&transaction.finish().await?));
     }
-    let actions = workspace.servers(&call.budget).await?.code_actions(&span()?).await?;
+    let actions = workspace.navigator(&call.budget).await?.code_actions(&span()?).await?;
     let line = |action: &CodeAction| format!("{}: {}", action.kind.as_deref().unwrap_or("action"), action.title);
     Ok(call.reply(
         || match actions.as_slice() {
@@ -87,8 +101,9 @@ async fn format(call: &Call) -> Result<Reply, ToolError> {
         tab_size: arguments.integer("tabSize").unwrap_or(4),
         insert_spaces: arguments.boolean("insertSpaces").unwrap_or(true),
     };
-    let mut transaction = workspace.begin(policy, &call.budget).await?;
-    let (formatted, edits) = transaction.format(&call.file()?, &layout).await?;
+    let mut transaction = call.client.begin(&workspace, policy, &call.budget).await?;
+    let path = call.file()?;
+    let (formatted, edits) = transaction.refactor(async |mut drafting| drafting.format(&path, &layout).await).await?;
     Ok(call.report_with(&transaction.finish().await?, |json| {
         json["text"] = formatted.text().into();
         json["edits"] = edits;
@@ -98,7 +113,7 @@ async fn format(call: &Call) -> Result<Reply, ToolError> {
 async fn undo(call: &Call) -> Result<Reply, ToolError> {
     let lenient = if call.client.settings.check.asks_servers() { CheckLevel::Warn } else { CheckLevel::Off };
     let workspace = call.workspace()?;
-    let mut transaction = workspace.begin(call.policy(), &call.budget).await?;
+    let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
     transaction.undo(call.policy_or(lenient).check)?;
     Ok(call.report(&transaction.finish().await?))
 }

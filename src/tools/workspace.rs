@@ -55,7 +55,7 @@ async fn open(call: &Call) -> Result<Reply, ToolError> {
         clangd: arguments.text("clangdPath").map(str::to_owned),
     };
     let workspace = call.client.open(arguments.text("root").map(Path::new), choices).await?;
-    workspace.open_root_project().await?;
+    workspace.cpp.open_root_project().await?;
     Ok(status_reply(call, &workspace).await)
 }
 
@@ -69,7 +69,7 @@ pub(super) async fn status_reply(call: &Call, workspace: &Arc<Workspace>) -> Rep
 }
 
 fn status(workspace: &Workspace) -> Value {
-    let board = workspace.activity.subscribe().borrow().clone();
+    let board = workspace.search.activity.subscribe().borrow().clone();
     let phase = board.phases.last();
     let event = |(at, text): &(SystemTime, String)| json!({"at": milliseconds(*at), "message": text});
     json!({
@@ -79,8 +79,8 @@ fn status(workspace: &Workspace) -> Value {
         "progressCompleted": phase.map_or(0, |phase| phase.completed),
         "progressTotal": phase.map_or(0, |phase| phase.total),
         "elapsedMs": phase.map_or(0, |phase| phase.started.elapsed().as_millis()),
-        "servers": workspace.supervisor.status(),
-        "brokenProfiles": workspace.supervisor.profiles().broken().iter().map(ToString::to_string).collect::<Value>(),
+        "servers": workspace.pool.supervisor.status(),
+        "brokenProfiles": workspace.pool.supervisor.profiles().broken().iter().map(ToString::to_string).collect::<Value>(),
         "events": board.events.iter().map(event).collect::<Value>(),
     })
 }

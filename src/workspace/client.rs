@@ -1,17 +1,21 @@
-//! One run of dryfit: its settings, and the workspace that is open.
+//! One caller: its permissions, what it has read, its undo, and the workspace that it has open.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::shared::{Choices, Workspace};
 use super::sightings::Sightings;
-use super::{CheckLevel, Error, Workspace};
+use super::transaction::{Policy, Transaction};
 use crate::activity::Activity;
-use crate::files::{Admission, Boundary, Home, Run};
+use crate::budget::Budget;
+use crate::check::CheckLevel;
+use crate::error::Error;
+use crate::files::{Admission, Boundary, Home, Journal, Run};
 use crate::process::Transport;
-use crate::toolchains::cpp;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -26,22 +30,15 @@ pub struct Settings {
     pub transport: Option<Transport>,
 }
 
-/// What `workspace_open` may set.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Choices {
-    pub cpp: cpp::Options,
-    /// Overrules the profiles' own.
-    pub transport: Option<Transport>,
-    pub clangd: Option<String>,
-}
-
 pub struct Client {
     pub settings: Settings,
     pub activity: Activity,
-    pub(super) run: Run,
-    pub(super) sightings: Arc<Sightings>,
+    run: Run,
+    pub sightings: Sightings,
     admission: Admission,
     workspace: Mutex<Option<Arc<Workspace>>>,
+    /// By root. A journal tells this client's edits from those of others.
+    journals: Mutex<HashMap<PathBuf, Arc<Journal>>>,
     /// The roots that were left for another, where the caller or a repository could have put a program.
     left: Mutex<Vec<PathBuf>>,
 }
@@ -54,9 +51,10 @@ impl Client {
             settings,
             activity,
             run,
-            sightings: Arc::default(),
+            sightings: Sightings::default(),
             admission,
             workspace: Mutex::default(),
+            journals: Mutex::default(),
             left: Mutex::default(),
         }
     }
@@ -105,6 +103,25 @@ impl Client {
         Ok(workspace)
     }
 
+    /// `workspace` is the one that [`Self::workspace`] gave for this call.
+    pub async fn begin<'a>(
+        &'a self,
+        workspace: &'a Workspace,
+        policy: Policy,
+        budget: &'a Budget,
+    ) -> Result<Transaction<'a>, Error> {
+        if self.settings.read_only && !policy.dry_run {
+            return Err(Error::ReadOnly);
+        }
+        Transaction::begin(workspace, (self.journal_of(&workspace.boundary), &self.sightings), policy, budget).await
+    }
+
+    fn journal_of(&self, boundary: &Boundary) -> Arc<Journal> {
+        let new =
+            || Arc::new(Journal::new(boundary.clone(), &self.settings.home, self.run.clone(), self.activity.clone()));
+        self.journals.lock().entry(boundary.root().to_owned()).or_insert_with(new).clone()
+    }
+
     pub async fn close(&self) {
         let workspace = self.workspace.lock().clone();
         if let Some(workspace) = workspace {
@@ -129,7 +146,9 @@ impl Client {
 
     fn leave(&self, workspace: &Workspace) {
         let (root, mut left) = (workspace.boundary.root().to_owned(), self.left.lock());
-        if (self.admission.is_project(&root) || workspace.journal.was_used()) && !left.contains(&root) {
+        if (self.admission.is_project(&root) || self.journal_of(&workspace.boundary).was_used())
+            && !left.contains(&root)
+        {
             left.push(root);
         }
     }
@@ -141,7 +160,11 @@ impl Client {
     fn new_workspace(&self, boundary: Boundary, choices: Choices) -> Result<Arc<Workspace>, Error> {
         self.settings.home.make_private()?;
         self.activity.event(format!("opened {}", boundary.root().display()));
-        Ok(Arc::new(Workspace::open(boundary, self, choices)))
+        let Settings { home, transport, read_only, .. } = &self.settings;
+        if !read_only && let Err(error) = self.journal_of(&boundary).recover() {
+            self.activity.event(error.to_string());
+        }
+        Ok(Arc::new(Workspace::open(boundary, home, choices, transport.as_ref(), self.activity.clone())))
     }
 
     /// The root of the workspace that opens by itself.

@@ -5,9 +5,12 @@ use std::time::UNIX_EPOCH;
 
 use futures::StreamExt;
 
-use super::servers::parallelism;
-use super::{Budget, Error, Finding, Servers, Workspace, check};
-use crate::files::WorkspacePath;
+use super::shared::Workspace;
+use crate::budget::Budget;
+use crate::check::{Answer, Finding, Judgement, syntax_errors};
+use crate::error::Error;
+use crate::files::{Reader, WorkspacePath};
+use crate::judges::parallelism;
 use crate::syntax::Language;
 
 pub struct Diagnosis {
@@ -38,25 +41,34 @@ impl Workspace {
     pub async fn diagnose(&self, paths: &[WorkspacePath], budget: &Budget) -> Result<Vec<Diagnosis>, Error> {
         // Among many, a file that cannot be read is one line of the reply.
         if let [only] = paths {
-            self.read_text(only)?;
+            self.reader().read_text(only)?;
         }
-        let servers = self.servers(budget).await?;
-        let phase = self.activity.begin("checking files", paths.len());
-        let diagnoses = futures::stream::iter(paths).map(|path| servers.diagnose(path)).buffered(parallelism());
-        Ok(diagnoses.inspect(|_| phase.advance(1)).collect().await)
+        let servers = self.navigator(budget).await?;
+        let phase = self.search.activity.begin("checking files", paths.len());
+        let judge = async |path| {
+            servers.judge(path, None, false).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)))
+        };
+        let answers = futures::stream::iter(paths).map(judge).buffered(parallelism()).inspect(|_| phase.advance(1));
+        let answers: Vec<_> = paths.iter().zip(answers.collect::<Vec<_>>().await).collect();
+        let judged = answers.iter().filter_map(|(path, answer)| match answer {
+            Answer::Judged(judgement) => Some(((*path).clone(), judgement.clone())),
+            _ => None,
+        });
+        self.checker.remember(&servers.snapshot, judged.collect());
+        Ok(answers.into_iter().map(|(path, answer)| diagnosis(self.reader(), path, answer)).collect())
     }
 
     /// Whether a grammar or a server knows this kind of file.
     pub fn is_source(&self, path: &std::path::Path) -> bool {
-        Language::for_path(path).is_some() || self.supervisor.project(path).is_some()
+        Language::for_path(path).is_some() || self.pool.supervisor.project(path).is_some()
     }
 
     /// The source files that anyone has changed since the workspace was opened.
     pub fn changed_files(&self) -> Vec<WorkspacePath> {
-        self.inventory.scan();
+        self.search.inventory.scan();
         let opened = self.opened.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
         let changed =
-            self.inventory.files().into_iter().filter(|entry| !entry.ignored && entry.stamp.changed >= opened);
+            self.search.inventory.files().into_iter().filter(|entry| !entry.ignored && entry.stamp.changed >= opened);
         let sources = changed.filter(|entry| self.is_source(&entry.path));
         let mut paths: Vec<_> = sources.filter_map(|entry| self.boundary.resolve(&entry.path).ok()).collect();
         paths.sort();
@@ -65,33 +77,21 @@ impl Workspace {
     }
 }
 
-impl Servers<'_> {
-    async fn diagnose(&self, path: &WorkspacePath) -> Diagnosis {
-        let (findings, basis) = match self.judge(path, None).await.map(Arc::new) {
-            Ok(judgement) => {
-                self.workspace.remember_baseline(path, &judgement);
-                match &judgement.declined {
-                    Some(reason) => self.by_syntax(path, reason.clone()),
-                    None => {
-                        let caveats = judgement.caveats.iter().cloned().chain(judgement.blocker()).collect();
-                        (judgement.findings.clone(), Basis::Server { name: judgement.server.clone(), caveats })
-                    }
-                }
+fn diagnosis(reader: &Reader, path: &WorkspacePath, answer: Answer) -> Diagnosis {
+    let by_syntax = |reason| match reader.read(path) {
+        Ok(file) if file.parsed().is_some() => (syntax_errors(path, None, &file), Basis::SyntaxOnly { reason }),
+        _ => (Vec::new(), Basis::Unchecked { reason }),
+    };
+    let (findings, basis) = match answer {
+        Answer::Judged(judgement) => match &*judgement {
+            Judgement { declined: Some(reason), .. } => by_syntax(reason.clone()),
+            Judgement { judge, findings, caveats, .. } => {
+                let caveats = caveats.iter().cloned().chain(judgement.blocker()).collect();
+                (findings.clone(), Basis::Server { name: judge.clone(), caveats })
             }
-            Err(error) if error.is_no_server() || matches!(error, Error::File { .. }) => {
-                self.by_syntax(path, error.to_string())
-            }
-            Err(error) => (Vec::new(), Basis::Unverified { reason: error.to_string() }),
-        };
-        Diagnosis { path: path.clone(), findings, basis }
-    }
-
-    fn by_syntax(&self, path: &WorkspacePath, reason: String) -> (Vec<Finding>, Basis) {
-        match self.workspace.read(path) {
-            Ok(file) if file.parsed().is_some() => {
-                (check::syntax_errors(path, None, &file), Basis::SyntaxOnly { reason })
-            }
-            _ => (Vec::new(), Basis::Unchecked { reason }),
-        }
-    }
+        },
+        Answer::Blind(reason) => by_syntax(reason),
+        Answer::Unfinished(cause) => (Vec::new(), Basis::Unverified { reason: cause.reason }),
+    };
+    Diagnosis { path: path.clone(), findings, basis }
 }

@@ -2,19 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::servers::Judgement;
-use super::{Budget, Error, Servers, Workspace};
-use crate::files::{Overlays, WorkspacePath};
-use crate::lsp::{self, Project};
+use super::shared::Workspace;
+use crate::budget::Budget;
+use crate::check::Judgement;
+use crate::error::Error;
+use crate::files::{BadFile, Overlays, WorkspacePath};
+use crate::judges::Inspection;
+use crate::lsp::Project;
 use crate::syntax::Language;
 use crate::text::TextEdit;
-use crate::toolchains::cpp::Mode;
 
 /// Each project starts a server of its own, and a large repository has hundreds.
 const PROJECTS_PROBED: usize = 3;
@@ -49,7 +50,7 @@ impl Workspace {
                     let remedy = "left out; name its folder in --workspace-root to have it probed";
                     examination.facts.push(("probe", remedy.to_owned()));
                 } else {
-                    let _phase = self.activity.begin(format!("probing {}", project.profile.name), 0);
+                    let _phase = self.search.activity.begin(format!("probing {}", project.profile.name), 0);
                     let budget = Budget::new(time_limit, CancellationToken::new());
                     let finished = budget.run(self.examine_project(&project, &files, &budget, &mut examination)).await;
                     examination.faults.extend(finished.flatten().err().map(|error| error.to_string()));
@@ -66,14 +67,14 @@ impl Workspace {
 
     /// Projects first, the largest ahead. In each, the files run from the smallest to the largest.
     fn files_by_project(&self) -> Vec<(Option<Project>, Vec<WorkspacePath>)> {
-        let _phase = self.activity.begin("listing files", 0);
-        tokio::task::block_in_place(|| self.inventory.scan());
-        let mut entries = self.inventory.files();
+        let _phase = self.search.activity.begin("listing files", 0);
+        tokio::task::block_in_place(|| self.search.inventory.scan());
+        let mut entries = self.search.inventory.files();
         entries.retain(|entry| !entry.ignored && self.is_source(&entry.path));
         entries.sort_by_key(|entry| (entry.stamp.size, entry.path.clone()));
         let mut groups: BTreeMap<Result<Project, &str>, Vec<WorkspacePath>> = BTreeMap::new();
         for file in entries.iter().filter_map(|entry| self.boundary.resolve(&entry.path).ok()) {
-            groups.entry(self.supervisor.project(&file).ok_or(self.language_name(&file))).or_default().push(file);
+            groups.entry(self.pool.supervisor.project(&file).ok_or(self.language_name(&file))).or_default().push(file);
         }
         let mut groups: Vec<_> = groups.into_iter().map(|(key, files)| (key.ok(), files)).collect();
         groups.sort_by_key(|(project, files)| (project.is_none(), Reverse(files.len())));
@@ -87,46 +88,24 @@ impl Workspace {
         budget: &Budget,
         examination: &mut Examination,
     ) -> Result<(), Error> {
-        let program = self.supervisor.program(&project.profile).await?;
-        let launcher = self.supervisor.launcher(&project.profile).await?;
+        let program = self.pool.supervisor.program(&project.profile).await?;
+        let launcher = self.pool.supervisor.launcher(&project.profile).await?;
         let place = launcher.place().map(|place| format!(" in {place}")).unwrap_or_default();
         examination.facts.push(("server", format!("{}{place}", launcher.to_guest(&program))));
-        if let Some(version) = self.supervisor.version(&project.profile).await {
+        if let Some(version) = self.pool.supervisor.version(&project.profile).await {
             examination.facts.push(("version", version));
         }
-        if examination.languages.contains("python") {
-            let interpreter = match lsp::virtual_environment(&project.root, &self.boundary) {
-                Some(environment) => format!("the packages of {}", self.boundary.show(&environment)),
-                None => match launcher.find(&["python3", "python"]).await.map_err(lsp::LspError::from)? {
-                    Some(python) => format!("{} (no virtual environment was found)", launcher.to_guest(&python)),
-                    None => "none, so only the standard library resolves".to_owned(),
-                },
-            };
-            examination.facts.push(("interpreter", interpreter));
-        }
-        let listed = self.examine_cpp(project, examination).await?;
+        let Inspection { facts, faults, listed } = match self.pool.setup(&project.profile) {
+            Some(setup) => setup.inspect(&self.snapshot(), project).await?,
+            None => Inspection::default(),
+        };
+        examination.facts.extend(facts);
+        examination.faults.extend(faults);
         // A file of middle size is quick to check, and still has imports.
         let (smaller, larger) = files.split_at(files.len() / 2);
         let mut samples: Vec<_> = larger.iter().chain(smaller.iter().rev()).collect();
         samples.sort_by_key(|file| !listed.contains(&***file));
         self.probe(project, &samples[..samples.len().min(FILES_TRIED)], budget, examination).await
-    }
-
-    /// Gives the compile database's sources.
-    async fn examine_cpp(&self, project: &Project, examination: &mut Examination) -> Result<BTreeSet<PathBuf>, Error> {
-        let Some(cpp) = self.cpp_project(project).await? else { return Ok(BTreeSet::new()) };
-        let status = cpp.status();
-        examination
-            .facts
-            .push(("database", status.database.map_or("none".to_owned(), |path| self.boundary.show(&path))));
-        if status.mode == Mode::Modules {
-            let builder = status.clang.as_ref().map(|clang| format!("built with {}", clang.display()));
-            examination.facts.push(("modules", builder.unwrap_or("only the build's PCMs".to_owned())));
-            let remedy =
-                "edits to an interface cannot be judged by its importers; install the clang++ of clangd's version";
-            examination.faults.extend(status.clang.is_none().then(|| remedy.to_owned()));
-        }
-        Ok(cpp.listed().into_iter().collect())
     }
 
     /// Has a file judged as it is, and again with a mistake that exists only in memory.
@@ -137,12 +116,15 @@ impl Workspace {
         budget: &Budget,
         examination: &mut Examination,
     ) -> Result<(), Error> {
-        let _exclusive = self.lock.write().await;
-        let servers = Servers::synchronised(self, budget, None).await;
+        let _exclusive = self.exclusive(budget).await?;
+        let servers = self.navigator_under(None, budget).await.servers;
         let mut obstacle = None;
         for &path in samples {
-            let Ok(file) = self.read(path) else { continue };
-            let before = servers.judge(path, Some(&file)).await?;
+            let Ok(file) = self.reader().read(path) else { continue };
+            let before = match servers.judge(path, Some(&file), false).await {
+                Err(Error::Unjudgeable(reason)) => Judgement { declined: Some(reason), ..Judgement::empty("") },
+                judged => judged?,
+            };
             if let Some(blocker) = before.blocker() {
                 let reasons: Vec<_> = std::iter::once(blocker).chain(before.caveats).collect();
                 obstacle.get_or_insert(format!("{path}: {}", reasons.join("; ")));
@@ -150,20 +132,20 @@ impl Workspace {
             }
             let end = file.source().text().len();
             let broken = file.edited(&TextEdit::replace(end..end, MISTAKE));
-            let broken = broken.map_err(|cause| Error::File { path: path.to_string(), cause: cause.into() })?;
+            let broken = broken.map_err(|cause| BadFile::new(path, cause))?;
             let started = Instant::now();
             let overlays = Overlays::from([(path.to_path_buf(), Some(broken.source().clone()))]);
-            let after = servers.showing(overlays).judge(path, Some(&broken)).await?;
-            let errors = |judgement: &Judgement| judgement.findings.iter().filter(|finding| finding.is_error()).count();
+            let after = servers.showing(overlays).judge(path, Some(&broken), false).await?;
+            let errors = |judgement: &Judgement| judgement.errors().count();
             if errors(&after) <= errors(&before) {
-                let server = &before.server;
+                let server = &before.judge;
                 return Err(Error::Refused(format!(
                     "{server} missed a mistake that it was shown in {path}; check that its configuration does not turn errors off"
                 )));
             }
             let took = started.elapsed().as_millis();
             examination.facts.push(("probe", format!("caught a mistake in {path}, made in memory only, in {took} ms")));
-            if let Some(old) = before.findings.iter().find(|finding| finding.is_error()) {
+            if let Some(old) = before.errors().next() {
                 let line = old.range.start.line + 1;
                 let message = old.message.lines().next().unwrap_or_default();
                 examination

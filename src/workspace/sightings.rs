@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::{Action, Draft, Error, Step, Transaction};
-use crate::files::WorkspacePath;
+use crate::files::Draft;
 use crate::syntax::{Depth, Parsed, Symbol, encloses};
 
 /// What a step can overwrite. The signature counts apart, since replacing it leaves the body alone.
@@ -58,56 +57,15 @@ impl Sightings {
         files.extend(followed);
     }
 
-    fn knows(&self, file: &Path) -> bool {
+    pub(super) fn knows(&self, file: &Path) -> bool {
         self.0.lock().contains_key(file)
     }
 
-    fn is_outdated(&self, file: &Path, parsed: &Parsed, symbol: &Symbol, part: Depth) -> bool {
+    pub(super) fn is_outdated(&self, file: &Path, parsed: &Parsed, symbol: &Symbol, part: Depth) -> bool {
         let files = self.0.lock();
         let seen = files.get(file).and_then(|seen| seen.get(&(parsed.outline().path(symbol), part)));
         seen.is_some_and(|texts| !texts.contains(&digest(parsed, symbol, part)))
     }
-}
-
-impl Transaction<'_> {
-    /// Refuses steps that would overwrite what changed since the client read it. The refusal shows all of that, so the
-    /// same steps pass the next time.
-    pub(super) fn ensure_seen(&self, steps: &[Step]) -> Result<(), Error> {
-        let sightings = &self.workspace.sightings;
-        let (mut names, mut texts, mut files) = (Vec::new(), Vec::new(), HashMap::new());
-        for step in steps {
-            let read = |path: WorkspacePath| Some((self.workspace.parse(&path).ok()?, path));
-            let file = || self.workspace.boundary.resolve(&step.file).ok().filter(|path| sightings.knows(path));
-            let Some((parsed, path)) = files.entry(&step.file).or_insert_with(|| file().and_then(read)) else {
-                continue;
-            };
-            let (part, symbols) = overwritten(parsed, &step.action);
-            for symbol in symbols.into_iter().filter(|symbol| sightings.is_outdated(path, parsed, symbol, part)) {
-                sightings.note(path, parsed, symbol, Depth::Full);
-                names.push(format!("{} in {path}", parsed.outline().target(symbol)));
-                texts.push(parsed.read(symbol, Depth::Full));
-            }
-        }
-        if names.is_empty() { Ok(()) } else { Err(Error::ChangedSinceRead { names, texts }) }
-    }
-}
-
-/// Outermost first.
-fn overwritten<'a>(parsed: &'a Parsed, action: &Action) -> (Depth, Vec<&'a Symbol>) {
-    let (part, mut symbols) = match action {
-        Action::Delete => (Depth::Full, parsed.outline().targets().collect()),
-        Action::Edit(operation, step) => {
-            let named = || parsed.outline().candidates(step.target.as_deref().unwrap_or_default());
-            match operation.overwrites() {
-                Some(Depth::Full) => (Depth::Full, named().into_iter().flat_map(|it| within(parsed, it)).collect()),
-                Some(part) => (part, named()),
-                None => (Depth::Full, Vec::new()),
-            }
-        }
-        Action::Create { .. } | Action::Move { .. } => (Depth::Full, Vec::new()),
-    };
-    symbols.sort_by_key(|symbol| (symbol.range.start, std::cmp::Reverse(symbol.range.end)));
-    (part, symbols)
 }
 
 fn carried_over(seen: &Texts, before: &Parsed, after: &Parsed) -> Texts {
@@ -123,7 +81,7 @@ fn carried_over(seen: &Texts, before: &Parsed, after: &Parsed) -> Texts {
 }
 
 /// The symbol too.
-fn within<'a>(parsed: &'a Parsed, symbol: &'a Symbol) -> impl Iterator<Item = &'a Symbol> {
+pub(super) fn within<'a>(parsed: &'a Parsed, symbol: &'a Symbol) -> impl Iterator<Item = &'a Symbol> {
     parsed.outline().targets().filter(|inner| encloses(&symbol.range, &inner.range))
 }
 

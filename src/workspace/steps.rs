@@ -1,13 +1,13 @@
 //! Filling a draft from the steps of an `edit` call.
 
-use serde_json::json;
+use std::collections::HashMap;
 
-use super::draft::FileChange;
-use super::{Error, Transaction};
-use crate::files::{FileError, MAX_FILE_BYTES, WorkspacePath};
-use crate::lsp;
-use crate::ops::{self, File, Operation};
-use crate::text::{Source, TextEdit};
+use super::sightings::within;
+use super::transaction::Transaction;
+use crate::error::Error;
+use crate::files::WorkspacePath;
+use crate::ops::{self, Operation};
+use crate::syntax::{Depth, Parsed, Symbol};
 
 pub const MAX_STEPS: usize = 1_000;
 
@@ -61,9 +61,10 @@ impl Transaction<'_> {
         });
         in_one_file.clone().nth(1)?;
         let path = self.named(&steps[0].file).ok()?;
-        let (tried, outcome) = ops::apply_together(&self.open_existing(&path).ok()?, in_one_file);
+        let (tried, outcome) =
+            ops::apply_together(&self.draft.open_existing(self.workspace.reader(), &path).ok()?, in_one_file);
         let Some(outcome) = outcome else { return Some((tried.max(1), false)) };
-        self.put(&path, outcome.file).ok()?;
+        self.draft.put(self.workspace.reader(), &path, outcome.file).ok()?;
         self.draft.notes.extend(outcome.notes);
         steps[..tried].iter().for_each(|step| self.describe(step, &path));
         Some((tried, true))
@@ -86,100 +87,35 @@ impl Transaction<'_> {
     }
 
     async fn take_step(&mut self, step: &Step) -> Result<(), Error> {
-        let path = self.named(&step.file)?;
+        let (path, reader) = (self.named(&step.file)?, self.workspace.reader());
         self.describe(step, &path);
         match &step.action {
             Action::Edit(operation, arguments) => self.edit(&path, operation, arguments),
-            Action::Create { content } => self.create(&path, content),
-            Action::Delete => self.refuse_link(&step.file, &path).and_then(|()| self.remove(&path).map(drop)),
+            Action::Create { content } => Ok(self.draft.create(reader, &path, content)?),
+            Action::Delete => {
+                self.refuse_link(&step.file, &path)?;
+                Ok(self.draft.remove(reader, &path).map(drop)?)
+            }
             Action::Move { destination } => {
                 self.refuse_link(&step.file, &path)?;
                 let destination = self.named(destination)?;
-                self.update_imports(&path, &destination).await?;
-                self.relocate(&path, &destination)
+                self.draft.open_existing(reader, &path)?;
+                if self.policy.check.asks_servers() {
+                    self.refactor(async |mut drafting| drafting.update_imports(&path, &destination).await).await?;
+                }
+                Ok(self.draft.relocate(reader, &path, &destination)?)
             }
         }
     }
 
     fn edit(&mut self, path: &WorkspacePath, operation: &Operation, arguments: &ops::Step) -> Result<(), Error> {
-        let file = self.open_existing(path)?;
+        let file = self.draft.open_existing(self.workspace.reader(), path)?;
         let outcome =
             operation.apply(&file, arguments).map_err(|cause| Error::Operation { path: path.to_string(), cause })?;
         self.draft.notes.extend(outcome.notes);
-        let change = self.put(path, outcome.file)?;
+        let change = self.draft.put(self.workspace.reader(), path, outcome.file)?;
         change.lost.extend(outcome.lost);
         change.import_added |= operation.name == "add_import";
-        Ok(())
-    }
-
-    pub(super) fn splice(&mut self, path: &WorkspacePath, edit: &TextEdit) -> Result<(), Error> {
-        let edited = self.open_existing(path)?.edited(edit);
-        self.put(path, edited.map_err(|cause| Error::File { path: path.to_string(), cause: cause.into() })?).map(drop)
-    }
-
-    pub(super) fn create(&mut self, path: &WorkspacePath, content: &str) -> Result<(), Error> {
-        self.refuse_existing(path)?;
-        // A file that an earlier step deleted passes on its line ends.
-        let earlier = self.draft.earlier_self(path).map(|file| file.source().with_line_ends(content));
-        let source = Source::decode(earlier.as_deref().unwrap_or(content).as_bytes());
-        let source = source.map_err(|cause| Error::File { path: path.to_string(), cause: cause.into() })?;
-        self.put(path, File::new(path, source)).map(drop)
-    }
-
-    pub(super) fn remove(&mut self, path: &WorkspacePath) -> Result<(File, FileChange), Error> {
-        let file = self.open_existing(path)?;
-        let change = self.draft.open(self.workspace, path)?;
-        let emptied = FileChange { before: change.before.clone(), is_vacated: true, ..FileChange::default() };
-        Ok((file, std::mem::replace(change, emptied)))
-    }
-
-    pub(super) fn relocate(&mut self, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), Error> {
-        self.refuse_existing(to)?;
-        let (file, left) = self.remove(from)?;
-        let change = self.put(to, File::new(to, file.source().clone()))?;
-        change.lost = left.lost;
-        change.origin = left.origin.or_else(|| left.before.map(|_| from.clone()));
-        (change.source, change.restored) = (change.origin.clone().or(left.source), left.restored);
-        Ok(())
-    }
-
-    /// Where the file's server offers that, lets it rewrite the imports that name the file.
-    async fn update_imports(&mut self, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), Error> {
-        if !self.policy.check.asks_servers() {
-            return Ok(());
-        }
-        self.open_existing(from)?;
-        let servers = self.servers().await;
-        // A server that cannot be reached is the check's to report.
-        if !servers.offers(from, "/workspace/fileOperations/willRename").await.unwrap_or(false) {
-            return Ok(());
-        }
-        let files = json!({"files": [{"oldUri": lsp::uri(from), "newUri": lsp::uri(to)}]});
-        let answer = servers.showing(self.draft.overlays()).ask(from, "workspace/willRenameFiles", files).await?;
-        self.apply_workspace_edit(answer.value)
-    }
-
-    fn open_existing(&mut self, path: &WorkspacePath) -> Result<File, Error> {
-        self.draft.open(self.workspace, path)?;
-        self.draft.read(self.workspace, path)
-    }
-
-    fn put(&mut self, path: &WorkspacePath, file: File) -> Result<&mut FileChange, Error> {
-        let bytes = file.source().text().len() as u64;
-        if bytes > MAX_FILE_BYTES {
-            return Err(Error::File { path: path.to_string(), cause: FileError::TooLarge(bytes) });
-        }
-        let change = self.draft.open(self.workspace, path)?;
-        change.after = Some(file);
-        Ok(change)
-    }
-
-    fn refuse_existing(&mut self, path: &WorkspacePath) -> Result<(), Error> {
-        if self.draft.has_file(path) {
-            return Err(Error::Refused(format!(
-                "{path} already exists and is never overwritten; edit it, or put a delete_file step before this one"
-            )));
-        }
         Ok(())
     }
 
@@ -192,4 +128,43 @@ impl Transaction<'_> {
         }
         Ok(())
     }
+
+    /// Refuses steps that would overwrite what changed since the client read it. The refusal shows all of that, so the
+    /// same steps pass the next time.
+    fn ensure_seen(&self, steps: &[Step]) -> Result<(), Error> {
+        let sightings = self.sightings;
+        let (mut names, mut texts, mut files) = (Vec::new(), Vec::new(), HashMap::new());
+        for step in steps {
+            let read = |path: WorkspacePath| Some((self.workspace.search.parse(&path).ok()?, path));
+            let file = || self.workspace.boundary.resolve(&step.file).ok().filter(|path| sightings.knows(path));
+            let Some((parsed, path)) = files.entry(&step.file).or_insert_with(|| file().and_then(read)) else {
+                continue;
+            };
+            let (part, symbols) = overwritten(parsed, &step.action);
+            for symbol in symbols.into_iter().filter(|symbol| sightings.is_outdated(path, parsed, symbol, part)) {
+                sightings.note(path, parsed, symbol, Depth::Full);
+                names.push(format!("{} in {path}", parsed.outline().target(symbol)));
+                texts.push(parsed.read(symbol, Depth::Full));
+            }
+        }
+        if names.is_empty() { Ok(()) } else { Err(Error::ChangedSinceRead { names, texts }) }
+    }
+}
+
+/// Outermost first.
+fn overwritten<'a>(parsed: &'a Parsed, action: &Action) -> (Depth, Vec<&'a Symbol>) {
+    let (part, mut symbols) = match action {
+        Action::Delete => (Depth::Full, parsed.outline().targets().collect()),
+        Action::Edit(operation, step) => {
+            let named = || parsed.outline().candidates(step.target.as_deref().unwrap_or_default());
+            match operation.overwrites() {
+                Some(Depth::Full) => (Depth::Full, named().into_iter().flat_map(|it| within(parsed, it)).collect()),
+                Some(part) => (part, named()),
+                None => (Depth::Full, Vec::new()),
+            }
+        }
+        Action::Create { .. } | Action::Move { .. } => (Depth::Full, Vec::new()),
+    };
+    symbols.sort_by_key(|symbol| (symbol.range.start, std::cmp::Reverse(symbol.range.end)));
+    (part, symbols)
 }

@@ -1,25 +1,25 @@
-//! The one pipeline: plan, check, decide, then commit or keep as a draft.
+//! One edit from its first read to its commit: fill a draft, check it, then write it or keep it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use tokio::sync::RwLockWriteGuard;
 
-use super::{Budget, CheckLevel, Draft, Error, Servers, Verdict, Workspace, check};
-use crate::files::{Purpose, Writer, ensure_writable};
+use super::shared::Workspace;
+use super::sightings::Sightings;
+use crate::budget::Budget;
+use crate::check::{Case, CheckLevel, Ledger, Status, Verdict};
+use crate::error::Error;
+use crate::files::{BadFile, Change, Draft, FileWrite, Journal, Purpose, WorkspacePath, Writer, ensure_writable};
+use crate::judges::ServerJudge;
 use crate::ops::File;
+use crate::refactor::Drafting;
 use crate::text::Source;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     pub check: CheckLevel,
     pub dry_run: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Applied,
-    Rejected,
-    Unverified,
-    Preview,
-    Unchanged,
 }
 
 pub struct Outcome {
@@ -33,58 +33,69 @@ pub struct Outcome {
 /// Holds the workspace against every other edit and query. Dropping it writes nothing.
 pub struct Transaction<'a> {
     pub(super) workspace: &'a Workspace,
+    pub(super) sightings: &'a Sightings,
     pub(super) budget: &'a Budget,
     pub(super) policy: Policy,
     pub(super) draft: Draft,
     /// `None` in a dry run.
     pub(super) writer: Option<Writer>,
+    journal: Arc<Journal>,
+    ledger: Ledger,
     resumed: Option<String>,
     _exclusive: RwLockWriteGuard<'a, ()>,
 }
 
-impl Workspace {
-    pub async fn begin<'a>(&'a self, policy: Policy, budget: &'a Budget) -> Result<Transaction<'a>, Error> {
-        if self.read_only && !policy.dry_run {
-            return Err(Error::ReadOnly);
-        }
-        let exclusive = tokio::time::timeout_at(budget.deadline, self.lock.write()).await.or(Err(Error::Busy))?;
-        let writer = if policy.dry_run { None } else { Some(self.writer(budget).await?) };
-        let draft = Draft::default();
-        Ok(Transaction { workspace: self, budget, policy, draft, writer, resumed: None, _exclusive: exclusive })
-    }
-
-    /// Held for the whole transaction, so that two processes never each pass an edit that breaks the other's.
-    async fn writer(&self, budget: &Budget) -> Result<Writer, Error> {
-        if let Some(writer) = self.journal.try_writer()? {
-            return Ok(writer);
-        }
-        let _phase = self.activity.begin("waiting for another dryfit's edit", 0);
-        let journal = self.journal.clone();
-        let waiting = tokio::task::spawn_blocking(move || journal.writer());
-        Ok(tokio::time::timeout_at(budget.deadline, waiting).await.or(Err(Error::Busy))???)
-    }
-}
-
 impl<'a> Transaction<'a> {
+    pub(super) async fn begin(
+        workspace: &'a Workspace,
+        (journal, sightings): (Arc<Journal>, &'a Sightings),
+        policy: Policy,
+        budget: &'a Budget,
+    ) -> Result<Self, Error> {
+        let _exclusive = workspace.exclusive(budget).await?;
+        let writer = if policy.dry_run { None } else { Some(writer(workspace, &journal, budget).await?) };
+        let (draft, ledger, resumed) = Default::default();
+        Ok(Self { workspace, sightings, budget, policy, draft, writer, journal, ledger, resumed, _exclusive })
+    }
+
     /// Goes on from a kept draft.
     pub fn resume(&mut self, id: &str) -> Result<(), Error> {
-        self.draft = self.workspace.drafts.lock().get(id)?;
+        (self.draft, self.ledger) = self.workspace.shelf.lock().get(id)?;
         self.resumed = Some(id.to_owned());
-        self.draft.ensure_current(self.workspace)
+        self.draft.ensure_current(self.workspace.reader())?;
+        // The preview of an undo is an edit like any other once the history has gone on.
+        let results =
+            |writes: Vec<FileWrite>| writes.into_iter().map(|it| (it.path, it.after)).collect::<BTreeMap<_, _>>();
+        let is_last = |purpose: &Purpose| {
+            let last = self.journal.last_edit();
+            last.is_ok_and(|last| last.purpose == *purpose && results(last.writes) == results(self.draft.writes()))
+        };
+        self.draft.undoing = self.draft.undoing.clone().filter(is_last);
+        Ok(())
+    }
+
+    /// The file as the draft has it so far.
+    pub fn read(&self, path: &WorkspacePath) -> Result<File, Error> {
+        Ok(self.draft.read(self.workspace.reader(), path)?)
+    }
+
+    /// Lets servers, which see the draft so far, add to it.
+    pub async fn refactor<T>(&mut self, work: impl AsyncFnOnce(Drafting<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        let navigator = self.workspace.navigator_under(None, self.budget).await.showing(self.draft.overlays());
+        work(Drafting { draft: &mut self.draft, navigator: &navigator }).await
     }
 
     /// Fills the draft with the reversal of the last applied edit. One that this run of dryfit made is checked at
     /// `if_own`, since going back may well bring back the errors that it mended. Others may have been built on.
     pub fn undo(&mut self, if_own: CheckLevel) -> Result<(), Error> {
-        let reversal = self.workspace.journal.last_edit()?;
+        let reversal = self.journal.last_edit()?;
         if reversal.is_fresh {
             self.policy.check = if_own;
         }
         for write in reversal.writes {
             let original = write.after.as_deref().map(Source::decode).transpose();
-            let original =
-                original.map_err(|cause| Error::File { path: write.path.to_string(), cause: cause.into() })?;
-            let change = self.draft.open(self.workspace, &write.path)?;
+            let original = original.map_err(|cause| BadFile::new(&write.path, cause))?;
+            let change = self.draft.open(self.workspace.reader(), &write.path)?;
             change.after = original.map(|source| File::new(&write.path, source));
             (change.origin, change.restored, change.is_vacated) = (write.origin, write.restored, write.is_vacated);
         }
@@ -95,58 +106,85 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// The servers, told of every change on disk.
-    pub(super) async fn servers(&self) -> Servers<'a> {
-        Servers::synchronised(self.workspace, self.budget, None).await
-    }
-
     pub async fn finish(mut self) -> Result<Outcome, Error> {
         self.draft.drop_unchanged();
         if self.draft.files.is_empty() {
-            return Ok(Outcome {
-                status: Status::Unchanged,
-                verdict: Verdict::default(),
-                draft: self.draft,
-                draft_id: None,
-            });
+            let verdict = Verdict::unchanged();
+            return Ok(Outcome { status: verdict.status(), verdict, draft: self.draft, draft_id: None });
         }
+        let boundary = &self.workspace.boundary;
         if self.writer.is_some() {
-            self.draft.paths().try_for_each(|path| ensure_writable(&self.workspace.boundary, path))?;
+            self.draft.paths().try_for_each(|path| ensure_writable(boundary, path))?;
         }
-        self.draft.ensure_no_exposure(&self.workspace.boundary)?;
+        self.draft.ensure_no_exposure(boundary)?;
         self.draft.recognise_moves();
-        let took_no_step = self.resumed.as_ref().is_some_and(|id| self.is_same_draft(id));
-        let verdict = check::check(&mut self).await?;
-        let status = if self.policy.dry_run { Status::Preview } else { verdict.status_under(self.policy.check) };
+        let verdict = self.check().await?;
+        let status = if self.policy.dry_run { Status::Preview } else { verdict.status() };
         let mut draft_id = None;
         if status == Status::Applied {
-            self.commit(&verdict)?;
+            self.commit()?;
         } else {
-            let mut shelf = self.workspace.drafts.lock();
-            if let Some(id) = self.resumed.as_ref().filter(|_| took_no_step) {
-                shelf.update_evidence(id, &self.draft.evidence);
-            }
-            draft_id = Some(shelf.put(self.draft.clone()));
+            let mut shelf = self.workspace.shelf.lock();
+            self.resumed.iter().for_each(|id| shelf.renew(id, &self.draft, &self.ledger));
+            draft_id = Some(shelf.put(self.draft.clone(), self.ledger));
         }
         Ok(Outcome { status, verdict, draft: self.draft, draft_id })
     }
 
-    fn is_same_draft(&self, id: &str) -> bool {
-        self.workspace.drafts.lock().get(id).is_ok_and(|kept| kept.steps == self.draft.steps)
+    /// Until a snapshot after the check agrees with the one before it. The ledger spares all that has not moved.
+    async fn check(&mut self) -> Result<Verdict, Error> {
+        let (workspace, draft, level) = (self.workspace, &self.draft, self.policy.check);
+        let has_deletion = draft.files.values().any(|change| change.after.is_none());
+        let has_judge = level.asks_servers() && draft.paths().any(|path| workspace.checker.has_toolchain(path));
+        if !has_judge && (level == CheckLevel::Off || !has_deletion) {
+            let reason = |path: &WorkspacePath| workspace.pool.profile(path).err().map(|error| error.to_string());
+            return Ok(workspace.checker.check_alone(draft, level, reason));
+        }
+        loop {
+            let servers = workspace.navigator_under(None, self.budget).await.servers;
+            let judge = ServerJudge::new(&servers, self.writer.as_ref());
+            let case =
+                Case { snapshot: &servers.snapshot, draft, level, judge: &judge, deadline: self.budget.deadline };
+            let verdict = workspace.checker.check(&case, &mut self.ledger).await?;
+            drop(judge);
+            let is_about_to_be_written = verdict.status() == Status::Applied && self.writer.is_some();
+            let may_be_outdated = is_about_to_be_written && !verdict.checked.is_empty() && verdict.unfinished.is_none();
+            if !may_be_outdated || !workspace.checker.is_outdated(&self.ledger, draft, &workspace.snapshot()) {
+                return Ok(verdict);
+            }
+        }
     }
 
     /// Never awaits, so a cancelled call stops before it or not at all.
-    fn commit(&mut self, verdict: &Verdict) -> Result<(), Error> {
+    fn commit(&mut self) -> Result<(), Error> {
         self.budget.ensure_wanted()?;
         let purpose = self.draft.undoing.take().unwrap_or_else(|| Purpose::Edit { summary: self.draft.summary() });
         let writer = self.writer.as_ref().ok_or(Error::ReadOnly)?;
         let notes = writer.commit(&self.draft.writes(), purpose, self.budget.deadline.into_std())?;
         self.draft.notes.extend(notes);
         for (path, file) in self.draft.candidates() {
-            self.workspace.sources.keep(path, file.clone());
+            self.workspace.reader().keep(path, file.clone());
         }
-        self.workspace.sightings.follow(&self.draft);
-        self.workspace.note_commit(&self.draft, verdict.stays_local);
+        self.sightings.follow(&self.draft);
+        // The file may lie where no snapshot looks, as among installed packages.
+        let changes = self
+            .draft
+            .files
+            .iter()
+            .map(|(path, it)| (path.to_path_buf(), Change::between(it.before.is_some(), it.after.is_some())));
+        self.workspace.pool.tell(&Vec::from_iter(changes));
+        self.workspace.search.index.mark_stale();
         Ok(())
     }
+}
+
+/// Held for the whole transaction, so that two processes never each pass an edit that breaks the other's.
+async fn writer(workspace: &Workspace, journal: &Arc<Journal>, budget: &Budget) -> Result<Writer, Error> {
+    if let Some(writer) = journal.try_writer()? {
+        return Ok(writer);
+    }
+    let _phase = workspace.search.activity.begin("waiting for another dryfit's edit", 0);
+    let journal = journal.clone();
+    let waiting = tokio::task::spawn_blocking(move || journal.writer());
+    Ok(tokio::time::timeout_at(budget.deadline, waiting).await.or(Err(Error::Busy))???)
 }

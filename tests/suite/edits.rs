@@ -113,10 +113,8 @@ fn an_edit_that_changes_nothing_says_why() {
 fn json_output_carries_the_verdict() {
     let project = project();
     let reply = project.start_without_servers(&[]).data("edit", json!({"edits": [text("a.json", "1", "1, \"n\": 2")]}));
-    assert_eq!(
-        (&reply["status"], &reply["verdict"], &reply["draft"]),
-        (&json!("rejected"), &json!("errors"), &json!("d1"))
-    );
+    assert_eq!((&reply["status"], &reply["verdict"]), (&json!("rejected"), &json!("errors")));
+    assert!(reply["draft"].as_str().unwrap().starts_with('d'));
     assert_eq!((&reply["files"], &reply["checked"], &reply["fixed"]), (&json!(["a.json"]), &json!([]), &json!(0)));
     assert_eq!(reply["introduced"][0]["line"], 1);
 }

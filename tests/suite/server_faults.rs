@@ -130,17 +130,18 @@ fn a_server_that_cannot_start_is_tried_ever_less_often() {
 fn a_slow_dependent_that_names_the_change_must_be_waited_for_and_the_draft_goes_on() {
     let mut scripted = Scripted::start(&["pull"], "", HURRIED);
     scripted.project.write("user.py", "from a import value  # LATE\n");
-    scripted.dryfit.edit([text("a.py", "0", "1")]).is("unverified").says("draft d1");
+    let draft = scripted.dryfit.edit([text("a.py", "0", "1")]).is("unverified").draft();
     assert_eq!(scripted.project.read("a.py"), ORIGINAL);
     scripted.release();
-    scripted.dryfit.call("edit", json!({"draft": "d1"})).is("applied").says("clean (scripted, 2 files)");
+    scripted.dryfit.call("edit", json!({"draft": draft})).is("applied").says("clean (scripted, 2 files)");
 }
 
 #[test]
-fn a_slow_dependent_that_names_no_change_is_left_out_and_named() {
+fn time_excuses_no_dependent_and_only_a_proof_does() {
     let mut scripted = Scripted::start(&["pull"], "", &["--time-limit", "4"]);
     scripted.project.write("bystander.py", "import a  # SILENT\n");
-    scripted.dryfit.edit([text("a.py", "0", "1")]).is("applied").says("partial").says("bystander.py");
+    scripted.dryfit.edit([text("a.py", "0", "1")]).is("applied").says("clean (scripted, 1 file)");
+    scripted.dryfit.edit([text("a.py", "value = 1", "__all__ = []")]).is("unverified").says("in time");
 }
 
 #[test]

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::witness::{Finding, Witness};
-use super::{Generation, Scope, ignores};
+use super::{Change, Generation, Scope, ignores};
 use crate::files::gitignore::{Consulted, DOT_GIT, GITIGNORE, Reading, Rules, rules_above};
-use crate::files::{Overlays, Stamp};
+use crate::files::{Overlays, Stamp, canonical, is_linked_worktree};
 
 /// The moment at which a scan began, and the generation of whatever it finds.
 #[derive(Clone, Copy)]
@@ -30,8 +30,7 @@ pub(super) struct File {
 pub(super) enum Standing {
     Root,
     Included(Rules),
-    /// With the outermost ignored folder that holds it, which may be itself.
-    Ignored(Arc<Path>),
+    Ignored,
 }
 
 pub(super) struct Folder {
@@ -51,15 +50,19 @@ pub(super) struct Folder {
     pub files: Vec<File>,
     pub children: Vec<Arc<Path>>,
     pub skipped: Vec<(PathBuf, String)>,
+    /// Each with the real path that it leads to.
+    pub links: Vec<(PathBuf, PathBuf)>,
+    pub is_worktree: bool,
 }
 
 /// What listing a folder again has shown.
 #[derive(Default)]
-pub(super) struct Listing {
+pub(super) struct Relisting {
     /// The subfolders to list next: new ones, and those whose standing may have changed.
     pub children: Vec<(Arc<Path>, Standing)>,
     pub lost_children: Vec<Arc<Path>>,
     pub lost_files: Vec<File>,
+    pub relinked: Vec<(PathBuf, Change)>,
     pub differs: bool,
 }
 
@@ -76,11 +79,13 @@ impl Folder {
             files: vec![],
             children: vec![],
             skipped: vec![],
+            links: vec![],
+            is_worktree: false,
         }
     }
 
     pub fn is_ignored(&self) -> bool {
-        matches!(self.standing, Standing::Ignored(_))
+        matches!(self.standing, Standing::Ignored)
     }
 
     pub fn needs_listing(&self) -> bool {
@@ -112,34 +117,30 @@ impl Folder {
 
     /// Whether the folder counts as empty, whatever it holds.
     fn is_closed(&self) -> bool {
-        match &self.standing {
-            Standing::Root => false,
-            _ if ignores::holds_no_sources(&self.path) => true,
-            Standing::Ignored(outermost) => *outermost == self.path && ignores::is_crowded(outermost),
-            Standing::Included(_) => false,
-        }
+        !matches!(self.standing, Standing::Root) && ignores::holds_no_sources(&self.path)
     }
 
-    pub fn list(&mut self, scope: &Scope, round: Round) -> Listing {
+    pub fn list(&mut self, scope: &Scope, round: Round) -> Relisting {
         self.stamp = Stamp::at(&self.path).filter(|stamp| stamp.settled(round.now));
-        let mut found = if self.is_closed() { Found::unread() } else { Found::read(&self.path, scope) };
+        let mut found = if self.is_closed() { Entries::unread() } else { Entries::read(&self.path, scope) };
         let rules = self.read_rules(&found, scope);
         self.rules_changed |= rules != self.rules;
         let ignored = |path: &Path, is_folder| rules.as_ref().is_none_or(|rules| rules.ignore(path, is_folder));
         found.skipped.retain(|(path, _)| !ignored(path, false));
 
-        let mut listing = Listing { differs: found.skipped != self.skipped, ..Listing::default() };
+        let mut listing = Relisting { differs: found.skipped != self.skipped, ..Relisting::default() };
         self.skipped = found.skipped;
+        self.is_worktree = found.has_dot_git && is_linked_worktree(&self.path);
+        self.take_links(found.links, &mut listing);
         self.take_files(found.files, |path| ignored(path, false), round, &mut listing);
 
         let known = std::mem::replace(&mut self.children, found.folders);
         listing.lost_children = known.iter().filter(|old| self.children.binary_search(old).is_err()).cloned().collect();
         let all = std::mem::take(&mut self.rules_changed);
         for child in self.children.iter().filter(|child| all || known.binary_search(child).is_err()) {
-            let standing = match (&self.standing, &rules) {
-                (Standing::Ignored(outermost), _) => Standing::Ignored(outermost.clone()),
-                (_, Some(rules)) if !rules.ignore(child, true) => Standing::Included(rules.clone()),
-                _ => Standing::Ignored(child.clone()),
+            let standing = match &rules {
+                Some(rules) if !rules.ignore(child, true) => Standing::Included(rules.clone()),
+                _ => Standing::Ignored,
             };
             listing.children.push((child.clone(), standing));
         }
@@ -148,7 +149,7 @@ impl Folder {
         listing
     }
 
-    fn read_rules(&mut self, found: &Found, scope: &Scope) -> Option<Rules> {
+    fn read_rules(&mut self, found: &Entries, scope: &Scope) -> Option<Rules> {
         // Every write makes its folder's listing outdated, and hardly ever the rules.
         let rule_files = Some([found.has_dot_git, found.has_gitignore]);
         let has_same_files = std::mem::replace(&mut self.rule_files, rule_files) == rule_files;
@@ -160,7 +161,7 @@ impl Folder {
         let mut rules = match &self.standing {
             Standing::Root => Some(rules_above(&self.path, &mut reading)),
             Standing::Included(rules) => Some(rules.clone()),
-            Standing::Ignored(_) => None,
+            Standing::Ignored => None,
         };
         if found.has_dot_git {
             rules = rules.map(|rules| rules.with_repository_at(&self.path, &mut reading));
@@ -173,12 +174,20 @@ impl Folder {
         rules
     }
 
+    fn take_links(&mut self, links: Vec<(PathBuf, PathBuf)>, listing: &mut Relisting) {
+        let lost = self.links.iter().filter(|link| !links.contains(link)).map(|it| (it.0.clone(), Change::Deleted));
+        let made = links.iter().filter(|link| !self.links.contains(link)).map(|it| (it.0.clone(), Change::Created));
+        listing.relinked = lost.chain(made).collect();
+        listing.differs |= !listing.relinked.is_empty();
+        self.links = links;
+    }
+
     fn take_files(
         &mut self,
         paths: Vec<PathBuf>,
         ignored: impl Fn(&Path) -> bool,
         round: Round,
-        listing: &mut Listing,
+        listing: &mut Relisting,
     ) {
         let mut known = std::mem::take(&mut self.files).into_iter().peekable();
         for path in paths {
@@ -200,15 +209,16 @@ impl Folder {
 
 /// The entries of a folder that matter, each kind sorted.
 #[derive(Default)]
-struct Found {
+struct Entries {
     files: Vec<PathBuf>,
     folders: Vec<Arc<Path>>,
     skipped: Vec<(PathBuf, String)>,
+    links: Vec<(PathBuf, PathBuf)>,
     has_gitignore: bool,
     has_dot_git: bool,
 }
 
-impl Found {
+impl Entries {
     /// Tools put a `.gitignore` into the folders that they own, and it still bears on what a server finds there.
     fn unread() -> Self {
         Self { has_gitignore: true, ..Self::default() }
@@ -235,7 +245,10 @@ impl Found {
                     found.folders.push(path.into());
                 }
                 Ok(kind) if kind.is_symlink() => {
-                    found.skipped.extend(fault_of_link(&path, scope).map(|fault| (path, fault.to_owned())));
+                    found.skipped.extend(fault_of_link(&path, scope).map(|fault| (path.clone(), fault.to_owned())));
+                    let is_of_use =
+                        |real: &PathBuf| !path.starts_with(real) && (real.is_dir() || (scope.tracked)(&path));
+                    found.links.extend(canonical(&path).ok().filter(is_of_use).map(|real| (path, real)));
                 }
                 _ => {}
             }
@@ -246,7 +259,7 @@ impl Found {
 
 /// No link is followed: what a sound one leads to is listed under its real path.
 fn fault_of_link(link: &Path, scope: &Scope) -> Option<&'static str> {
-    match crate::files::canonical(link) {
+    match canonical(link) {
         Ok(real) if real.is_file() && !(scope.tracked)(link) => None,
         Ok(real) if scope.boundary.folder_of(&real).is_none() => Some("it is a link that leaves the workspace"),
         Ok(real) => link.starts_with(real).then_some("it is a link that loops"),

@@ -3,6 +3,7 @@
 
 mod folder;
 mod ignores;
+mod listing;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -14,6 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
+pub use self::listing::Listing;
 use self::tree::Tree;
 use super::gitignore::{Environment, GITIGNORE, Reading, is_ignored_below};
 use super::{Boundary, Overlays, Stamp};
@@ -45,6 +47,8 @@ pub struct Entry {
     pub stamp: Stamp,
     /// Ignored by git. Such a file is often generated code, which compilers read all the same.
     pub ignored: bool,
+    /// The scan that last found it changed.
+    pub written: Generation,
 }
 
 /// What a scan looks at.
@@ -112,7 +116,35 @@ impl Inventory {
     pub fn files(&self) -> Vec<Entry> {
         let tree = self.tree.lock();
         let files = tree.folders().flat_map(|folder| &folder.files);
-        files.map(|file| Entry { path: file.path.clone(), stamp: file.witness.stamp, ignored: file.ignored }).collect()
+        let entry = |file: &folder::File| Entry {
+            path: file.path.clone(),
+            stamp: file.witness.stamp,
+            ignored: file.ignored,
+            written: file.modified,
+        };
+        files.map(entry).collect()
+    }
+
+    pub(super) fn listing(&self) -> Listing {
+        let files = self.files().into_iter().map(|entry| (entry.path.clone(), entry)).collect();
+        let tree = self.tree.lock();
+        let mut worktrees = Vec::from_iter(tree.folders().filter(|it| it.is_worktree).map(|it| it.path.clone()));
+        worktrees.sort_by(|left, right| right.cmp(left));
+        let unreadable = tree.folders().flat_map(|folder| folder.skipped.iter().filter(|it| *it.0 == *folder.path));
+        Listing { files, worktrees, unreadable: unreadable.cloned().collect() }
+    }
+
+    pub(super) fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
+        let tree = self.tree.lock();
+        path.ancestors().find(|top| tree.folder(top).is_some_and(|folder| folder.is_worktree)).map(Path::to_owned)
+    }
+
+    pub(super) fn count(&self, is_wanted: impl Fn(&Path) -> bool) -> usize {
+        self.tree.lock().folders().flat_map(|folder| &folder.files).filter(|file| is_wanted(&file.path)).count()
+    }
+
+    pub(super) fn links(&self) -> Vec<(PathBuf, PathBuf)> {
+        self.tree.lock().folders().flat_map(|folder| folder.links.iter().cloned()).collect()
     }
 
     /// The number of files as of the last scan. Never waits for one that is under way.

@@ -4,7 +4,6 @@ use std::fs;
 use proptest::prelude::*;
 
 use super::Change::{Created, Deleted, Modified};
-use super::ignores::MAX_IGNORED_ENTRIES;
 use super::*;
 
 struct Project {
@@ -143,16 +142,29 @@ fn an_allowed_folder_has_the_rules_of_its_own_repository() {
 
 #[test]
 fn files_in_folders_that_are_not_entered_can_be_judged() {
-    let project =
-        Project::new(&[("env/pyvenv.cfg", ""), ("env/.gitignore", "*"), ("dist/.gitignore", "a.py"), ("a.py", "")]);
+    let project = Project::new(&[
+        ("env/pyvenv.cfg", ""),
+        ("env/.gitignore", "*"),
+        ("node_modules/.gitignore", "a.py"),
+        ("a.py", ""),
+    ]);
     let ignores = |name| project.inventory.ignores(&project.path(name));
-    assert_eq!(["env/lib/a.py", "dist/a.py", "dist/b.py", "a.py"].map(ignores), [true, true, false, false]);
+    assert_eq!(
+        ["env/lib/a.py", "node_modules/a.py", "node_modules/b.py", "a.py"].map(ignores),
+        [true, true, false, false]
+    );
 }
 
 #[test]
 fn dependencies_and_caches_are_not_entered() {
-    let names =
-        [".git/a.py", "web/node_modules/a.py", "dist/a.py", "__pycache__/a.py", "env/pyvenv.cfg", "env/lib/a.py"];
+    let names = [
+        ".git/a.py",
+        "web/node_modules/a.py",
+        "lib/site-packages/a.py",
+        "__pycache__/a.py",
+        "env/pyvenv.cfg",
+        "env/lib/a.py",
+    ];
     let project = Project::new(&names.map(|name| (name, "")));
     project.write("out/a.py", "");
     project.write("pyvenv.cfg", "");
@@ -162,14 +174,9 @@ fn dependencies_and_caches_are_not_entered() {
 }
 
 #[test]
-fn an_ignored_folder_is_dropped_whole_when_it_grows_past_the_limit() {
-    let mut project = Project::new(&[(".gitignore", "build"), ("build/a.py", ""), ("build/objects/0.o", "")]);
-    assert_eq!(project.listed(), "[build/a.py]");
-    (1..MAX_IGNORED_ENTRIES).for_each(|number| project.write(&format!("build/objects/{number}.o"), ""));
-    project.expect_changes(&[("build/a.py", Modified)]);
-    assert_eq!(project.listed(), "");
-    fs::remove_dir_all(project.path("build/objects")).unwrap();
-    assert_eq!(project.listed(), "[build/a.py]");
+fn no_folder_is_left_out_for_its_name_or_for_being_ignored() {
+    let project = Project::new(&[(".gitignore", "build"), ("build/a.py", ""), ("dist/a.py", ""), ("out/a.py", "")]);
+    assert_eq!(project.listed(), "[build/a.py] dist/a.py out/a.py");
 }
 
 #[test]

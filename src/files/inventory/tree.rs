@@ -18,7 +18,7 @@ const DELETIONS_KEPT: usize = 50_000;
 pub(super) struct Tree {
     folders: HashMap<Arc<Path>, Folder>,
     generation: Generation,
-    /// The files that have left the inventory, oldest first.
+    /// The files that have left the inventory and the links that have changed, oldest first.
     departures: VecDeque<(Generation, Arc<Path>, Change)>,
     /// The latest generation of which a departure has been forgotten.
     forgotten: Generation,
@@ -31,6 +31,10 @@ impl Tree {
 
     pub fn folders(&self) -> impl Iterator<Item = &Folder> {
         self.folders.values()
+    }
+
+    pub fn folder(&self, path: &Path) -> Option<&Folder> {
+        self.folders.get(path)
     }
 
     /// The innermost known folder that holds a path.
@@ -51,10 +55,6 @@ impl Tree {
         let mut levels: BTreeMap<usize, Vec<Arc<Path>>> = BTreeMap::new();
         for folder in self.folders.values().filter(|folder| folder.needs_listing()) {
             levels.entry(depth(&folder.path)).or_default().push(folder.path.clone());
-            // What grew may have made the whole ignored folder too large.
-            if let Standing::Ignored(outermost) = &folder.standing {
-                levels.entry(depth(outermost)).or_default().push(outermost.clone());
-            }
         }
         while let Some((depth, paths)) = levels.pop_first() {
             let mut level: Vec<Folder> = paths.iter().filter_map(|path| self.folders.remove(path)).collect();
@@ -63,6 +63,9 @@ impl Tree {
             for listing in listings {
                 differs |= listing.differs;
                 self.depart(listing.lost_files, round);
+                let relinked =
+                    listing.relinked.into_iter().map(|(link, change)| (round.generation, link.into(), change));
+                self.departures.extend(relinked);
                 self.drop_folders(listing.lost_children, round);
                 for (path, standing) in listing.children {
                     levels.entry(depth + 1).or_default().push(path.clone());

@@ -27,6 +27,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(super) use claim::MARKER;
+pub use commit::Placeholders;
 use parking_lot::Mutex;
 pub use plan::{FileWrite, ensure_guarded, ensure_writable};
 pub use record::Purpose;

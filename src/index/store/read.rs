@@ -9,7 +9,7 @@ use rusqlite::{Params, Result, Row, params};
 
 use super::{Reader, push_token};
 use crate::index::extract::Role;
-use crate::index::{Definition, Importer, Summary};
+use crate::index::{Definition, Summary};
 use crate::syntax::Kind;
 use crate::text::Position;
 
@@ -20,7 +20,6 @@ pub struct FileRow {
     pub digest: Option<i64>,
 }
 
-/// Gitignored files are in none of these.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
     pub source_files: u32,
@@ -48,7 +47,7 @@ impl Reader {
     pub fn totals(&self) -> Result<Totals> {
         let sql = "SELECT count(*) FILTER (WHERE role = ?1), count(*) FILTER (WHERE role = ?2),
                           coalesce(sum(symbols), 0), coalesce(sum(occurrences), 0)
-                   FROM files WHERE role IN (?1, ?2) AND skipped IS NULL";
+                   FROM files WHERE skipped IS NULL";
         self.connection.query_one(sql, [Role::Source as u8, Role::Data as u8], |row| {
             Ok(Totals {
                 source_files: row.get(0)?,
@@ -60,8 +59,8 @@ impl Reader {
     }
 
     pub fn skipped(&self) -> Result<Vec<(PathBuf, String)>> {
-        let sql = "SELECT path, skipped FROM files WHERE skipped IS NOT NULL AND role != ?";
-        self.rows(sql, [Role::Ignored as u8], |row| Ok((path(row, 0)?, row.get(1)?)))
+        let sql = "SELECT path, skipped FROM files WHERE skipped IS NOT NULL";
+        self.rows(sql, [], |row| Ok((path(row, 0)?, row.get(1)?)))
     }
 
     pub fn files_naming(&self, identifier: &str) -> Result<Vec<(PathBuf, Role)>> {
@@ -73,15 +72,6 @@ impl Reader {
         let sql = "SELECT path, role FROM identifiers JOIN files ON id = identifiers.rowid
                    WHERE identifiers MATCH ? ORDER BY path";
         self.rows(sql, [token], |row| Ok((path(row, 0)?, row.get(1)?)))
-    }
-
-    pub fn importers(&self, key: &str) -> Result<Vec<Importer>> {
-        let sql =
-            "SELECT DISTINCT path, module, names FROM imports JOIN files ON id = file WHERE key = ? ORDER BY path";
-        self.rows(sql, [key], |row| {
-            let names = serde_json::from_str(row.get_ref(2)?.as_str()?).map_err(FromSqlError::other)?;
-            Ok((path(row, 0)?, row.get(1)?, names))
-        })
     }
 
     /// Calls `take` with the id, text and kind of each name that is newer than `id`, oldest first.
@@ -142,7 +132,7 @@ impl FromSql for Kind {
 impl FromSql for Role {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let number = value.as_i64()?;
-        let mut roles = [Self::Source, Self::Data, Self::Ignored].into_iter();
+        let mut roles = [Self::Source, Self::Data].into_iter();
         roles.find(|role| *role as i64 == number).ok_or(FromSqlError::OutOfRange(number))
     }
 }

@@ -31,10 +31,5 @@ CREATE TABLE symbols (
 ) WITHOUT ROWID;
 CREATE INDEX symbols_by_name ON symbols (name);
 
--- `names` is a JSON list.
-CREATE TABLE imports (file INTEGER NOT NULL, key TEXT NOT NULL, module TEXT NOT NULL, names TEXT NOT NULL);
-CREATE INDEX imports_by_key ON imports (key);
-CREATE INDEX imports_by_file ON imports (file);
-
 -- A row per file, under the file's id, holding each of its identifiers once. Positions come from parsing it again.
 CREATE VIRTUAL TABLE identifiers USING fts5 (tokens, content = '', contentless_delete = 1, detail = none, tokenize = ascii);

@@ -78,7 +78,6 @@ impl<'a> Batch<'a> {
         }
         let mut symbols = self.connection.prepare_cached("DELETE FROM symbols WHERE file = ? RETURNING name")?;
         self.released.extend(symbols.query_map([file], |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()?);
-        self.run("DELETE FROM imports WHERE file = ?", [file])?;
         self.run("DELETE FROM identifiers WHERE rowid = ?", [file]).map(drop)
     }
 
@@ -116,12 +115,6 @@ impl<'a> Batch<'a> {
                 snippet
             ];
             insert.execute(row)?;
-        }
-        for import in &facts.imports {
-            let names = serde_json::json!(import.names).to_string();
-            for key in &import.keys {
-                self.run("INSERT INTO imports VALUES (?, ?, ?, ?)", params![file, key, import.module, names])?;
-            }
         }
         let mut tokens = String::new();
         facts.identifiers.iter().for_each(|identifier| push_token(&mut tokens, identifier));

@@ -64,6 +64,10 @@ impl Profiles {
         self.working.iter().find(|profile| profile.judges(path)).filter(|_| self.broken_for(path).is_none())
     }
 
+    pub fn named(&self, name: &str) -> Option<&Arc<Profile>> {
+        self.working.iter().find(|profile| profile.name == name)
+    }
+
     /// Why [`Self::for_file`] finds nothing for a file that should have a server.
     pub fn broken_for(&self, path: &Path) -> Option<&BrokenProfile> {
         self.broken.iter().find(|broken| keys_of(path).any(|key| broken.extensions.iter().any(|listed| listed == key)))
@@ -209,7 +213,11 @@ mod tests {
         let profiles = with("notes.txt", "");
         let root = |file: &str| profiles.for_file(Path::new(file)).unwrap().root_of(&folder.join(file), &folder);
         assert_eq!(root("a/b/c/x.go"), folder.join("a/b"));
+        assert_eq!(root("a/b/c/x.py"), folder.join("a/b"));
+        std::fs::write(folder.join("a/pyproject.toml"), "[tool.pyright]").unwrap();
         assert_eq!(root("a/b/c/x.py"), folder.join("a"));
+        std::fs::write(folder.join("a/b/.git"), "gitdir: /repository/.git/worktrees/b\n").unwrap();
+        assert_eq!(root("a/b/c/x.py"), folder.join("a/b"));
         assert_eq!(root("x.go"), folder);
     }
 }

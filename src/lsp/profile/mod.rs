@@ -11,7 +11,9 @@ use serde_json::Value;
 
 pub use load::{BrokenProfile, Profiles};
 
-use super::Transport;
+use super::{Transport, Version};
+use crate::files::{is_linked_worktree, read_source};
+use crate::process::Command;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +33,14 @@ pub struct Profile {
     /// A program beside the server's, and its arguments, for a server that has no `--version`.
     #[serde(default)]
     pub(super) version_command: Vec<String>,
+    /// An older server is named in every verdict, and makes none clean.
+    pub(super) minimum_version: Option<Version>,
+    /// The characters beside a line feed at which the server starts a new line.
+    #[serde(default)]
+    pub(super) line_ends: Vec<char>,
+    /// A UTF-8 byte order mark takes a column in the files that the server reads itself.
+    #[serde(default)]
+    pub(super) counts_bom: bool,
     /// Arguments with which a command must succeed to count as installed.
     pub(super) probe: Option<Vec<String>>,
     /// Further paths that the server needs, each of which becomes a variable.
@@ -75,7 +85,7 @@ pub struct Profile {
     pub(super) ready: Option<Ready>,
     /// Words that the server logs once it has listed its project's files. Until then, it searches only some.
     pub(super) listed: Option<String>,
-    pub(super) diagnostics: Recipe,
+    pub diagnostics: Recipe,
     #[serde(default)]
     pub(super) limits: Limits,
 }
@@ -96,8 +106,24 @@ fn default_install() -> String {
 #[serde(default, deny_unknown_fields)]
 struct Root {
     /// Groups of files that mark a project's root. A later group counts only where no earlier one is found.
-    markers: Vec<Vec<String>>,
+    markers: Vec<Vec<RootMarker>>,
     outermost: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a file's name, or a table with `file` and `holds`")]
+enum RootMarker {
+    Named(String),
+    Holding { file: String, holds: String },
+}
+
+impl RootMarker {
+    fn is_in(&self, folder: &Path) -> bool {
+        match self {
+            Self::Named(name) => folder.join(name).exists(),
+            Self::Holding { file, holds } => read_source(&folder.join(file)).is_ok_and(|it| it.text().contains(holds)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -140,6 +166,9 @@ pub struct Recipe {
     /// Errors that go on falsifying the server's answers after their cause is gone.
     #[serde(default)]
     pub lasting: Vec<Rule>,
+    /// Imports that the server could not follow, so that it knows nothing of what they bring.
+    #[serde(default)]
+    pub unresolved: Vec<Rule>,
     #[serde(default)]
     pub ignored: Vec<Rule>,
     /// Hints that mark code which the server does not check.
@@ -257,6 +286,11 @@ impl Profile {
         })
     }
 
+    /// For a program of the server's toolchain, which must be kept as harmless as the server.
+    pub fn with_environment(&self, command: Command) -> Command {
+        self.env.iter().fold(command, |command, (name, value)| command.env(name, value))
+    }
+
     pub fn only_proposes(&self, command: &str) -> bool {
         self.edit_commands.iter().any(|listed| listed == command)
     }
@@ -271,7 +305,7 @@ impl Profile {
         self.language_of(path).is_some() || keys_of(path).any(listed)
     }
 
-    pub(super) fn mentions(&self, variable: &str) -> bool {
+    pub fn mentions(&self, variable: &str) -> bool {
         let options = [&self.settings, &self.initialization_options].map(Value::to_string);
         self.args.iter().chain(self.env.values()).chain(&options).any(|text| text.contains(variable))
     }
@@ -285,15 +319,19 @@ impl Profile {
         keys_of(path).find_map(|key| self.extensions.get(key).or(self.companions.get(key))).map(String::as_str)
     }
 
-    /// The root of the project that holds `file`: the workspace's `folder`, or a marked folder inside it.
+    /// The root of the project that holds `file`: the workspace's `folder`, a worktree in it, or a marked folder.
     pub(super) fn root_of(&self, file: &Path, folder: &Path) -> PathBuf {
         let mut ancestors: Vec<&Path> = file.ancestors().skip(1).take_while(|path| path.starts_with(folder)).collect();
+        if let Some(top) = ancestors.iter().position(|ancestor| is_linked_worktree(ancestor)) {
+            ancestors.truncate(top + 1);
+        }
+        let top = ancestors.last().copied().unwrap_or(folder);
         if self.root.outermost {
             ancestors.reverse();
         }
-        let marked = |group: &Vec<String>| {
-            ancestors.iter().copied().find(|ancestor| group.iter().any(|marker| ancestor.join(marker).exists()))
+        let marked = |group: &Vec<RootMarker>| {
+            ancestors.iter().copied().find(|ancestor| group.iter().any(|marker| marker.is_in(ancestor)))
         };
-        self.root.markers.iter().find_map(marked).unwrap_or(folder).to_owned()
+        self.root.markers.iter().find_map(marked).unwrap_or(top).to_owned()
     }
 }

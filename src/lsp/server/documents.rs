@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::inbox::Inbox;
 use super::marking::{self, Form};
+use super::positions::extra_line_starts;
 use crate::files::{Change, Overlays, Stamp, read_source};
 use crate::lsp::profile::Method;
 use crate::lsp::wire::Connection;
@@ -36,6 +37,8 @@ pub struct Documents {
     pub is_spoilt: bool,
     /// Files whose overlay was withdrawn, and that the server has not parsed since.
     pub withdrawn: BTreeSet<PathBuf>,
+    /// Files that stay open, because the server would take what it has cached of them for the disk's text.
+    pinned: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +80,7 @@ impl Text {
 
 impl Documents {
     pub fn new(profile: Arc<Profile>, connection: Arc<Connection>, inbox: Arc<Inbox>) -> Self {
-        let (wanted, shown, untold, open, withdrawn) = Default::default();
+        let (wanted, shown, untold, open, withdrawn, pinned) = Default::default();
         Self {
             profile,
             connection,
@@ -91,6 +94,7 @@ impl Documents {
             needs_rescan: false,
             is_spoilt: false,
             withdrawn,
+            pinned,
         }
     }
 
@@ -177,6 +181,9 @@ impl Documents {
         let events: Vec<_> =
             changes.iter().map(|(path, change)| json!({ "uri": uri(path), "type": number(change) })).collect();
         self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": events }));
+        if self.profile.knows_closed_files() {
+            self.pin_backdated(changes);
+        }
         let is_unread =
             |path: &&PathBuf| self.profile.touch_changed_files && self.profile.judges(path) && !self.is_open(path);
         let unread: Vec<_> = changes.keys().filter(is_unread).collect();
@@ -186,6 +193,21 @@ impl Documents {
             for path in unread {
                 self.open_as_changed(path, Text::on_disk(path).unwrap_or_else(|_| Text::blank()), Form::Plain);
                 self.close(path);
+            }
+        }
+    }
+
+    /// gopls rereads a file only if its time has changed, and `cp -p` can leave that as it was.
+    fn pin_backdated(&mut self, changes: &BTreeMap<PathBuf, Change>) {
+        for (path, change) in changes {
+            self.pinned.remove(path);
+            if *change == Change::Modified
+                && self.profile.language_of(path).is_some()
+                && Stamp::at(path).is_some_and(|stamp| stamp.is_backdated())
+                && let Ok(text) = self.text(path)
+            {
+                self.update(path, text, Form::Plain);
+                self.pinned.insert(path.clone());
             }
         }
     }
@@ -245,8 +267,23 @@ impl Documents {
         self.open.get(path).filter(|document| document.form == Form::Marked).map(|document| &document.text.source)
     }
 
+    /// An open file must be counted as the server counts one that it reads itself.
+    fn render(&self, source: &Source, form: Form) -> String {
+        let mut text = marking::render(source, form, &self.profile.diagnostics);
+        // clangd ends a line at a lone CR in its answers, but not in questions.
+        for start in Vec::from_iter(extra_line_starts(&text, &self.profile)) {
+            if text[..start].ends_with('\r') {
+                text.replace_range(start - 1..start, "\n");
+            }
+        }
+        if self.profile.counts_bom && source.has_utf8_bom() {
+            text.insert(0, '\u{feff}');
+        }
+        text
+    }
+
     pub fn open(&mut self, path: &Path, text: Text, form: Form) {
-        let rendered = marking::render(&text.source, form, &self.profile.diagnostics);
+        let rendered = self.render(&text.source, form);
         let version = self.record(path, text, form, true);
         let language = self.profile.language_of(path).unwrap_or("plaintext");
         let mut params = json!({ "textDocument": { "uri": uri(path), "languageId": language, "version": version } });
@@ -261,7 +298,13 @@ impl Documents {
     }
 
     pub fn change(&mut self, path: &Path, text: Text, form: Form, want_diagnostics: bool) {
-        let rendered = marking::render(&text.source, form, &self.profile.diagnostics);
+        // typescript-language-server finds the old text's end by LSP's line ends, and tsserver reads that by its own.
+        let is_miscounted = |old: &str| self.profile.line_ends.iter().any(|&end| end != '\r' && old.contains(end));
+        if self.open.get(path).is_some_and(|old| is_miscounted(old.text.source.text())) {
+            self.close(path);
+            return self.open(path, text, form);
+        }
+        let rendered = self.render(&text.source, form);
         let version = self.record(path, text, form, want_diagnostics);
         let mut params = json!({ "textDocument": { "uri": uri(path), "version": version }, "contentChanges": [{}] });
         params["contentChanges"][0]["text"] = rendered.into();
@@ -314,7 +357,8 @@ impl Documents {
 
     /// Closes the least recently used documents past the profile's bound. Overlays are neither counted nor closed.
     pub fn evict(&mut self, in_use: impl Fn(&Path) -> bool) {
-        let mut plain: Vec<_> = self.open.iter().filter(|(path, _)| !self.is_overlaid(path)).collect();
+        let mut plain: Vec<_> =
+            self.open.iter().filter(|(path, _)| !self.is_overlaid(path) && !self.pinned.contains(*path)).collect();
         let excess = plain.len().saturating_sub(self.profile.limits.open_documents);
         plain.sort_by_key(|(_, document)| document.used);
         let idle = plain.into_iter().map(|(path, _)| path).filter(|path| !in_use(path) && !self.inbox.is_awaited(path));

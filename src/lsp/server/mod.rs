@@ -7,13 +7,14 @@ mod documents;
 mod exclusion;
 mod inbox;
 mod marking;
+mod positions;
 mod pull;
 mod push;
 mod report;
 mod start;
 mod tsserver;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -27,6 +28,7 @@ use tokio::time::Instant;
 use documents::Documents;
 use inbox::Inbox;
 use marking::Form;
+use positions::{Direction, Recount};
 
 use super::profile::Method;
 use super::wire::{Connection, Ending};
@@ -53,6 +55,17 @@ pub struct Server {
     configured: Mutex<HashMap<PathBuf, blake3::Hash>>,
     /// Files that the server declined even when they were presented afresh, beside nothing but the disk.
     excluded: Mutex<HashSet<PathBuf>>,
+    /// The configuration files whose projects the server was told to keep loaded.
+    configurations: Mutex<HashSet<PathBuf>>,
+}
+
+/// What a toolchain knows that makes a question about a file cheaper or more exact.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Manner<'a> {
+    /// The server checks this file for certain. It then needs no canary, which would void the server's caches.
+    pub is_surely_checked: bool,
+    /// The file that describes the project to judge it in, for a server that can hold it in several.
+    pub configuration: Option<&'a Path>,
 }
 
 impl Server {
@@ -81,12 +94,15 @@ impl Server {
     }
 
     /// What the server finds in the file, with the overlays shown and the disk as it is now.
-    pub async fn diagnose(&self, path: &Path, deadline: Instant) -> Result<Report, LspError> {
+    pub async fn diagnose(&self, path: &Path, manner: Manner<'_>, deadline: Instant) -> Result<Report, LspError> {
+        let is_marked = |documents: &Documents| documents.marked(path).is_some() || documents.is_overlaid(path);
         let ask = async || {
+            let is_plain = manner.is_surely_checked && !is_marked(&self.documents.lock());
+            let form = if is_plain { Form::Plain } else { Form::Marked };
             let found = match self.profile().diagnostics.method {
                 Method::Push => self.published(path).await,
-                Method::Pull => self.pull(path).await,
-                Method::Tsserver => self.ask_tsserver(path).await,
+                Method::Pull => self.pull(path, form).await,
+                Method::Tsserver => self.ask_tsserver(path, form, manner.configuration).await,
             };
             self.report(path, found)
         };
@@ -112,15 +128,28 @@ impl Server {
             if !self.reopens() {
                 self.update(path, Form::Plain)?;
             }
-            self.connection.request(method, params).await
+            self.recounted_request(Some(path), method, params).await
         })
         .await
+    }
+
+    async fn recounted_request(&self, file: Option<&Path>, method: &str, mut params: Value) -> Result<Value, LspError> {
+        self.recount(std::slice::from_mut(&mut params), file, Direction::ToServer);
+        let mut answer = self.connection.request(method, params).await?;
+        self.recount(std::slice::from_mut(&mut answer), file, Direction::FromServer);
+        Ok(answer)
+    }
+
+    fn recount(&self, messages: &mut [Value], file: Option<&Path>, direction: Direction) {
+        let read = |path: &Path| Some(self.documents.lock().text(path).ok()?.source);
+        let mut recount = Recount::new(self.profile(), direction, read);
+        messages.iter_mut().for_each(|message| recount.message(message, file));
     }
 
     pub async fn workspace_request(&self, method: &str, params: Value, deadline: Instant) -> Result<Value, LspError> {
         self.until(deadline, async {
             let _view = self.look(None).await?;
-            self.connection.request(method, params).await
+            self.recounted_request(None, method, params).await
         })
         .await
     }
@@ -145,13 +174,16 @@ impl Server {
             json!({ "command": command["command"], "arguments": command.get("arguments").unwrap_or(&json!([])) });
         self.until(deadline, async {
             let _alone = self.catch_up(None).await?;
-            if command["command"] == tsserver::APPLY_REFACTORING {
-                return Ok(vec![self.refactoring(&command["arguments"][0]).await?]);
-            }
-            *self.inbox.edits.lock() = Some(Vec::new());
-            let result = self.connection.request("workspace/executeCommand", params).await;
-            let edits = self.inbox.edits.lock().take();
-            result.map(|_| edits.unwrap_or_default())
+            let mut edits = if command["command"] == tsserver::APPLY_REFACTORING {
+                vec![self.refactoring(&command["arguments"][0]).await?]
+            } else {
+                *self.inbox.edits.lock() = Some(Vec::new());
+                let result = self.connection.request("workspace/executeCommand", params).await;
+                let edits = self.inbox.edits.lock().take();
+                result.map(|_| edits.unwrap_or_default())?
+            };
+            self.recount(&mut edits, None, Direction::FromServer);
+            Ok(edits)
         })
         .await
     }
@@ -355,9 +387,10 @@ impl Server {
         self.documents.lock().count()
     }
 
-    /// Whether something was added to or removed from a folder outside the workspace that the server wants watched.
-    pub(super) fn libraries_changed(&self, boundary: &Boundary) -> bool {
-        let watched = self.inbox.watched.lock();
-        watched.iter().any(|(folder, stamp)| boundary.folder_of(folder).is_none() && Stamp::at(folder) != *stamp)
+    /// The folders outside the workspace that the server wants watched, as they were when it said so.
+    pub(super) fn libraries(&self, boundary: &Boundary) -> BTreeMap<PathBuf, Option<Stamp>> {
+        let mut watched = self.inbox.watched.lock().clone();
+        watched.retain(|folder, _| boundary.folder_of(folder).is_none());
+        watched
     }
 }

@@ -27,7 +27,7 @@ impl Server {
         Ok(())
     }
 
-    pub(super) async fn pull(&self, path: &Path) -> Result<Vec<Value>, LspError> {
+    pub(super) async fn pull(&self, path: &Path, form: Form) -> Result<Vec<Value>, LspError> {
         let recipe = &self.profile().diagnostics;
         if recipe.closed_files && recipe.canary.is_none() && !self.documents.lock().is_open(path) {
             // gopls judges a file for another system, such as a_windows.go, only while it is open.
@@ -35,7 +35,7 @@ impl Server {
                 return judged;
             }
         }
-        self.update(path, Form::Marked)?;
+        self.update(path, form)?;
         let pulled = self.pull_as_it_is(path).await;
         let mut documents = self.documents.lock();
         // gopls would try to load such a file again after every change.

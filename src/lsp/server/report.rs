@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Server, marking};
+use super::{Direction, Server, marking};
 use crate::lsp::profile::Canary;
 use crate::lsp::{Diagnostic, Evidence, LspError, Report};
 use crate::text::Source;
@@ -21,7 +21,9 @@ impl Server {
         if let Some(excuse) = excused {
             return Ok(Report::Unjudged(excuse.reason.clone()));
         }
-        let read = found?.into_iter().filter_map(|raw| Diagnostic::read(raw, recipe).transpose());
+        let mut found = found?;
+        self.recount(&mut found, Some(path), Direction::FromServer);
+        let read = found.into_iter().filter_map(|raw| Diagnostic::read(raw, recipe).transpose());
         let mut diagnostics: Vec<_> = read.collect::<Result<_, _>>().map_err(|error| self.malformed(error))?;
         let mut documents = self.documents.lock();
         documents.is_spoilt |= diagnostics.iter().any(|diagnostic| diagnostic.is_lasting);

@@ -49,6 +49,7 @@ impl Server {
             turns: Semaphore::new(profile.limits.open_documents.clamp(1, 1024)),
             configured: Default::default(),
             excluded: Default::default(),
+            configurations: Default::default(),
         });
 
         let (name, log, connection) = (profile.name.clone(), activity.clone(), server.connection.clone());
@@ -62,10 +63,7 @@ impl Server {
             "initializationOptions": variables.fill(&profile.initialization_options),
             "capabilities": serde_json::from_str::<Value>(include_str!("capabilities.json")).expect("it is embedded"),
         });
-        tokio::spawn(async move {
-            log.event(connection.error_for(serving.await).to_string());
-            drop(variables);
-        });
+        tokio::spawn(async move { log.event(connection.error_for(serving.await).to_string()) });
         let (starting, phase) = (server.clone(), activity.begin(format!("starting {name}"), 0));
         tokio::spawn(async move {
             starting.shake_hands(params).await;

@@ -13,15 +13,43 @@ pub(super) const APPLY_REFACTORING: &str = "_typescript.applyRefactoring";
 
 impl Server {
     /// The server has neither versions nor pulls.
-    pub(super) async fn ask_tsserver(&self, path: &Path) -> Result<Vec<Value>, LspError> {
-        self.update(path, Form::Marked)?;
+    pub(super) async fn ask_tsserver(
+        &self,
+        path: &Path,
+        form: Form,
+        configuration: Option<&Path>,
+    ) -> Result<Vec<Value>, LspError> {
+        let guest = |path| self.connection.launcher.to_guest(path);
+        let mut arguments = json!({ "file": uri(path) });
+        if let Some(configuration) = configuration {
+            self.keep_loaded(configuration).await?;
+            arguments["projectFileName"] = guest(configuration).into();
+        }
+        // Opening a file makes tsserver build its program anew. In a loaded project it can judge a closed one.
+        if form == Form::Plain && configuration.is_some() && !self.documents.lock().is_open(path) {
+            arguments["file"] = guest(path).into();
+        } else {
+            self.update(path, form)?;
+        }
         let ask = async |kind: &str| {
-            let body = self.tsserver_request(kind, &json!({ "file": uri(path) })).await?;
+            let body = self.tsserver_request(kind, &arguments).await?;
             let found = body.as_array().ok_or_else(|| self.malformed("a response without a body"))?;
             Ok::<Vec<_>, LspError>(found.iter().map(diagnostic).collect())
         };
         let (syntactic, semantic) = tokio::try_join!(ask("syntacticDiagnosticsSync"), ask("semanticDiagnosticsSync"))?;
         Ok([syntactic, semantic].concat())
+    }
+
+    /// By itself, tsserver loads one project for each open file, and drops it when the file is closed.
+    async fn keep_loaded(&self, configuration: &Path) -> Result<(), LspError> {
+        if !self.configurations.lock().contains(configuration) {
+            let file = self.connection.launcher.to_guest(configuration);
+            let name = format!("{file}.dryfit");
+            let project = json!({ "projectFileName": name, "rootFiles": [{ "fileName": file }], "options": {} });
+            self.tsserver_request("openExternalProject", &project).await?;
+            self.configurations.lock().insert(configuration.to_owned());
+        }
+        Ok(())
     }
 
     /// As a `WorkspaceEdit`.

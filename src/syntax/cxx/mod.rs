@@ -10,6 +10,7 @@ mod mask;
 mod scan;
 
 pub(super) use file::header_language;
+pub use lex::Lexer;
 pub(super) use mask::mask;
 pub use scan::{Directive, DirectiveKind, scan_cxx};
 
@@ -22,6 +23,7 @@ pub(super) fn hooks(mask: fn(&str) -> Masked) -> Hooks {
         relate: Some(declarator::relate),
         check: None,
         body: None,
+        seal: None,
         is_torn: Some(conditionals::is_torn),
         hides_body: Some(hidden::hides_body),
         scanner: Some(Scanner { imports: file::imports, identifiers: file::identifiers, landmarks: file::landmarks }),

@@ -1,5 +1,8 @@
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
+use crate::syntax::visible::Seal;
 use crate::syntax::{Conventions, Language, Methods};
+
+const FUNCTIONS: NodeKinds = NodeKinds(&["function_declaration", "method_declaration", "func_literal"]);
 
 pub fn go() -> Language {
     Language {
@@ -26,7 +29,7 @@ pub fn go() -> Language {
             ..Nodes::DEFAULT
         },
         // Go infers nothing from a body.
-        hooks: Hooks { hides_body: Some(|_, _| true), ..Hooks::default() },
+        hooks: Hooks { seal: Some(|_, node| FUNCTIONS.has(node).then_some(Seal::PLAIN)), ..Hooks::default() },
         ..Language::new("go", tree_sitter_go::LANGUAGE, include_str!("go.scm"))
     }
 }

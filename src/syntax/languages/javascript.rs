@@ -1,5 +1,9 @@
-use crate::syntax::language::{NodeKinds, Nodes};
-use crate::syntax::{Conventions, Keys, Language, LeadingStrings, is_word};
+use tree_sitter::Node;
+
+use crate::syntax::language::{Hooks, NodeKinds, Nodes};
+use crate::syntax::nodes::named_parts;
+use crate::syntax::visible::Seal;
+use crate::syntax::{Conventions, Keys, Language, LeadingStrings, Parsed, is_word};
 
 const JAVASCRIPT: &str = concat!(include_str!("javascript.scm"), "(field_definition property: (_) @name) @field");
 const TYPESCRIPT: &str = concat!(include_str!("javascript.scm"), include_str!("typescript.scm"));
@@ -63,8 +67,22 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             preamble: NodeKinds(&["hash_bang_line"]),
             ..Nodes::DEFAULT
         },
+        hooks: Hooks { seal: Some(seal), ..Hooks::default() },
         ..base
     }
+}
+
+/// TypeScript infers nothing from a body under a declared return type, nor from a constructor whose fields have types.
+fn seal(file: &Parsed, function: Node) -> Option<Seal> {
+    let has = |node: Node, field| node.child_by_field_name(field).is_some();
+    let is_typed =
+        |member: Node| member.kind() != "public_field_definition" || has(member, "type") || has(member, "value");
+    let is_plain_constructor = || {
+        file.language().name != "javascript"
+            && function.child_by_field_name("name").is_some_and(|name| file.text_of(name) == "constructor")
+            && function.parent().is_some_and(|class| class.kind() == "class_body" && named_parts(class).all(is_typed))
+    };
+    (has(function, "return_type") || is_plain_constructor()).then_some(Seal::PLAIN)
 }
 
 fn is_property_name(key: &str) -> bool {

@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
 use super::python_indentation;
-use crate::syntax::language::{Hooks, NodeKinds, Nodes, Version};
+use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::{named_parts, walk};
-use crate::syntax::{Blocks, Conventions, Keys, Language, LeadingStrings};
+use crate::syntax::visible::Seal;
+use crate::syntax::{Blocks, Conventions, Keys, Language, LeadingStrings, Parsed};
 
 pub fn python() -> Language {
     Language {
@@ -47,16 +48,15 @@ pub fn python() -> Language {
         },
         hooks: Hooks {
             check: Some(|parsed| python_indentation::problems(parsed.text())),
-            hides_body: Some(|old, new| is_sealed(old).is_some() && is_sealed(old) == is_sealed(new)),
+            seal: Some(seal),
             ..Hooks::default()
         },
         ..Language::new("python", tree_sitter_python::LANGUAGE, include_str!("python.scm"))
     }
 }
 
-/// Whether a function is a generator, provided that a type checker learns nothing else from its body.
-fn is_sealed((file, function): Version) -> Option<bool> {
-    let node = file.node(&function.node)?;
+/// A type checker must learn nothing from the body but whether it yields.
+fn seal(_: &Parsed, node: Node) -> Option<Seal> {
     node.child_by_field_name("return_type")?;
     let body = node.child_by_field_name("body")?;
     // A body of nothing but these makes a method abstract.
@@ -84,7 +84,7 @@ fn is_sealed((file, function): Version) -> Option<bool> {
         is_generator |= inner.kind() == "yield";
         !matches!(inner.kind(), "function_definition" | "lambda")
     });
-    (!leaks).then_some(is_generator)
+    (!leaks).then_some(Seal { is_generator })
 }
 
 fn names_attribute(target: Node) -> bool {

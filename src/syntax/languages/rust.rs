@@ -1,5 +1,9 @@
+use tree_sitter::Node;
+
 use crate::syntax::extract::Found;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
+use crate::syntax::nodes::walk;
+use crate::syntax::visible::Seal;
 use crate::syntax::{Conventions, Language, Methods, Parsed};
 
 pub fn rust() -> Language {
@@ -25,9 +29,23 @@ pub fn rust() -> Language {
             preamble: NodeKinds(&["inner_attribute_item", "shebang"]),
             ..Nodes::DEFAULT
         },
-        hooks: Hooks { refine: Some(name_impl), ..Hooks::default() },
+        hooks: Hooks { refine: Some(name_impl), seal: Some(seal), ..Hooks::default() },
         ..Language::new("rust", tree_sitter_rust::LANGUAGE, include_str!("rust.scm"))
     }
+}
+
+/// A `const` body gives values, an `async` or `impl` one gives auto traits, and an `impl` inside counts everywhere.
+fn seal(file: &Parsed, function: Node) -> Option<Seal> {
+    let body = function.child_by_field_name("body").filter(|_| function.kind() == "function_item")?;
+    let returns_impl = function.child_by_field_name("return_type").is_some_and(|it| file.text_of(it).contains("impl"));
+    let name = function.child_by_field_name("name")?;
+    let modifiers = &file.text()[function.start_byte()..name.start_byte()];
+    let mut leaks = returns_impl || modifiers.contains("const") || modifiers.contains("async");
+    walk(body, |inner| {
+        leaks |= matches!(inner.kind(), "impl_item" | "macro_definition");
+        !leaks
+    });
+    (!leaks).then_some(Seal::PLAIN)
 }
 
 /// An `impl` is named `impl Stack` or `impl Display for Stack`, so that `Stack` alone means the type.

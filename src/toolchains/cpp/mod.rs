@@ -1,22 +1,32 @@
-//! What clangd needs to judge C and C++: the compile database, the module graph and BMIs.
+//! C and C++: the compile database, the module graph, BMIs, and clangd on top of them.
 //!
 //! `command` turns the build's description into commands that are safe to run. `modules` finds what a file imports and
-//! gives each import a BMI. [`Build`] keeps both current, and is all that the engine sees.
+//! gives each import a BMI. A `Build` keeps both current, and [`Cpp`] holds one for each project.
 
 mod build;
+mod builds;
+mod clangd;
 mod command;
 mod derived;
 mod disk;
+mod includes;
 mod modules;
 mod options;
 mod outcome;
+mod overview;
 mod quality;
+mod sight;
 mod site;
+mod toolchain;
+mod warnings;
 mod watch;
 
-pub use build::{Build, Status, Surroundings};
-pub use command::{has_database, is_configured_on_linux};
-pub use modules::{Freshness, Graph, Module, Unit, UnitKind};
+pub use build::Status;
+pub use builds::{Cpp, PROFILE};
+pub use command::is_configured_on_linux;
+pub use modules::{Freshness, Module, Unit, UnitKind};
 pub use options::{Mode, Options};
 pub use outcome::{Caveat, CompileCommand, CompilerError, Prepared, Unprepared};
+pub use overview::Modules;
 pub use quality::{HeavyBody, Thresholds, heavy_bodies};
+pub use toolchain::matters;

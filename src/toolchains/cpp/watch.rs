@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::task::block_in_place;
 
-use super::Build;
+use super::build::Build;
 use super::command::Commands;
 use crate::files::Stamp;
 

@@ -47,8 +47,8 @@ async fn build_context(call: &Call) -> Result<Reply, ToolError> {
     if hits.is_none() && paths.is_empty() {
         return Err(ToolError::wrong_call("build_context needs `paths`, or `indexedSearch` with a `query`"));
     }
-    let scope = workspace.scope(&paths)?;
-    let mut files = if paths.is_empty() { Vec::new() } else { workspace.files_in(&scope) };
+    let scope = workspace.search.scope(&paths)?;
+    let mut files = if paths.is_empty() { Vec::new() } else { workspace.search.files_in(&scope) };
     let mut sections = vec!["# Code context".to_owned()];
     if let Some(hits) = &hits {
         sections.push("## Search results".to_owned());
@@ -63,7 +63,7 @@ async fn build_context(call: &Call) -> Result<Reply, ToolError> {
         files.split_off(call.arguments.integer("maxFiles").unwrap_or(DEFAULT_MAX_FILES).min(files.len())).len();
     for file in &files {
         sections.push(format!("## {}", code_span(&file.to_string())));
-        match workspace.parse(file) {
+        match workspace.search.parse(file) {
             Ok(parsed) => sections.extend(describe(&parsed, call.arguments.text("detail") == Some("full"))),
             Err(error) if scope.files.contains(file) => return Err(error.into()),
             Err(error) => sections.push(format!("Skipped: {}", code_span(&error.to_string()))),

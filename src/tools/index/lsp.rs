@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 
 use super::{SET, search};
 use crate::index::{Definition, Matching, Refreshing};
+use crate::navigate::Scope;
+use crate::navigate::{Assistance, Found, Relation, Spot};
 use crate::syntax::{Kind, Parsed, Symbol};
 use crate::text::Position;
 use crate::tools::{Call, Param, Reply, Tool, ToolError};
-use crate::workspace::navigate::{Assistance, Found, Relation, Spot};
-use crate::workspace::{Scope, Workspace};
+use crate::workspace::Workspace;
 
 const DEFAULT_COMPLETIONS: usize = 50;
 const DEFAULT_WORKSPACE_SYMBOLS: usize = 200;
@@ -121,13 +122,13 @@ async fn diagnostics(call: &Call) -> Result<Reply, ToolError> {
 
 async fn definition(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, spot) = (call.workspace()?, name_at_position(call)?);
-    let found = workspace.servers(&call.budget).await?.definition(&spot).await?;
+    let found = workspace.navigator(&call.budget).await?.definition(&spot).await?;
     locations(call, &spot, found)
 }
 
 async fn references(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, spot) = (call.workspace()?, name_at_position(call)?);
-    let found = workspace.servers(&call.budget).await?.references(&spot, Relation::Uses, true).await?;
+    let found = workspace.navigator(&call.budget).await?.references(&spot, Relation::Uses, true).await?;
     locations(call, &spot, found)
 }
 
@@ -146,7 +147,7 @@ fn locations(call: &Call, spot: &Spot, Found { sites, server, caveats }: Found) 
 
 async fn hover(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, spot, scope) = (call.workspace()?, name_at_position(call)?, scope(call)?);
-    let mut value = attributed(&spot, workspace.servers(&call.budget).await?.hover_help(&spot, &scope).await?);
+    let mut value = attributed(&spot, workspace.navigator(&call.budget).await?.hover_help(&spot, &scope).await?);
     value["name"] = spot.name().into();
     if value["contents"]["value"] == "" {
         value["note"] = "no name with a known definition stands at this position, which counts from 0".into();
@@ -157,20 +158,21 @@ async fn hover(call: &Call) -> Result<Reply, ToolError> {
 async fn completion(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, cursor, scope) = (call.workspace()?, point(call)?, scope(call)?);
     let limit = call.arguments.integer("limit").unwrap_or(DEFAULT_COMPLETIONS);
-    let help = workspace.servers(&call.budget).await?.completion(&cursor, &scope, limit).await?;
+    let help = workspace.navigator(&call.budget).await?.completion(&cursor, &scope, limit).await?;
     Ok(listing(attributed(&cursor, help), "items", "no known name starts with what precedes this position"))
 }
 
 async fn signature_help(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, cursor, scope) = (call.workspace()?, point(call)?, scope(call)?);
-    let help = workspace.servers(&call.budget).await?.signature_help(&cursor, &scope).await?;
+    let help = workspace.navigator(&call.budget).await?.signature_help(&cursor, &scope).await?;
     Ok(listing(attributed(&cursor, help), "signatures", "this position is not among the arguments of a known function"))
 }
 
 async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, query) =
         (call.workspace()?, search::query(&call.arguments, Matching::Part, DEFAULT_WORKSPACE_SYMBOLS)?);
-    let (definitions, _) = workspace.find_symbols(query, &scope(call)?, Refreshing::Noticed, &call.budget).await?;
+    let (definitions, _) =
+        workspace.search.find_symbols(query, &scope(call)?, Refreshing::Noticed, &call.budget).await?;
     let symbols = definitions.found.into_iter().map(|Definition { file, symbol }| {
         let mut value = json!({"name": symbol.name, "kind": symbol_kind(symbol.kind), "location": location(&workspace, &file, symbol.range)});
         let container = symbol.path.strip_suffix(&symbol.name).and_then(|rest| rest.strip_suffix('.'));
@@ -185,13 +187,13 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
 }
 
 fn scope(call: &Call) -> Result<Scope, ToolError> {
-    Ok(call.workspace()?.scope(&call.arguments.list("paths"))?)
+    Ok(call.workspace()?.search.scope(&call.arguments.list("paths"))?)
 }
 
 /// The position itself. It may lie on the empty line after a final line end.
 fn point(call: &Call) -> Result<Spot, ToolError> {
     let path = call.file()?;
-    let file = call.workspace()?.read(&path)?;
+    let file = call.workspace()?.reader().read(&path)?;
     let number = |name| call.arguments.integer(name).unwrap_or(0) as u32;
     let (position, source) = (Position { line: number("line"), character: number("character") }, file.source());
     let last = source.line_of(source.text().len());

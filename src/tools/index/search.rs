@@ -92,25 +92,25 @@ pub(super) async fn symbols(
     limit: usize,
 ) -> Result<Hits, ToolError> {
     let (workspace, query) = (call.workspace()?, query(arguments, matching, limit)?);
-    let scope = workspace.scope(&arguments.list("paths"))?;
+    let scope = workspace.search.scope(&arguments.list("paths"))?;
     let (definitions, currency) =
-        workspace.find_symbols(query.clone(), &scope, refreshing(arguments), &call.budget).await?;
+        workspace.search.find_symbols(query.clone(), &scope, refreshing(arguments), &call.budget).await?;
     Ok(Hits::of_definitions(&workspace.boundary, &query, definitions, currency))
 }
 
 pub(super) async fn references(call: &Call, arguments: &Arguments, limit: usize) -> Result<Hits, ToolError> {
     let (workspace, query) = (call.workspace()?, query(arguments, Matching::Exact, limit)?);
-    let (scope, refreshing) = (workspace.scope(&arguments.list("paths"))?, refreshing(arguments));
+    let (scope, refreshing) = (workspace.search.scope(&arguments.list("paths"))?, refreshing(arguments));
     if !query.kinds.is_empty() {
         let first = Query { limit: 1, ..query.clone() };
-        let (definitions, currency) = workspace.find_symbols(first, &scope, refreshing, &call.budget).await?;
+        let (definitions, currency) = workspace.search.find_symbols(first, &scope, refreshing, &call.budget).await?;
         if definitions.found.is_empty() {
             return Ok(Hits::of_definitions(&workspace.boundary, &query, definitions, currency));
         }
     }
     let name = query.last_name();
     let (occurrences, currency) =
-        workspace.find_identifier(name, query.limit, &scope, refreshing, &call.budget).await?;
+        workspace.search.find_identifier(name, query.limit, &scope, refreshing, &call.budget).await?;
     Ok(Hits::of_occurrences(&workspace.boundary, name, query.limit, occurrences, currency))
 }
 

@@ -32,20 +32,20 @@ pub(super) fn tools() -> Vec<Tool> {
 
 async fn index_workspace(call: &Call) -> Result<Reply, ToolError> {
     let (refresh, status) =
-        call.workspace()?.with_index(&call.budget, |index| Ok((index.catch_up()?, index.status()))).await?;
+        call.workspace()?.search.with_index(&call.budget, |index| Ok((index.catch_up()?, index.status()))).await?;
     report(call, &status, Some(refresh))
 }
 
 async fn get_index_status(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    workspace.inventory.scan();
-    report(call, &workspace.index.status(), None)
+    workspace.search.inventory.scan();
+    report(call, &workspace.search.index.status(), None)
 }
 
 async fn clear_index(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let deleted = workspace.with_index(&call.budget, |index| index.clear()).await?;
-    let path = workspace.index.path().display().to_string();
+    let deleted = workspace.search.with_index(&call.budget, |index| index.clear()).await?;
+    let path = workspace.search.index.path().display().to_string();
     let text = if deleted {
         format!("deleted {path}; the next search builds it again")
     } else {

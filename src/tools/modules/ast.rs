@@ -28,14 +28,14 @@ pub fn tools() -> Vec<Tool> {
 
 async fn ast(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, path) = (call.workspace()?, call.file()?);
-    let servers = workspace.servers(&call.budget).await?;
-    let file = workspace.read(&path)?;
-    if !workspace.is_cpp(&path) {
+    let servers = workspace.navigator(&call.budget).await?;
+    let file = workspace.reader().read(&path)?;
+    if !workspace.cpp.judges(&path) {
         return Err(ToolError::new(format!("{path} is not C or C++; get_ast_tree gives any file's syntax tree")));
     }
     let range = range(&call.arguments, file.source())?;
     let answer = servers.ask(&path, "textDocument/ast", range.map_or(json!({}), |it| json!({"range": it}))).await?;
-    let context = workspace.module_unit(&path, &call.budget).await?.map(|unit| {
+    let context = workspace.cpp.module_unit(&path, &call.budget).await?.map(|unit| {
         let exported = unit.imports.iter().filter(|import| import.exported).map(|import| import.what.to_string());
         json!({
             "module": unit.module,

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::files::Boundary;
+use crate::toolchains::cpp::Modules;
 use crate::toolchains::cpp::{Freshness, Module, Unit};
 use crate::tools::{Call, Param, Reply, Set, Tool, ToolError};
-use crate::workspace::cpp::Modules;
 
 const NO_MODULES: &str = "no file here declares or imports a C++20 module, or `mode` is cpp";
 
@@ -32,7 +32,7 @@ pub fn tools() -> Vec<Tool> {
 
 async fn module_graph(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let modules = workspace.modules(&call.budget).await?;
+    let modules = workspace.cpp.modules(&call.budget).await?;
     let chosen = match call.arguments.text("name") {
         Some(name) => vec![modules.graph.module(name).ok_or_else(|| unknown(name, &modules))?],
         None => modules.graph.modules().collect(),
@@ -44,7 +44,7 @@ async fn module_graph(call: &Call) -> Result<Reply, ToolError> {
 
 async fn module_search(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let modules = workspace.searchable_modules(&call.budget).await?;
+    let modules = workspace.cpp.searchable_modules(&call.budget).await?;
     let query = call.arguments.text("query").unwrap_or_default();
     let none = match modules.graph.modules().count() {
         0 => NO_MODULES.to_owned(),

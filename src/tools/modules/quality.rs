@@ -42,8 +42,8 @@ struct Issue {
 async fn module_quality(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, arguments) = (call.workspace()?, &call.arguments);
     let only = arguments.text("file").map(|_| call.file()).transpose()?;
-    only.iter().try_for_each(|file| workspace.read(file).map(drop))?;
-    let modules = workspace.modules(&call.budget).await?;
+    only.iter().try_for_each(|file| workspace.reader().read(file).map(drop))?;
+    let modules = workspace.cpp.modules(&call.budget).await?;
     let is_chosen = |unit: &Unit| {
         matches!(unit.kind, UnitKind::Interface | UnitKind::Partition)
             && only.as_ref().is_none_or(|it| unit.file == **it)
@@ -57,8 +57,8 @@ async fn module_quality(call: &Call) -> Result<Reply, ToolError> {
         lines: arguments.integer("minBodyLines").unwrap_or(6),
         statements: arguments.integer("minStatements").unwrap_or(5),
     };
-    let servers = workspace.servers(&call.budget).await?;
-    let phase = workspace.activity.begin("reading interfaces", units.len());
+    let servers = workspace.navigator(&call.budget).await?;
+    let phase = workspace.search.activity.begin("reading interfaces", units.len());
     let asked = futures::stream::iter(&units).map(|(path, _)| servers.ask(path, "textDocument/ast", json!({})));
     let answers = asked.buffered(arguments.integer("concurrency").unwrap_or(4)).inspect(|_| phase.advance(1));
     let (mut issues, mut warnings, mut read) = (Vec::new(), BTreeSet::new(), 0);

@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use super::graph::named_like;
 use crate::index::{Definition, Matching, Query, Refreshing};
 use crate::lsp;
+use crate::navigate::Navigator;
 use crate::syntax::Kind;
 use crate::text::Position;
 use crate::tools::{Call, Param, Reply, Set, Tool, ToolError};
-use crate::workspace::{Servers, Workspace};
+use crate::workspace::Workspace;
 
 const MAX_SYMBOLS: usize = 200;
 
@@ -40,8 +41,8 @@ pub fn tools() -> Vec<Tool> {
 
 async fn document_symbols(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, path) = (call.workspace()?, call.file()?);
-    workspace.read(&path)?;
-    let answer = workspace.servers(&call.budget).await?.ask(&path, "textDocument/documentSymbol", json!({})).await?;
+    workspace.reader().read(&path)?;
+    let answer = workspace.navigator(&call.budget).await?.ask(&path, "textDocument/documentSymbol", json!({})).await?;
     let symbols: Vec<Value> = match Option::deserialize(&answer.value)? {
         Some(DocumentSymbolResponse::Nested(symbols)) => symbols.iter().map(nested).collect(),
         Some(DocumentSymbolResponse::Flat(symbols)) => {
@@ -95,7 +96,7 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
     // A build folder's JSON files have a key for every source.
     let kinds = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Key).collect();
     let query = Query { kinds, ..Query::new(text, Matching::Part, MAX_SYMBOLS) };
-    let modules = workspace.searchable_modules(&call.budget).await?;
+    let modules = workspace.cpp.searchable_modules(&call.budget).await?;
     let interfaces = named_like(&modules, text).into_iter().flat_map(|module| &module.interfaces);
     let mut hits = Vec::from_iter(interfaces.map(|unit| Hit {
         name: unit.module.clone().unwrap_or_default(),
@@ -105,7 +106,7 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
         source: "modules".to_owned(),
     }));
     let mut warnings = Vec::new();
-    hits.extend(from_servers(&workspace.servers(&call.budget).await?, text, &mut warnings).await);
+    hits.extend(from_servers(&workspace, &workspace.navigator(&call.budget).await?, text, &mut warnings).await);
     hits.extend(from_index(&workspace, &query, &mut warnings)?);
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.insert((hit.file.clone(), hit.position)));
@@ -130,9 +131,14 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
     Ok(call.reply(as_text, || json!({"symbols": hits.iter().map(as_json).collect::<Value>(), "warnings": warnings})))
 }
 
-async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<String>) -> Vec<Hit> {
-    let (workspace, mut hits) = (servers.workspace, Vec::new());
-    for server in workspace.supervisor.running() {
+async fn from_servers(
+    workspace: &Workspace,
+    servers: &Navigator<'_>,
+    text: &str,
+    warnings: &mut Vec<String>,
+) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    for server in workspace.pool.supervisor.running() {
         let source = &server.profile().name;
         let answer =
             server.workspace_request("workspace/symbol", json!({"query": text}), servers.budget.deadline).await;
@@ -141,9 +147,10 @@ async fn from_servers(servers: &Servers<'_>, text: &str, warnings: &mut Vec<Stri
             let symbol = SymbolInformation::deserialize(symbol).ok()?;
             let lsp_types::Position { line, character } = symbol.location.range.start;
             let (file, position) = (lsp::path_of(symbol.location.uri.as_str())?, Position { line, character });
-            let path = workspace.boundary.resolve(&file).ok().filter(|path| !workspace.inventory.ignores(path))?;
+            let path =
+                workspace.boundary.resolve(&file).ok().filter(|path| !workspace.search.inventory.ignores(path))?;
             // clangd remembers the symbols of a text that was rejected or has changed since.
-            let current = workspace.read(&path).ok()?;
+            let current = workspace.reader().read(&path).ok()?;
             let written = &current.source().text()[current.source().offset(position)..];
             written.starts_with(symbol.name.rsplit(['.', ':']).next()?).then_some(())?;
             let container = symbol.container_name.filter(|name| !name.is_empty() && !name.contains('/'));
@@ -163,7 +170,7 @@ fn from_index(workspace: &Workspace, query: &Query, warnings: &mut Vec<String>) 
         position: symbol.range.start,
         source: "index".to_owned(),
     };
-    let (indexed, _) = workspace.index.search(query, Refreshing::Always)?;
+    let (indexed, _) = workspace.search.index.search(query, Refreshing::Always)?;
     warnings.extend(indexed.has_more.then(|| format!("only the best {MAX_SYMBOLS} are shown; lengthen the query")));
     Ok(indexed.found.into_iter().map(hit).collect())
 }

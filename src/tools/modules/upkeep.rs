@@ -43,9 +43,9 @@ pub fn tools() -> Vec<Tool> {
 async fn refresh(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
     let reason = call.arguments.text("reason").unwrap_or("on request");
-    workspace.activity.event(format!("refresh: {}", &reason[..reason.floor_char_boundary(200)]));
-    if workspace.reload_cpp().await? == 0 {
-        workspace.activity.event("the workspace has no C or C++ file, so there was nothing to refresh");
+    workspace.search.activity.event(format!("refresh: {}", &reason[..reason.floor_char_boundary(200)]));
+    if workspace.cpp.reload().await? == 0 {
+        workspace.search.activity.event("the workspace has no C or C++ file, so there was nothing to refresh");
     }
     Ok(status_reply(call, &workspace).await)
 }
@@ -55,15 +55,15 @@ async fn warm(call: &Call) -> Result<Reply, ToolError> {
     let mut files = Vec::new();
     for name in call.arguments.list("files") {
         let file = workspace.boundary.named_file(name)?;
-        workspace.read(&file)?;
+        workspace.reader().read(&file)?;
         files.push(file);
     }
     if files.is_empty() {
-        files = workspace.interfaces().await?;
+        files = workspace.cpp.interfaces().await?;
     }
     let left_out = files.len().saturating_sub(call.arguments.integer("limit").unwrap_or(WARMED_FILES));
     files.truncate(files.len() - left_out);
-    workspace.warm(&files).await?;
+    workspace.cpp.warm(&files, workspace.search.index.clone()).await?;
     let rest = if left_out > 0 { format!(" ({left_out} more are past `limit`)") } else { String::new() };
     let names = || files.iter().map(WorkspacePath::to_string).collect::<Value>();
     Ok(call.reply(
@@ -74,7 +74,7 @@ async fn warm(call: &Call) -> Result<Reply, ToolError> {
 
 /// Counts are over all projects. The database is the outermost project's, and `otherDatabases` has the rest.
 pub async fn status_fields(workspace: &Arc<Workspace>) -> Value {
-    let projects = workspace.cpp_status().await;
+    let projects = workspace.cpp.status().await;
     let sum = |field: fn(&Status) -> usize| projects.iter().map(field).sum::<usize>();
     let database = |status: &Status| {
         let mut fields = json!({"path": status.database.as_ref().map(|path| workspace.boundary.show(path))});

@@ -4,6 +4,7 @@ mod objections;
 mod refresh;
 mod status;
 mod units;
+mod variants;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +15,7 @@ pub use status::Status;
 use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
 
-use super::command::{Commands, find_database};
+use super::command::{Command, Commands, find_database};
 use super::derived::{self, Preparation};
 use super::disk::Disk;
 use super::modules::{Effort, Sources, Store, View};
@@ -57,6 +58,8 @@ pub struct Build {
     progress: tokio::sync::Mutex<Progress>,
     state: Mutex<State>,
     watch: Mutex<Watch>,
+    /// The commands of the project's other configured builds, as they were last read.
+    others: tokio::sync::Mutex<Vec<Arc<Commands>>>,
 }
 
 struct State {
@@ -66,6 +69,8 @@ struct State {
     modular: bool,
     preparation: Preparation,
     refreshes: usize,
+    /// That another build leads now, until a reply has said so.
+    announcement: Option<String>,
 }
 
 impl Build {
@@ -75,13 +80,19 @@ impl Build {
         let cache = home.cache_of(boundary.root());
         let (site, store) = (Site { boundary, launcher }, Arc::new(Store::new(&cache)));
         let generation = block_in_place(|| inventory.scan());
-        let found = find_database(&site, root, options.build_directory.as_deref());
+        let found = find_database(&site, root, options.build_directory.as_deref(), None);
         let commands = Arc::new(Commands::read(&site, root, found, clangd.as_deref(), None).await);
         let on_disk = sources_in(&inventory, root);
         let sources = Sources::new(site.clone(), commands, Arc::new(Disk::new()), on_disk, Overlays::new());
         let baseline = View::new(sources, store.clone(), activity.clone(), Effort::Build);
-        let state =
-            State { baseline, candidate: None, modular: false, preparation: Preparation::default(), refreshes: 0 };
+        let state = State {
+            baseline,
+            candidate: None,
+            modular: false,
+            preparation: Preparation::default(),
+            refreshes: 0,
+            announcement: None,
+        };
         let build = Self {
             site,
             root: root.to_owned(),
@@ -94,6 +105,7 @@ impl Build {
             progress: tokio::sync::Mutex::new(Progress::at(generation)),
             state: Mutex::new(state),
             watch: Mutex::default(),
+            others: Default::default(),
         };
         build.publish().await;
         build.follow_commands("read");
@@ -102,8 +114,12 @@ impl Build {
         build
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
+    pub fn commands(&self) -> Arc<Commands> {
+        self.baseline().sources.commands.clone()
+    }
+
+    pub fn take_announcement(&self) -> Option<String> {
+        self.state.lock().announcement.take()
     }
 
     fn derived(&self) -> PathBuf {
@@ -150,9 +166,14 @@ impl Build {
         tokio::spawn(async move { view.build_own(&file).await });
     }
 
-    /// For a source that the database lacks, whose flags it has instead.
-    pub fn borrowing(&self, file: &Path, overlays: &Overlays) -> Option<Caveat> {
-        self.view(overlays).sources.command(file).caveats.iter().find(|caveat| !caveat.weakens()).cloned()
+    /// A file's first command, or the one that it borrows.
+    pub fn command(&self, file: &Path, overlays: &Overlays) -> Arc<Command> {
+        self.view(overlays).sources.command(file)
+    }
+
+    /// The compiler's own list of what a unit includes. Empty where it cannot give one.
+    pub async fn files_read(&self, unit: &Path, overlays: &Overlays) -> Vec<PathBuf> {
+        self.view(overlays).files_read(unit).await.unwrap_or_default()
     }
 
     async fn in_view<T, F: Future<Output = Result<T, Unprepared>>>(

@@ -78,9 +78,14 @@ impl Build {
 
     /// `None` if the old ones still hold.
     async fn read_commands_again(&self, old: &Commands, forced: bool) -> Option<Arc<Commands>> {
-        let found = find_database(&self.site, &self.root, self.options.build_directory.as_deref());
+        let found = find_database(&self.site, &self.root, self.options.build_directory.as_deref(), old.found.path());
         if !forced && found == old.found && old.is_current() {
             return None;
+        }
+        if let Some((now, before)) = found.path().zip(old.found.path()).filter(|(now, before)| now != before) {
+            let [now, before] = [now, before].map(|path| self.site.boundary.show(path));
+            self.state.lock().announcement =
+                Some(format!("{now} now gives the compiler's flags, in place of {before}"));
         }
         let _phase = self.activity.begin("reading the compile database", 0);
         let toolchain = (!forced).then(|| old.toolchain.clone());

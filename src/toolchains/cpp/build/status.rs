@@ -62,11 +62,6 @@ impl Build {
         }
     }
 
-    /// How often the database was read again.
-    pub fn refreshes(&self) -> usize {
-        self.state.lock().refreshes
-    }
-
     /// Why the database cannot be used, with the remedy.
     pub fn problem(&self) -> Option<String> {
         self.baseline().sources.commands.problem.clone()

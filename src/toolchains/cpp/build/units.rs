@@ -1,6 +1,6 @@
-//! Which files a project has, and which of them see each other.
+//! Which files a project has, and what they import.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -13,21 +13,6 @@ use crate::toolchains::cpp::modules::freshness_of_build;
 use crate::toolchains::cpp::{Freshness, Unit};
 
 impl Build {
-    /// The files that a change to `file` reaches with no `#include` to show it, each with its distance from 1.
-    ///
-    /// These are its importers, direct or not, and those of the module that it was before the overlays. For a header,
-    /// they are the sources that a flag forces it into, and the units that include it with all their importers.
-    pub fn dependents(&self, file: &Path, overlays: &Overlays) -> Vec<(PathBuf, usize)> {
-        let view = self.view(overlays);
-        let mut dependents = Vec::from_iter(view.sources.forced_into(file).map(|source| (source.to_owned(), 1)));
-        if self.is_modular(&view.sources) {
-            let former = self.baseline().sources.unit(file);
-            dependents.extend(view.sources.importers(file, former.as_ref().and_then(|unit| unit.provides())));
-        }
-        dependents.sort_by_key(|(_, distance)| *distance);
-        dependents
-    }
-
     /// Whether some unit needs the file's BMI.
     pub fn is_imported(&self, file: &Path, overlays: &Overlays) -> bool {
         let view = self.view(overlays);
@@ -60,10 +45,5 @@ impl Build {
     /// The state of the BMI that the user's build makes of a unit.
     pub fn freshness(&self, unit: &Unit) -> Freshness {
         freshness_of_build(&self.baseline().sources, unit)
-    }
-
-    /// The database's sources.
-    pub fn listed(&self) -> Vec<PathBuf> {
-        self.baseline().sources.commands.listed().map(|(file, _)| file.to_owned()).collect()
     }
 }

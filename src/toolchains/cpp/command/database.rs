@@ -1,5 +1,6 @@
 //! Finding and reading `compile_commands.json`, `compile_flags.txt` and response files.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -54,45 +55,61 @@ struct Record {
     command: Option<String>,
 }
 
-/// The build folder's database if one is given. Else the newest in the usual places at `root`, or nearest above it.
-pub fn find_database(site: &Site, root: &Path, build_directory: Option<&Path>) -> Description {
-    let newest = |folders: Vec<PathBuf>| {
-        let stamped = |name: &'static str| {
-            let files = folders.iter().rev().map(move |folder| folder.join(name));
-            files.filter_map(|file| Some((Stamp::at(&file)?.modified, file))).max_by_key(|(modified, _)| *modified)
+/// The build folder's database if one is given. Else one in the usual places at `root`, or nearest above it: one that
+/// leaves assertions on, then the one that `leads` so far, then the newest.
+pub fn find_database(site: &Site, root: &Path, build_directory: Option<&Path>, leads: Option<&Path>) -> Description {
+    let best = |folders: Vec<PathBuf>| {
+        let best_named = |name: &str| {
+            let files = folders.iter().rev().map(|folder| folder.join(name));
+            let stamped = Vec::from_iter(files.filter_map(|file| Some((Stamp::at(&file)?.modified, file))));
+            let rank = |(modified, file): &&(i64, PathBuf)| {
+                (stamped.len() > 1 && !start_of(file).contains("NDEBUG"), leads == Some(&site.real(file)), *modified)
+            };
+            stamped.iter().max_by_key(rank).map(|(_, file)| file.clone())
         };
-        let database = stamped(DATABASE).map(|(_, file)| Description::Database(site.real(&file)));
-        database.or_else(|| stamped(FIXED_FLAGS).map(|(_, file)| Description::FixedFlags(file)))
+        let database = best_named(DATABASE).map(|file| Description::Database(site.real(&file)));
+        database.or_else(|| best_named(FIXED_FLAGS).map(Description::FixedFlags))
     };
     if let Some(folder) = build_directory {
-        return newest(vec![folder.to_owned()]).unwrap_or_else(|| Description::Nothing(folder.to_owned()));
+        return best(vec![folder.to_owned()]).unwrap_or_else(|| Description::Nothing(folder.to_owned()));
     }
     let found = root.ancestors().take_while(|folder| site.holds(folder)).find_map(|folder| {
         let named = Config::read(folder).ok().and_then(|config| config.database);
-        named.and_then(|named| newest(vec![named])).or_else(|| newest(usual_places(folder)))
+        named.and_then(|named| best(vec![named])).or_else(|| best(usual_places(folder)))
     });
     found.unwrap_or_else(|| Description::Nothing(root.to_owned()))
 }
 
-fn find_at_root(boundary: &Boundary, options: &Options) -> Description {
+/// The databases beside the leading one.
+pub fn other_databases(site: &Site, root: &Path, leading: &Description) -> Vec<Description> {
+    let files = usual_places(root).into_iter().map(|folder| folder.join(DATABASE)).filter(|file| file.is_file());
+    let real: BTreeSet<_> = files.map(|file| site.real(&file)).collect();
+    real.into_iter().map(Description::Database).filter(|other| other != leading).collect()
+}
+
+fn find_natively(boundary: &Boundary, root: &Path, options: &Options) -> Description {
     let site = Site { boundary: boundary.clone(), launcher: Launcher::native(boundary) };
-    find_database(&site, boundary.root(), options.build_directory.as_deref())
+    find_database(&site, root, options.build_directory.as_deref(), None)
 }
 
-/// Whether the workspace's root has a compile database.
-pub fn has_database(boundary: &Boundary, options: &Options) -> bool {
-    find_at_root(boundary, options).path().is_some()
+pub fn has_database_at(boundary: &Boundary, root: &Path, options: &Options) -> bool {
+    find_natively(boundary, root, options).path().is_some()
 }
 
-/// Whether the workspace's database names its folders as Linux does. Only its start is read.
-pub fn is_configured_on_linux(boundary: &Boundary, options: &Options) -> bool {
-    let Description::Database(path) = find_at_root(boundary, options) else { return false };
+/// Enough of a database for its first commands. Empty where it cannot be read.
+fn start_of(database: &Path) -> String {
     let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(1 << 18).read_to_end(&mut start));
-    start.retain(|byte| !byte.is_ascii_whitespace());
-    let directory = String::from_utf8_lossy(&start).split_once(r#""directory":""#).map(|(_, rest)| rest.to_owned());
+    File::open(database).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).ok();
+    String::from_utf8_lossy(&start).into_owned()
+}
+
+/// Whether the workspace's database names its folders as Linux does.
+pub fn is_configured_on_linux(boundary: &Boundary, options: &Options) -> bool {
+    let Description::Database(path) = find_natively(boundary, boundary.root(), options) else { return false };
+    let start: String = start_of(&path).split_ascii_whitespace().collect();
+    let directory = start.split_once(r#""directory":""#).map(|(_, rest)| rest);
     // CMake on Windows writes a network path as `//server/share`.
-    read.is_ok() && directory.is_some_and(|directory| directory.starts_with('/') && !directory.starts_with("//"))
+    directory.is_some_and(|directory| directory.starts_with('/') && !directory.starts_with("//"))
 }
 
 fn usual_places(root: &Path) -> Vec<PathBuf> {
@@ -254,12 +271,12 @@ mod tests {
             let file = std::fs::File::options().write(true).open(site.boundary.root().join(name)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(age as u64 * 10)).unwrap();
         }
-        find_database(&site, site.boundary.root(), None).path().map(|path| site.boundary.show(path))
+        find_database(&site, site.boundary.root(), None, None).path().map(|path| site.boundary.show(path))
     }
 
     fn read(database: &str, others: &[(&str, &str)]) -> Result<Vec<Entry>, String> {
         let (_scratch, site) = Site::with_files(&[&[(DATABASE, database)], others].concat());
-        find_database(&site, site.boundary.root(), None).read(&site, site.boundary.root(), &mut Vec::new())
+        find_database(&site, site.boundary.root(), None, None).read(&site, site.boundary.root(), &mut Vec::new())
     }
 
     #[test]

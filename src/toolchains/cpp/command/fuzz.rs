@@ -23,7 +23,7 @@ fn no_command_or_modmap_gets_a_plugin_or_an_output_through() {
         let database = json!([entry(text), entry("c++ @a.modmap"), entry("g++ -fmodule-mapper=a.modmap")]);
         std::fs::write(root.join("compile_commands.json"), database.to_string()).unwrap();
         std::fs::write(root.join("a.modmap"), text).unwrap();
-        for entry in find_database(&site, root, None).read(&site, root, &mut Vec::new()).unwrap_or_default() {
+        for entry in find_database(&site, root, None, None).read(&site, root, &mut Vec::new()).unwrap_or_default() {
             let translated = msvc::translate(&entry.driver, &entry.arguments, |word| word == "a.cpp");
             for flag in [entry.arguments, translated].iter().flat_map(|arguments| Flags::read(arguments).kept) {
                 let (Flag::Alone(name) | Flag::Valued(name, _)) = &flag;

@@ -14,7 +14,7 @@ mod toolchain;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use database::{find_database, has_database, is_configured_on_linux};
+pub use database::{find_database, has_database_at, is_configured_on_linux, other_databases};
 pub use table::Commands;
 pub use toolchain::Clang;
 
@@ -37,6 +37,8 @@ pub struct Command {
     pub products: Products,
     /// Whether these are the build's very flags, for a clang of clangd's version.
     pub native: bool,
+    /// The build's compiler is GCC or MSVC.
+    pub is_foreign: bool,
     pub caveats: Vec<Caveat>,
 }
 
@@ -76,6 +78,13 @@ impl Command {
         if let Some(at) = self.flags.windows(2).position(|pair| FORCING.contains(&&*pair[0]) && pair[1] == header) {
             self.flags.drain(at..at + 2);
         }
+    }
+
+    /// The flags that decide which code is compiled and what is an error in it.
+    pub fn meaning(&self) -> impl PartialEq {
+        let is_idle =
+            |flag: &&String| ["-O", "-g", "-fPI", "-fpi", "-fvisibility"].iter().any(|it| flag.starts_with(it));
+        (Vec::from_iter(self.flags.iter().filter(|flag| !is_idle(flag))), &self.standard, &self.language)
     }
 
     pub fn all_flags(&self) -> Vec<String> {

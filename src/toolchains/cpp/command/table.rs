@@ -83,6 +83,14 @@ impl Commands {
         self.witnesses.lock().clone()
     }
 
+    /// Those of the witnesses that a build does not rewrite as it runs.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let is_product = |path: &PathBuf| {
+            path.extension().is_some_and(|it| ["pcm", "gcm", "ifc", "modmap"].iter().any(|end| it == *end))
+        };
+        self.witnesses().into_iter().map(|(path, _)| path).filter(|path| !is_product(path)).collect()
+    }
+
     pub fn is_current(&self) -> bool {
         self.witnesses.lock().iter().all(|(path, stamp)| Stamp::at(path) == *stamp)
     }
@@ -175,6 +183,7 @@ impl Commands {
             let name = entry.file.file_name().unwrap_or_default().to_string_lossy();
             arguments = msvc::translate(&driver, &arguments, |argument| argument.ends_with(&*name));
         }
+        command.is_foreign = is_msvc && !driver.contains("clang") || matches!(kind, Driver::Gcc(_));
         let mut flags = Flags::read(&arguments);
         if let Driver::Gcc(own) = kind {
             command.flags.clone_from(own);
@@ -285,7 +294,7 @@ mod tests {
     async fn borrowed(files: &[(&str, &str)], file: &str) -> (String, Vec<Caveat>) {
         let (_scratch, site) = Site::with_files(files);
         let (root, file) = (site.boundary.root(), site.boundary.root().join(file));
-        let commands = Commands::read(&site, root, find_database(&site, root, None), None, None).await;
+        let commands = Commands::read(&site, root, find_database(&site, root, None, None), None, None).await;
         let command = commands.borrow(&file, commands.neighbours(&file).first().map(|(lender, _)| *lender), true);
         let defines = command.flags.into_iter().filter(|flag| flag.starts_with("-D"));
         let words: Vec<_> = [command.language].into_iter().chain(command.standard).chain(defines).collect();

@@ -3,7 +3,7 @@
 //! Nothing here runs a program, so an import under `#if` counts as made.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -125,7 +125,7 @@ impl Sources {
     }
 
     /// For a header, a file that includes it. For a module unit, another unit of its module. Else the nearest.
-    fn lender(&self, file: &Path) -> Option<&Path> {
+    pub fn lender(&self, file: &Path) -> Option<&Path> {
         let neighbours = self.commands.neighbours(file);
         let mut tried = neighbours.iter().take(INCLUDERS_TRIED);
         let related = if FileKind::of(file).is_none_or(FileKind::is_header) {
@@ -160,17 +160,6 @@ impl Sources {
             let real = self.site.real(&path);
             self.text(&real).map(|text| (real, text))
         })
-    }
-
-    /// The listed files whose commands force `header` in, as those with a precompiled header do.
-    pub fn forced_into(&self, header: &Path) -> impl Iterator<Item = &Path> {
-        let mut known: HashMap<&Search, bool> = HashMap::new();
-        let forcing = self.commands.listed().filter(move |(source, command)| {
-            let search = &command.search;
-            let forces = || search.forced.iter().any(|name| self.is_brought_by(header, (source, name), search));
-            !search.forced.is_empty() && *known.entry(search).or_insert_with(forces)
-        });
-        forcing.map(|(source, _)| source)
     }
 
     /// Whether `header` is the one that `source` gets by that name, or is included by that one.
@@ -254,37 +243,5 @@ impl Sources {
         let mut files: Vec<&Path> = providers.get(module).into_iter().flatten().map(PathBuf::as_path).collect();
         files.sort_by_key(|file| Reverse((is_mapped(file), self.is_listed(file), closeness(file, importer))));
         files
-    }
-
-    /// The units that a change to `file` reaches through imports, each with the number of imports between.
-    ///
-    /// `file` is a unit or a header. `former` is the module that it provided before the change.
-    pub fn importers(&self, file: &Path, former: Option<&str>) -> BTreeMap<PathBuf, usize> {
-        let units = self.units();
-        let mut importing: HashMap<&str, Vec<&Unit>> = HashMap::new();
-        for unit in &units {
-            for import in &unit.imports {
-                if let Imported::Module(name) = &import.what {
-                    importing.entry(name).or_default().push(unit);
-                }
-            }
-        }
-        let mut reached = BTreeMap::new();
-        let mut pending: VecDeque<(&str, usize)> = former.map(|name| (name, 0)).into_iter().collect();
-        let own = units.iter().filter(|unit| unit.file == file);
-        pending.extend(own.filter_map(|unit| Some((unit.provides()?, 0))));
-        for unit in units.iter().filter(|unit| unit.headers.iter().any(|header| header == file)) {
-            reached.insert(unit.file.clone(), 1);
-            pending.extend(unit.provides().map(|name| (name, 1)));
-        }
-        while let Some((name, distance)) = pending.pop_front() {
-            for unit in importing.remove(name).unwrap_or_default() {
-                if unit.file != file && !reached.contains_key(&unit.file) {
-                    reached.insert(unit.file.clone(), distance + 1);
-                    pending.extend(unit.provides().map(|name| (name, distance + 1)));
-                }
-            }
-        }
-        reached
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::bmi::{ALLOW_HEADER_UNITS, Bmi};
-use super::compiler::{CORES, Job, Ran};
+use super::compiler::{CORES, Input, Job, Ran};
 use super::memo::{Memo, Pending};
 use super::resolve::{Node, Origin, Resolved};
 use super::store::{IN_USE, Variant};
@@ -130,7 +130,7 @@ impl View {
         Ok(flags)
     }
 
-    fn for_clangd(&self, file: &Path, command: &Command, language: &str, modules: Vec<String>) -> CompileCommand {
+    pub fn for_clangd(&self, file: &Path, command: &Command, language: &str, modules: Vec<String>) -> CompileCommand {
         let guest = |path| self.sources.site.launcher.to_guest(path);
         // clangd must find the standard library that the BMIs were built with.
         let clang = self.clang().filter(|_| language == "c++-module" || !modules.is_empty());
@@ -138,6 +138,21 @@ impl View {
         arguments.extend(command.all_flags().into_iter().chain(modules));
         arguments.extend(["-ferror-limit=0".to_owned(), format!("-x{language}"), guest(file)]);
         CompileCommand { working_directory: guest(&command.directory), compilation_command: arguments }
+    }
+
+    pub async fn files_read(&self, unit: &Path) -> Option<Vec<PathBuf>> {
+        let command = self.sources.command(unit);
+        let language = command.language.trim_end_matches("-module");
+        let job = Job {
+            command: &command,
+            input: Input::File(unit),
+            language,
+            action: ["-E", "-w"].map(String::from).into(),
+        };
+        match self.run(self.clang()?, &job).await.ok()? {
+            (Ran::Made { read, .. }, _) => Some(read),
+            (Ran::Failed { .. }, _) => None,
+        }
     }
 
     /// A hash of all that is known to go into a job before it runs.

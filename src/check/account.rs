@@ -1,0 +1,61 @@
+//! All that a check found, as plain data: what `decide` needs, and nothing that could be asked.
+
+use std::collections::BTreeMap;
+
+use super::finding::Finding;
+use super::judge::Unfinished;
+use super::reach::Proof;
+use crate::files::WorkspacePath;
+
+/// What stands behind one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// By this judge, as it will be written.
+    Judged(String),
+    /// The draft deletes it, and whatever could see it has an entry of its own.
+    Gone,
+    /// Prose or data that no toolchain reads. It needs no judge, and has none for this reason.
+    Inert(String),
+    /// Nobody can judge it, for this reason.
+    Blind(String),
+    /// It must be judged and was not. `None` where nobody was asked.
+    Owed(Option<Unfinished>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub is_edited: bool,
+    pub coverage: Coverage,
+}
+
+#[derive(Debug, Default)]
+pub struct Account {
+    /// One for each file of the draft, and for each that reach did not skip.
+    pub entries: BTreeMap<WorkspacePath, Entry>,
+    /// Whatever else was left out: the reason, and the place as replies show it.
+    pub gaps: Vec<(String, String)>,
+    pub introduced: Vec<Finding>,
+    /// Errors that the edit is not to blame for, each with the reason.
+    pub excused: Vec<(Finding, &'static str)>,
+    pub warnings: Vec<Finding>,
+    pub notes: Vec<String>,
+    pub fixed: usize,
+    pub skipped: BTreeMap<Proof, usize>,
+    /// The gate had a grammar for some edited file.
+    pub any_parsed: bool,
+    /// Every edited file is data, of which the syntax is all that there is to check.
+    pub only_data: bool,
+}
+
+impl Account {
+    pub fn gap(&mut self, path: &WorkspacePath, reason: impl Into<String>) {
+        self.gaps.push((reason.into(), path.to_string()));
+    }
+
+    pub fn judge_of(&self, path: &WorkspacePath) -> Option<&str> {
+        match &self.entries.get(path)?.coverage {
+            Coverage::Judged(judge) => Some(judge),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! The one pipeline: a snapshot and a draft, through reach and a judge, to a ledger and a verdict.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::account::{Account, Coverage, Entry};
+use super::decide::decide;
+use super::gate::Gate;
+use super::graph::Graph;
+use super::inert::is_inert;
+use super::judge::{Answer, Hearing, Judge, Judgement, Side};
+use super::ledger::{Judgements, Ledger};
+use super::memory::{Memory, Present};
+use super::reach::{Facts, Graphs, Reach, Stake, Survey, concerns};
+use super::rounds::{Rounds, Thoroughness};
+use super::toolchain::Toolchain;
+use super::verdict::{CheckLevel, Verdict};
+use super::weigh::Due;
+use crate::activity::Activity;
+use crate::error::Error;
+use crate::files::{Draft, Overlays, Snapshot, Texts, WorkspacePath};
+
+const SETTINGS: &str = "what a change to the project's settings or data does to its code is not checked; run the build";
+
+/// The toolchains of a workspace, and what earlier checks have learnt.
+pub struct Checker {
+    toolchains: Vec<Arc<dyn Toolchain>>,
+    activity: Activity,
+    graphs: Graphs,
+    facts: Facts,
+    memory: Memory,
+}
+
+/// One draft against one snapshot.
+pub struct Case<'a> {
+    pub snapshot: &'a Snapshot,
+    pub draft: &'a Draft,
+    pub level: CheckLevel,
+    pub judge: &'a dyn Judge,
+    pub deadline: Instant,
+}
+
+/// The draft's files by the index of their toolchain, and by worktree.
+type Parts<'a> = BTreeMap<(usize, Option<PathBuf>), Vec<&'a WorkspacePath>>;
+
+impl Checker {
+    /// A file belongs to the first toolchain that owns it.
+    pub fn new(toolchains: Vec<Arc<dyn Toolchain>>, activity: Activity) -> Self {
+        Self { toolchains, activity, graphs: Graphs::default(), facts: Facts::default(), memory: Memory::default() }
+    }
+
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.toolchains.iter().flat_map(|toolchain| toolchain.inputs()).collect()
+    }
+
+    /// The graph that holds a file. `None` for one that no toolchain owns.
+    pub async fn graph(
+        &self,
+        snapshot: &Snapshot,
+        overlays: &Overlays,
+        path: &Path,
+    ) -> Result<Option<Arc<Graph>>, Error> {
+        let Some(owner) = self.owner(path) else { return Ok(None) };
+        let worktree = snapshot.worktree_of(path);
+        let texts = Texts { snapshot, overlays, worktree: worktree.as_deref() };
+        self.graphs.of(&self.toolchains[owner], texts).await.map(Some)
+    }
+
+    /// Takes judgements of the disk as baselines for later checks.
+    pub fn remember(&self, snapshot: &Snapshot, judgements: Vec<(WorkspacePath, Arc<Judgement>)>) {
+        let (disk, toolchains) = (Overlays::new(), &self.toolchains);
+        let present = Present { snapshot, overlays: &disk, side: Side::Before, toolchains, reaches: &[] };
+        let by_file = self.memory.recall(&present).into_iter().chain(judgements).collect();
+        self.memory.keep(Judgements { premise: snapshot.premise(&disk), by_file });
+    }
+
+    /// Whether something has moved since a check that could change its verdict.
+    pub fn is_outdated(&self, ledger: &Ledger, draft: &Draft, snapshot: &Snapshot) -> bool {
+        let involved =
+            Vec::from_iter(draft.paths().filter_map(|path| self.owner(path)).map(|it| &*self.toolchains[it]));
+        let matters = |path: &PathBuf| involved.iter().any(|toolchain| concerns(*toolchain, path));
+        // A change to one of the draft's own files is a conflict, which the commit finds.
+        let moved = snapshot.moved_since(&ledger.after.premise, &draft.overlays());
+        !involved.is_empty() && moved.is_none_or(|moved| moved.iter().any(matters))
+    }
+
+    fn owner(&self, path: &Path) -> Option<usize> {
+        self.toolchains.iter().position(|toolchain| toolchain.owns(path))
+    }
+
+    pub fn has_toolchain(&self, path: &Path) -> bool {
+        self.owner(path).is_some()
+    }
+
+    /// For a draft whose check needs no other file. `reason` says why a file has no judge.
+    pub fn check_alone(
+        &self,
+        draft: &Draft,
+        level: CheckLevel,
+        reason: impl Fn(&WorkspacePath) -> Option<String>,
+    ) -> Verdict {
+        let entry = |path: &WorkspacePath| {
+            let reason = level.reason_not_to_ask().map(str::to_owned).or_else(|| reason(path)).unwrap_or_default();
+            (path.clone(), Entry { is_edited: true, coverage: Coverage::Blind(reason) })
+        };
+        let mut account = Account { entries: draft.paths().map(entry).collect(), ..Account::default() };
+        if level != CheckLevel::Off {
+            Gate::run(draft).enter(draft, &Ledger::default(), &mut account);
+        }
+        decide(account, level)
+    }
+
+    pub async fn check(&self, case: &Case<'_>, ledger: &mut Ledger) -> Result<Verdict, Error> {
+        let Case { snapshot, draft, level, .. } = *case;
+        let gate = Gate::run(draft);
+        let mut obstacles = HashMap::new();
+        for path in draft.paths() {
+            let obstacle = match level.reason_not_to_ask() {
+                Some(reason) => Some(Answer::Blind(reason.to_owned())),
+                None => case.judge.obstacle(path).await,
+            };
+            obstacles.extend(obstacle.map(|obstacle| (path.clone(), obstacle)));
+        }
+        let (originals, overlays) = (draft.originals(), draft.overlays());
+        let (parts, mut reaches) = (self.parts(case, &obstacles), Vec::new());
+        for ((toolchain, worktree), edited) in &parts {
+            let toolchain = &self.toolchains[*toolchain];
+            let [before, after] =
+                [&originals, &overlays].map(|overlays| Texts { snapshot, overlays, worktree: worktree.as_deref() });
+            let (edited, graphs, facts) = (edited.clone(), &self.graphs, &self.facts);
+            let survey = Survey { toolchain, before, after, draft, edited, graphs, facts };
+            let is_hopeless = |path: &&WorkspacePath| obstacles.contains_key(*path) && !toolchain.is_fragment(path);
+            reaches.push(
+                if !level.asks_servers() || (!survey.edited.is_empty() && survey.edited.iter().all(is_hopeless)) {
+                    Reach { deletions: survey.deletions().await?, ..survey.nothing_reached() }
+                } else {
+                    survey.reach().await?
+                },
+            );
+        }
+        self.carry_over(snapshot, [&originals, &overlays], &reaches, ledger);
+        let thoroughness = match level {
+            CheckLevel::Warn => Thoroughness::All,
+            _ if gate.has_errors() => Thoroughness::EditedFirst,
+            _ => Thoroughness::UntilRejected,
+        };
+        let mut account = self.hear(case, &reaches, obstacles, thoroughness, ledger).await?;
+        gate.enter(draft, ledger, &mut account);
+        if account.introduced.is_empty() && level.asks_servers() {
+            let objections = self.toolchains.iter().flat_map(|toolchain| toolchain.objections(&snapshot.reader, draft));
+            account.introduced.extend(objections);
+        }
+        if case.judge.is_provisional(draft) {
+            ledger.after.by_file.clear();
+        }
+        if level.asks_servers() {
+            let is_known =
+                account.entries.values().all(|it| !it.is_edited || !matches!(it.coverage, Coverage::Blind(_)));
+            self.memory.keep_ledger(ledger, |path| is_known && !account.entries.contains_key(path));
+        }
+        let verdict = decide(account, level);
+        if verdict.unfinished.is_none() {
+            ledger.forget_what_an_install_could_mend();
+        }
+        Ok(verdict)
+    }
+
+    /// Beside code that can be judged, a toolchain also takes part for a file that it merely reads.
+    fn parts<'a>(&self, case: &Case<'a>, obstacles: &HashMap<WorkspacePath, Answer>) -> Parts<'a> {
+        let (mut parts, is_judged) = (Parts::new(), obstacles.len() < case.draft.files.len());
+        for path in case.draft.paths() {
+            let worktree = case.snapshot.worktree_of(path);
+            if let Some(owner) = self.owner(path) {
+                parts.entry((owner, worktree)).or_default().push(path);
+                continue;
+            }
+            let readers = self.toolchains.iter().enumerate().filter(|(_, it)| is_judged && it.may_read(path));
+            for (reader, _) in readers {
+                parts.entry((reader, worktree.clone())).or_default();
+            }
+        }
+        parts
+    }
+
+    /// Keeps of the ledger what still holds, and adds the baselines that earlier checks left.
+    fn carry_over(&self, snapshot: &Snapshot, texts: [&Overlays; 2], reaches: &[Reach<'_>], ledger: &mut Ledger) {
+        for (side, overlays) in [Side::Before, Side::After].into_iter().zip(texts) {
+            let present = Present { snapshot, overlays, side, toolchains: &self.toolchains, reaches };
+            let remembered = if side == Side::Before { self.memory.recall(&present) } else { Vec::new() };
+            let by_file = remembered.into_iter().chain(present.still_holding(ledger.side(side))).collect();
+            *ledger.side(side) = Judgements { premise: snapshot.premise(overlays), by_file };
+        }
+    }
+
+    async fn hear(
+        &self,
+        case: &Case<'_>,
+        reaches: &[Reach<'_>],
+        obstacles: HashMap<WorkspacePath, Answer>,
+        thoroughness: Thoroughness,
+        ledger: &mut Ledger,
+    ) -> Result<Account, Error> {
+        let Case { snapshot, draft, judge, deadline, .. } = *case;
+        let edited = draft.candidates().filter(|(path, _)| !obstacles.contains_key(*path)).filter_map(|(path, _)| {
+            Some(Due { path: path.clone(), stake: Stake::Edited, reach: reaches.iter().find(|it| it.covers(path))? })
+        });
+        let mut files: Vec<_> = edited.collect();
+        for reach in reaches {
+            files.extend(reach.dependents.iter().map(|(path, stake)| Due { path: path.clone(), stake: *stake, reach }));
+        }
+        files.sort_by_key(|due| due.stake);
+        let mut overlays = draft.overlays();
+        overlays.extend(reaches.iter().flat_map(|reach| reach.deletions.stand_ins.clone()));
+        let phase = self.activity.begin("checking the edit", files.len());
+        let graphs = reaches.iter().filter_map(Reach::graph).collect();
+        let hearing = Hearing { draft, overlays: &overlays, graphs, phase: &phase, deadline };
+        let mut rounds = Rounds { judge, hearing, ledger, failures: HashMap::new(), fresh: HashSet::new() };
+        let mut account = rounds.run(&files, thoroughness).await?;
+        rounds.hearing.deadline = deadline;
+        judge.explain(&rounds.hearing, &mut account.introduced).await;
+
+        for (path, change) in &draft.files {
+            let coverage = match obstacles.get(path) {
+                Some(Answer::Unfinished(cause)) => Coverage::Owed(Some(cause.clone())),
+                Some(Answer::Blind(reason)) if case.level.asks_servers() => {
+                    self.without_judge(path, reason, draft, reaches, &account)
+                }
+                Some(Answer::Blind(reason)) => Coverage::Blind(reason.clone()),
+                _ if change.after.is_none() => Coverage::Gone,
+                _ => Coverage::Owed(None),
+            };
+            account.entries.entry(path.clone()).or_insert(Entry { is_edited: true, coverage });
+        }
+        for reach in reaches {
+            let shown = |(path, reason): &(PathBuf, String)| (reason.clone(), snapshot.boundary().show(path));
+            account.gaps.extend(reach.blind.iter().map(shown));
+            reach.skipped.iter().for_each(|(proof, files)| *account.skipped.entry(*proof).or_default() += files);
+            account.introduced.splice(..0, reach.deletions.dangling.iter().cloned());
+        }
+        Ok(account)
+    }
+
+    /// What stands behind an edited file that no judge takes on its own.
+    fn without_judge(
+        &self,
+        path: &WorkspacePath,
+        reason: &str,
+        draft: &Draft,
+        reaches: &[Reach<'_>],
+        account: &Account,
+    ) -> Coverage {
+        let includers = reaches.iter().filter_map(|reach| reach.includers.get(path)).flatten();
+        let is_imported = || reaches.iter().filter_map(Reach::graph).any(|graph| graph.links_to(path).next().is_some());
+        let is_setting = || self.toolchains.iter().any(|it| it.changes_settings(path, &draft.files[path]));
+        let is_beside_code = account.entries.values().any(|entry| matches!(entry.coverage, Coverage::Judged(_)));
+        match includers.into_iter().find_map(|unit| account.judge_of(unit)) {
+            Some(judge) => Coverage::Judged(judge.to_owned()),
+            None if self.owner(path).is_some() => Coverage::Blind(reason.to_owned()),
+            None if is_setting() || is_imported() => {
+                Coverage::Blind(if is_beside_code { SETTINGS } else { reason }.to_owned())
+            }
+            None if is_inert(path) || self.toolchains.iter().any(|it| it.may_read(path)) => {
+                Coverage::Inert(reason.to_owned())
+            }
+            None => Coverage::Blind(reason.to_owned()),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Whoever says what is wrong with a file: a language server, or a toolchain's own checker.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tokio::time::Instant;
+
+use super::finding::Finding;
+use super::graph::Graph;
+use crate::activity::PhaseGuard;
+use crate::error::Error;
+use crate::files::{Draft, Overlays, WorkspacePath};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+/// What a judge is shown of one check.
+pub struct Hearing<'a> {
+    pub draft: &'a Draft,
+    /// The draft's texts, with stand-ins for the files that it deletes.
+    pub overlays: &'a Overlays,
+    /// With the draft.
+    pub graphs: Vec<&'a Graph>,
+    pub phase: &'a PhaseGuard,
+    pub deadline: Instant,
+}
+
+/// What a judge said of one text of one file.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub judge: String,
+    /// Hints are dropped.
+    pub findings: Vec<Finding>,
+    /// The lines of code that is switched off, and so was not checked.
+    pub skipped: Vec<RangeInclusive<u32>>,
+    /// Why the file is no part of what the judge checks.
+    pub declined: Option<String>,
+    /// Why finding nothing would prove less than it should.
+    pub caveats: Vec<String>,
+    /// What the author of an edit should know, although it weakens no verdict.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    Judged(Arc<Judgement>),
+    /// Nobody can judge the file, for this reason.
+    Blind(String),
+    Unfinished(Unfinished),
+}
+
+/// A judgement that should have come, and did not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unfinished {
+    pub reason: String,
+    /// Only time was lacking.
+    pub is_late: bool,
+}
+
+#[async_trait(?Send)]
+pub trait Judge {
+    /// What keeps it from judging this file at all, known before it is asked.
+    async fn obstacle(&self, path: &WorkspacePath) -> Option<Answer>;
+
+    /// One answer for each file, in their order.
+    async fn judge(&self, hearing: &Hearing<'_>, side: Side, files: &[WorkspacePath]) -> Result<Vec<Answer>, Error>;
+
+    /// Adds what helps to mend the errors of a rejection.
+    async fn explain(&self, hearing: &Hearing<'_>, errors: &mut [Finding]);
+
+    /// Whether it sees this draft less well than it would if the draft were about to be written.
+    fn is_provisional(&self, draft: &Draft) -> bool;
+}
+
+impl Judgement {
+    pub fn empty(judge: &str) -> Self {
+        let (findings, skipped, declined, caveats, notes) = Default::default();
+        Self { judge: judge.to_owned(), findings, skipped, declined, caveats, notes }
+    }
+
+    /// Why the findings say nothing of the rest of the file.
+    pub fn blocker(&self) -> Option<String> {
+        let fatal = self.findings.iter().find(|finding| finding.fatal).map(|finding| {
+            format!("{} cannot see past an earlier error ({}); mend that first", self.judge, finding.message)
+        });
+        self.declined.clone().or(fatal)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_error())
+    }
+
+    /// With what was found in the same text under another command. Only code that both skip stays skipped.
+    pub fn joined(mut self, other: Self) -> Self {
+        let is_known =
+            |new: &&Finding| self.findings.iter().any(|old| (&old.range, &old.message) == (&new.range, &new.message));
+        let further: Vec<_> = other.findings.iter().filter(|finding| !is_known(finding)).cloned().collect();
+        self.findings.extend(further);
+        self.findings.sort_by_key(|finding| finding.range.start);
+        let both = |own: &RangeInclusive<u32>| {
+            let shared = other.skipped.iter().map(|its| *own.start().max(its.start())..=*own.end().min(its.end()));
+            shared.filter(|lines| !lines.is_empty()).collect::<Vec<_>>()
+        };
+        self.skipped = self.skipped.iter().flat_map(both).collect();
+        self.caveats.extend(other.caveats.into_iter().filter(|it| !self.caveats.contains(it)).collect::<Vec<_>>());
+        self.declined = self.declined.or(other.declined);
+        self
+    }
+}
+
+impl From<Error> for Answer {
+    fn from(error: Error) -> Self {
+        if error.is_no_server() || matches!(error, Error::File(_) | Error::Unjudgeable(_)) {
+            return Self::Blind(error.to_string());
+        }
+        Self::Unfinished(Unfinished { reason: error.to_string(), is_late: error.is_late() })
+    }
+}

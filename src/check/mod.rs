@@ -1,0 +1,29 @@
+//! From a draft to a verdict: reach, judges, ledger, decide. Names no language.
+
+mod account;
+mod checker;
+mod compare;
+mod decide;
+mod declaration;
+mod finding;
+mod gate;
+mod graph;
+mod inert;
+mod judge;
+mod ledger;
+mod memory;
+mod reach;
+mod rounds;
+mod toolchain;
+mod verdict;
+mod weigh;
+
+pub use checker::{Case, Checker};
+pub use declaration::{Declaration, Exposure, Form, Takes};
+pub use finding::Finding;
+pub use gate::syntax_errors;
+pub use graph::{Graph, Link, Standing, To, Way};
+pub use judge::{Answer, Hearing, Judge, Judgement, Side};
+pub use ledger::Ledger;
+pub use toolchain::{Suspect, Toolchain, Weight};
+pub use verdict::{CheckLevel, Grade, Status, Verdict};

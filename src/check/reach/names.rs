@@ -1,0 +1,69 @@
+//! The names by which code that nobody judges could notice a change.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use similar::DiffTag;
+
+use crate::files::{FileChange, line_diff};
+use crate::ops::File;
+use crate::syntax::{Kind, Parsed, Symbol, encloses};
+use crate::text::{Word, Words};
+
+/// Whatever holds an affected type is affected too, so the spread through types soon covers a project. These are the
+/// names that changed themselves, and those that stand for them.
+#[derive(Default)]
+pub struct Names {
+    pub shared: BTreeSet<Word>,
+    /// Those that mean something only in one file.
+    pub own: HashMap<Arc<Path>, BTreeSet<Word>>,
+}
+
+impl Names {
+    pub fn are_among(&self, file: &Path, words: &Words) -> bool {
+        words.has_any(&self.shared) || words.has_any(self.own.get(file).into_iter().flatten())
+    }
+}
+
+/// The innermost symbols that the changed lines touch. With `loose`, also the words of lines outside all symbols.
+pub fn touched(change: &FileChange, loose: bool) -> BTreeSet<Word> {
+    let sides = [&change.before, &change.after];
+    let [old, new] = sides.map(|file| file.as_ref().map_or("", |file| file.source().text()));
+    let diff = line_diff(old, new);
+    let mut names = BTreeSet::new();
+    for (_, old, new) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|hunk| hunk.0 != DiffTag::Equal) {
+        for (file, lines) in sides.into_iter().zip([old, new]) {
+            if let Some(parsed) = file.as_ref().and_then(File::parsed).filter(|_| !lines.is_empty()) {
+                let source = parsed.source();
+                let bytes = source.line_range(lines.start).start..source.line_range(lines.end - 1).end;
+                names.extend(touched_in(parsed, bytes, loose).into_iter().map(Word::of));
+            }
+        }
+    }
+    names
+}
+
+fn touched_in(file: &Parsed, changed: Range<usize>, loose: bool) -> Vec<&str> {
+    let (outline, mut names) = (file.outline(), Vec::new());
+    let in_range = file.identifiers().skip_while(|word| word.end <= changed.start);
+    for word in in_range.take_while(|word| word.start < changed.end) {
+        let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
+        let around: Vec<_> = around.filter(|symbol| symbol.kind != Kind::Module).collect();
+        let is_in_body = |symbol: &Symbol| symbol.body.as_ref().is_some_and(|body| encloses(&body.range, &word));
+        match around.iter().rfind(|symbol| symbol.kind.is_callable()).or(around.first()) {
+            Some(function) if function.kind.is_callable() && is_in_body(function) && !file.exposes_body(function) => {}
+            Some(symbol) => {
+                names.push(symbol.name.as_str());
+                // A type's users need not spell its fields or its constructor, and its enumerators are no symbols.
+                let is_unspelt =
+                    symbol.kind == Kind::Field || symbol.name == "constructor" || symbol.name.starts_with("__");
+                names.extend(outline.parent(symbol).filter(|_| is_unspelt).map(|owner| owner.name.as_str()));
+                names.extend((symbol.kind == Kind::Enum).then(|| &file.text()[word]));
+            }
+            None => names.extend(loose.then(|| &file.text()[word])),
+        }
+    }
+    names
+}

@@ -1,0 +1,115 @@
+//! What the check must be told of a language's projects.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+
+use super::declaration::Declaration;
+use super::finding::Finding;
+use super::graph::Graph;
+use crate::error::Error;
+use crate::files::{Draft, FileChange, Reader, Texts, WorkspacePath};
+use crate::syntax::Parsed;
+use crate::text::Source;
+
+/// A new error, before it is held against the edit.
+pub struct Suspect<'a> {
+    pub error: &'a Finding,
+    /// It stands on a line that the edit wrote.
+    pub is_written: bool,
+    /// With the draft.
+    pub texts: Texts<'a>,
+    /// `None` where the edit reaches no other file, and so needed none.
+    pub graph: Option<&'a Graph>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Weight {
+    Rejects,
+    /// The project's own toolchain would not object, for this reason.
+    Warning(&'static str),
+    /// It shows only that the judge could not judge the file, for this reason.
+    Blind(String),
+}
+
+/// Each default is the answer of a toolchain that knows nothing, and proves nothing.
+#[async_trait(?Send)]
+pub trait Toolchain: Send + Sync {
+    /// Whether the file is code that it compiles.
+    fn owns(&self, path: &Path) -> bool;
+
+    /// Whether a file that is not its code may still change what it says, as settings and imported data do.
+    fn may_read(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// The extensions of code that can use its names, and that no judge reads.
+    fn foreign_extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The programs that a `#!` line names, for such code in a file with no extension.
+    fn interpreters(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Files and folders beside the sources on which its answers have rested so far.
+    fn inputs(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Every file that it owns, with all that the file can see.
+    async fn graph(&self, texts: Texts<'_>) -> Result<Graph, Error>;
+
+    /// Whether the two texts give the file the same place in the graph.
+    fn links_alike(&self, path: &Path, before: &Source, after: &Source) -> bool;
+
+    /// Whether a file can be compiled as a part of another, which then sees its bodies too.
+    fn includes_text(&self) -> bool {
+        false
+    }
+
+    /// Whether the file is judged only where it is included.
+    fn is_fragment(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Whether what a text search took for an import is one.
+    fn is_import_at(&self, _file: &Parsed, _offset: usize) -> bool {
+        true
+    }
+
+    /// In file order. `None` where nothing is known of them.
+    fn declarations(&self, _path: &Path, _file: &Parsed) -> Option<Vec<Declaration>> {
+        None
+    }
+
+    /// Whether the change is to settings that it reads.
+    fn changes_settings(&self, _path: &Path, _change: &FileChange) -> bool {
+        false
+    }
+
+    /// Errors of the build that its judge does not report.
+    fn objections(&self, _reader: &Reader, _draft: &Draft) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// Why a judge's word on an edited or deleted file would not settle it.
+    async fn doubt(&self, _texts: Texts<'_>, _graph: &Graph, _path: &WorkspacePath) -> Option<String> {
+        None
+    }
+
+    /// No server can be shown a deletion. This is shown instead, where the file's importers now get `successor`.
+    fn stand_in(&self, _texts: Texts<'_>, _gone: &Path, _successor: &Path) -> Option<Source> {
+        None
+    }
+
+    fn weigh(&self, _suspect: &Suspect<'_>) -> Weight {
+        Weight::Rejects
+    }
+
+    /// Whether an error in an included file may come only from compiling that file on its own.
+    fn may_need_context(&self, _error: &Finding) -> bool {
+        true
+    }
+}

@@ -1,0 +1,236 @@
+//! From a ledger to an account: which findings are new, how much each weighs, and what each judgement leaves open.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::account::{Account, Coverage, Entry};
+use super::compare::{Lines, compare};
+use super::finding::Finding;
+use super::graph::Standing;
+use super::judge::{Answer, Judgement};
+use super::ledger::Ledger;
+use super::reach::{Reach, Stake};
+use super::toolchain::{Suspect, Weight};
+use crate::files::{Draft, WorkspacePath};
+use crate::lsp::Severity;
+use crate::ops::File;
+use crate::text::{Word, Words, words_in};
+
+const WRITES_SKIPPED: &str = "the edit touches code that is switched off in this configuration, which the judge skips";
+const NAMES_SKIPPED: &str =
+    "code that is switched off in this configuration spells a changed name; check it in a build that has it on";
+const NEVER_COMPILED: &str = "no build compiles the file, and it did not compile before the edit";
+
+/// A file that must be judged.
+pub struct Due<'a> {
+    pub path: WorkspacePath,
+    pub stake: Stake,
+    pub reach: &'a Reach<'a>,
+}
+
+impl Due<'_> {
+    fn standing(&self) -> Option<&Standing> {
+        self.reach.graph()?.standing(&self.path)
+    }
+
+    /// Those of an included dependent are the including files' to show. It is judged only for what it switches off.
+    fn has_own_findings(&self) -> bool {
+        self.stake == Stake::Edited || self.standing() != Some(&Standing::IncludedWithConditions)
+    }
+}
+
+pub struct Scales<'a> {
+    pub draft: &'a Draft,
+    pub ledger: &'a Ledger,
+    /// Why a file has no judgement, by its path in the draft.
+    pub failures: &'a HashMap<WorkspacePath, Answer>,
+}
+
+impl Scales<'_> {
+    pub fn account(&self, files: &[Due<'_>]) -> Account {
+        let (mut account, mut lines) = (Account::default(), Lines::new(self.draft));
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for due in files {
+            let Some(coverage) = self.coverage(due) else { continue };
+            account.notes.extend(self.candidate(&due.path).into_iter().flat_map(|seen| seen.notes.clone()));
+            if let (Coverage::Judged(_), Some(candidate)) =
+                (&coverage, self.candidate(&due.path).filter(|_| due.has_own_findings()))
+            {
+                let old = self.baseline(&due.path).into_iter().flat_map(|baseline| &baseline.findings);
+                before.extend(old.map(|finding| Finding { path: due.path.clone(), ..finding.clone() }));
+                after.extend(candidate.findings.iter().cloned());
+            }
+            account.entries.insert(due.path.clone(), Entry { is_edited: due.stake == Stake::Edited, coverage });
+        }
+        let comparison = compare(before, after, &mut lines);
+        account.fixed = comparison.fixed;
+        let mut new: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        comparison.introduced.into_iter().for_each(|it| new.entry(it.path.clone()).or_default().push(it));
+        for due in files {
+            if let Some(candidate) = self.candidate(&due.path).filter(|_| account.judge_of(&due.path).is_some()) {
+                let new = new.remove(&due.path).unwrap_or_default();
+                self.enter_gaps(due, candidate, &new, &mut lines, &mut account);
+                new.into_iter().for_each(|finding| self.enter(due, finding, &mut lines, &mut account));
+            }
+        }
+        files.iter().for_each(|due| self.excuse_if_included(due, &mut account));
+        account
+    }
+
+    pub fn candidate(&self, path: &WorkspacePath) -> Option<&Judgement> {
+        self.ledger.after.by_file.get(path).map(|judgement| &**judgement)
+    }
+
+    pub fn baseline(&self, path: &WorkspacePath) -> Option<&Judgement> {
+        self.ledger.before.by_file.get(self.draft.earlier_path(path)?).map(|judgement| &**judgement)
+    }
+
+    /// A candidate with nothing to report needs none, and a new file has none.
+    pub fn lacks_baseline(&self, due: &Due<'_>) -> bool {
+        let path = &due.path;
+        due.has_own_findings()
+            && self
+                .candidate(path)
+                .is_some_and(|candidate| !candidate.findings.is_empty() && candidate.declined.is_none())
+            && self.draft.earlier_path(path).is_some()
+            && self.baseline(path).is_none()
+    }
+
+    /// `None` for a file that is no part of the build, and spells nothing that changed.
+    fn coverage(&self, due: &Due<'_>) -> Option<Coverage> {
+        let candidate = match (self.failures.get(&due.path), self.candidate(&due.path)) {
+            (Some(Answer::Blind(reason)), _) => return Some(Coverage::Blind(reason.clone())),
+            (Some(Answer::Unfinished(cause)), _) => return Some(Coverage::Owed(Some(cause.clone()))),
+            (_, Some(candidate)) if !self.lacks_baseline(due) => candidate,
+            _ => return Some(Coverage::Owed(None)),
+        };
+        let baseline = self.baseline(&due.path);
+        let is_unbuilt = due.standing() == Some(&Standing::Unbuilt);
+        let has_errors = |judgement: &Judgement| judgement.errors().next().is_some();
+        Some(match candidate.blocker() {
+            _ if !due.has_own_findings() => Coverage::Judged(candidate.judge.clone()),
+            Some(_) if candidate.declined.is_some() && due.stake == Stake::InSight => return None,
+            Some(reason) if candidate.declined.is_some() || self.was_blocked(&due.path) => Coverage::Blind(reason),
+            _ if is_unbuilt && has_errors(candidate) && baseline.is_some_and(has_errors) => {
+                Coverage::Blind(NEVER_COMPILED.to_owned())
+            }
+            _ => Coverage::Judged(candidate.judge.clone()),
+        })
+    }
+
+    fn was_blocked(&self, path: &WorkspacePath) -> bool {
+        self.baseline(path).is_some_and(|baseline| baseline.blocker().is_some())
+    }
+
+    fn enter(&self, due: &Due<'_>, finding: Finding, lines: &mut Lines<'_>, account: &mut Account) {
+        match finding.severity {
+            Severity::Error => {}
+            Severity::Warning if !self.was_blocked(&due.path) => return account.warnings.push(finding),
+            _ => return,
+        }
+        let is_written = lines.is_new(&finding);
+        let follows_import = finding.diagnostic.as_ref().is_some_and(|it| it.tolerated_after_add_import)
+            && self.draft.files.get(&due.path).is_some_and(|change| change.import_added);
+        if is_written && follows_import {
+            return account.excused.push((finding, "the new import is not used yet"));
+        }
+        if !is_written && self.was_blocked(&due.path) {
+            return account.excused.push((finding, "a fatal error that is now mended hid them"));
+        }
+        let suspect = Suspect { error: &finding, is_written, texts: due.reach.texts, graph: due.reach.graph() };
+        match due.reach.toolchain.weigh(&suspect) {
+            Weight::Rejects => account.introduced.push(finding),
+            Weight::Warning(reason) => account.warnings.push(finding.lightened(reason)),
+            Weight::Blind(reason) if finding.fatal => {
+                account.entries.entry(finding.path).and_modify(|entry| entry.coverage = Coverage::Blind(reason));
+            }
+            Weight::Blind(reason) => account.gap(&due.path, reason),
+        }
+    }
+
+    /// What the judge could not see in a file that it judged.
+    fn enter_gaps(
+        &self,
+        due: &Due<'_>,
+        seen: &Judgement,
+        new: &[Finding],
+        lines: &mut Lines<'_>,
+        account: &mut Account,
+    ) {
+        let Due { path, reach, .. } = due;
+        seen.caveats.iter().for_each(|caveat| account.gap(path, caveat));
+        let is_old = |finding: &&Finding| new.iter().all(|it| it.range != finding.range);
+        let unresolved: Vec<_> = seen.findings.iter().filter(|it| it.is_unresolved()).filter(is_old).collect();
+        if seen.skipped.is_empty() && unresolved.is_empty() {
+            return;
+        }
+        let Ok(file) = self.draft.read(&reach.texts.snapshot.reader, path) else { return };
+        let (source, written) = (file.source(), lines.written(path));
+        let skipped: Vec<_> = seen.skipped.iter().cloned().flatten().map(|line| line as usize).collect();
+        let code = Words::of(skipped.iter().flat_map(|line| code_in(&file, *line)));
+        if skipped.iter().any(|line| written.binary_search(line).is_ok() && has_code(&file, *line)) {
+            account.gap(path, WRITES_SKIPPED);
+        } else if reach.names.are_among(path, &code) {
+            account.gap(path, NAMES_SKIPPED);
+        }
+        for import in unresolved {
+            let statement = statement_of(&file, import);
+            let own_lines = source.line_of(statement.start)..=source.line_of(statement.end);
+            let uses =
+                Words::of(written.iter().filter(|it| !own_lines.contains(it)).flat_map(|it| code_in(&file, *it)));
+            let is_keyword = |word: &&str| ["import", "from", "as", "type", "const", "require"].contains(word);
+            let brought: Vec<_> = words_in(&source.text()[statement]).filter(|word| !is_keyword(word)).collect();
+            let may_be_ours = due.stake != Stake::Edited && {
+                let is_edited = |word: &&str| self.draft.paths().any(|it| it.file_stem() == Some(word.as_ref()));
+                brought.iter().any(is_edited) || Words::of(brought.iter().copied()).has_any(&reach.names.shared)
+            };
+            if may_be_ours || brought.iter().any(|word| uses.has(Word::of(word))) {
+                let message = import.message.lines().next().unwrap_or_default();
+                let remedy = "install it, or tell the project's settings where it is";
+                account.gap(
+                    path,
+                    format!("uses of an import that does not resolve were not checked ({message}); {remedy}"),
+                );
+            }
+        }
+    }
+
+    /// A header need not compile on its own. Where all that includes it is fine, its own errors are only warnings.
+    fn excuse_if_included(&self, Due { path, reach, .. }: &Due<'_>, account: &mut Account) {
+        let Some(includers) = reach.includers.get(path) else { return };
+        // A judge may show one error for each inclusion, so an old one there could hide a new one.
+        let has_no_error = |unit: &WorkspacePath| {
+            account.judge_of(unit).is_some() && self.candidate(unit).is_some_and(|seen| seen.errors().next().is_none())
+        };
+        let own = self.candidate(path).into_iter().flat_map(Judgement::errors);
+        if own.into_iter().any(|error| reach.toolchain.may_need_context(error)) && includers.iter().all(has_no_error) {
+            let own = Vec::from_iter(account.introduced.extract_if(.., |finding| finding.path == *path));
+            account
+                .warnings
+                .extend(own.into_iter().map(|it| it.lightened("only when the header is compiled on its own")));
+        }
+    }
+}
+
+/// The words of a line that lie in no comment or string.
+fn code_in(file: &File, line: usize) -> impl Iterator<Item = &str> {
+    let text = file.source().text();
+    let is_code = move |word: &&str| {
+        file.parsed().is_none_or(|parsed| parsed.is_code_at(word.as_ptr().addr() - text.as_ptr().addr()))
+    };
+    words_in(file.source().line(line)).filter(is_code)
+}
+
+fn has_code(file: &File, line: usize) -> bool {
+    let (range, text) = (file.source().line_range(line), file.source().line(line).trim_start());
+    let is_comment = |parsed: &std::sync::Arc<crate::syntax::Parsed>| parsed.is_comment_at(range.end - text.len());
+    !text.is_empty() && !file.parsed().is_some_and(is_comment)
+}
+
+/// The import that a finding is about, or else its line.
+fn statement_of(file: &File, finding: &Finding) -> Range<usize> {
+    let (source, start) = (file.source(), finding.range.start);
+    let imports = file.parsed().into_iter().flat_map(|parsed| parsed.imports());
+    let around = imports.map(|import| &import.entry).find(|entry| entry.contains(&source.offset(start)));
+    around.cloned().unwrap_or_else(|| source.line_range(start.line as usize))
+}

@@ -1,0 +1,276 @@
+//! An edit that is not written yet: per file, the original and the candidate.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{
+    BadFile, Boundary, CommitError, FileError, FileWrite, MAX_FILE_BYTES, Overlays, PathError, Protection, Purpose,
+    Reader, WorkspacePath, ensure_guarded, is_ignored_by_git,
+};
+use crate::ops::File;
+use crate::text::{Source, TextEdit};
+
+#[derive(Debug, thiserror::Error)]
+pub enum DraftError {
+    #[error(transparent)]
+    Path(#[from] PathError),
+    #[error(transparent)]
+    File(#[from] BadFile),
+    #[error(transparent)]
+    Commit(#[from] CommitError),
+    #[error("{0} already exists and is never overwritten; edit it, or put a delete_file step before this one")]
+    Exists(WorkspacePath),
+    #[error(
+        "git ignores {from} and would not ignore {to}, so the next commit could publish it; nothing was \
+         written. First add {to} to a .gitignore, or stop ignoring {from}"
+    )]
+    Published { from: String, to: String },
+}
+
+#[derive(Clone, Default)]
+pub struct Draft {
+    pub files: BTreeMap<WorkspacePath, FileChange>,
+    /// What the operations want the caller to know.
+    pub notes: Vec<String>,
+    /// Each step in a few words, by which `undo` names the edit.
+    pub steps: Vec<String>,
+    /// Old and new names, which messages of old errors may hold.
+    pub renames: Vec<(String, String)>,
+    /// Set while the draft is just the reversal of an edit.
+    pub undoing: Option<Purpose>,
+}
+
+/// `None` stands for no file.
+#[derive(Clone, Default)]
+pub struct FileChange {
+    pub before: Option<File>,
+    pub after: Option<File>,
+    /// The file that this one was moved from.
+    pub origin: Option<WorkspacePath>,
+    /// The file whose text a step brought here, whole or in part. An origin alone may be a guess from the text.
+    pub source: Option<WorkspacePath>,
+    /// The file that stood here was deleted or moved, though another may take its name.
+    pub is_vacated: bool,
+    /// What the file had that an undo brings back.
+    pub restored: Option<Protection>,
+    /// Symbols outside their step's target that are gone.
+    pub lost: Vec<String>,
+    pub import_added: bool,
+}
+
+impl FileChange {
+    fn is_real(&self) -> bool {
+        self.before.as_ref().map(File::source) != self.after.as_ref().map(File::source)
+    }
+}
+
+impl Draft {
+    /// The file's entry, for changing its candidate.
+    pub fn open(&mut self, reader: &Reader, path: &WorkspacePath) -> Result<&mut FileChange, DraftError> {
+        self.undoing = None;
+        let mut before = None;
+        if !self.files.contains_key(path) {
+            reader.boundary.ensure_editable(path)?;
+            before = read_if_present(reader, path)?;
+        }
+        let unchanged = || FileChange { after: before.clone(), before, ..FileChange::default() };
+        Ok(self.files.entry(path.clone()).or_insert_with(unchanged))
+    }
+
+    /// The file as the steps so far leave it.
+    pub fn read(&self, reader: &Reader, path: &WorkspacePath) -> Result<File, BadFile> {
+        match self.files.get(path) {
+            Some(FileChange { after: Some(file), .. }) => Ok(file.clone()),
+            Some(_) => Err(BadFile::new(path, FileError::Missing)),
+            None => reader.read(path),
+        }
+    }
+
+    /// The same, for a file that is about to be changed.
+    pub fn open_existing(&mut self, reader: &Reader, path: &WorkspacePath) -> Result<File, DraftError> {
+        self.open(reader, path)?;
+        Ok(self.read(reader, path)?)
+    }
+
+    pub fn put(&mut self, reader: &Reader, path: &WorkspacePath, file: File) -> Result<&mut FileChange, DraftError> {
+        let bytes = file.source().text().len() as u64;
+        if bytes > MAX_FILE_BYTES {
+            return Err(BadFile::new(path, FileError::TooLarge(bytes)).into());
+        }
+        let change = self.open(reader, path)?;
+        change.after = Some(file);
+        Ok(change)
+    }
+
+    pub fn splice(&mut self, reader: &Reader, path: &WorkspacePath, edit: &TextEdit) -> Result<(), DraftError> {
+        let edited = self.open_existing(reader, path)?.edited(edit).map_err(|cause| BadFile::new(path, cause))?;
+        self.put(reader, path, edited).map(drop)
+    }
+
+    pub fn create(&mut self, reader: &Reader, path: &WorkspacePath, content: &str) -> Result<(), DraftError> {
+        self.refuse_existing(path)?;
+        // A file that an earlier step deleted passes on its line ends.
+        let earlier = self.earlier_self(path).map(|file| file.source().with_line_ends(content));
+        let source = Source::decode(earlier.as_deref().unwrap_or(content).as_bytes());
+        self.put(reader, path, File::new(path, source.map_err(|cause| BadFile::new(path, cause))?)).map(drop)
+    }
+
+    pub fn remove(&mut self, reader: &Reader, path: &WorkspacePath) -> Result<(File, FileChange), DraftError> {
+        let file = self.open_existing(reader, path)?;
+        let change = self.open(reader, path)?;
+        let emptied = FileChange { before: change.before.clone(), is_vacated: true, ..FileChange::default() };
+        Ok((file, std::mem::replace(change, emptied)))
+    }
+
+    pub fn relocate(&mut self, reader: &Reader, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), DraftError> {
+        self.refuse_existing(to)?;
+        let (file, left) = self.remove(reader, from)?;
+        let change = self.put(reader, to, File::new(to, file.source().clone()))?;
+        change.lost = left.lost;
+        change.origin = left.origin.or_else(|| left.before.map(|_| from.clone()));
+        (change.source, change.restored) = (change.origin.clone().or(left.source), left.restored);
+        Ok(())
+    }
+
+    fn refuse_existing(&self, path: &WorkspacePath) -> Result<(), DraftError> {
+        if self.has_file(path) { Err(DraftError::Exists(path.clone())) } else { Ok(()) }
+    }
+
+    /// Whether the steps so far leave something at this path.
+    pub fn has_file(&self, path: &WorkspacePath) -> bool {
+        self.files.get(path).map_or_else(|| path.exists(), |change| change.after.is_some())
+    }
+
+    pub fn drop_unchanged(&mut self) {
+        self.files.retain(|_, change| change.is_real());
+    }
+
+    /// A file that is deleted here and created there with the same text has moved, and its old errors with it.
+    pub fn recognise_moves(&mut self) {
+        let deleted = self.files.iter().filter(|(_, change)| change.after.is_none());
+        let by_digest = |(path, change): (&WorkspacePath, &FileChange)| {
+            Some((change.before.as_ref()?.source().digest(), path.clone()))
+        };
+        let mut deleted: HashMap<_, _> = deleted.filter_map(by_digest).collect();
+        for change in self.files.values_mut().filter(|change| change.before.is_none() && change.origin.is_none()) {
+            change.origin = change.after.as_ref().and_then(|file| deleted.remove(&file.source().digest()));
+        }
+    }
+
+    /// The path under which the file's earlier self is known. `None` for a new file.
+    pub fn earlier_path<'a>(&'a self, path: &'a WorkspacePath) -> Option<&'a WorkspacePath> {
+        match self.files.get(path) {
+            Some(FileChange { origin: Some(origin), .. }) if self.original(origin).is_some() => Some(origin),
+            Some(FileChange { before: None, .. }) => None,
+            _ => Some(path),
+        }
+    }
+
+    /// What an edited or moved file held before.
+    pub fn earlier_self(&self, path: &WorkspacePath) -> Option<&File> {
+        self.original(self.earlier_path(path)?)
+    }
+
+    /// `None` for a file that the draft deletes or does not touch.
+    pub fn candidate(&self, path: &WorkspacePath) -> Option<&File> {
+        self.files.get(path)?.after.as_ref()
+    }
+
+    pub fn original(&self, path: &WorkspacePath) -> Option<&File> {
+        self.files.get(path)?.before.as_ref()
+    }
+
+    /// The files that the draft leaves in place, with their candidates.
+    pub fn candidates(&self) -> impl Iterator<Item = (&WorkspacePath, &File)> {
+        self.files.iter().filter_map(|(path, change)| Some((path, change.after.as_ref()?)))
+    }
+
+    pub fn overlays(&self) -> Overlays {
+        let candidate = |change: &FileChange| change.after.as_ref().map(|file| file.source().clone());
+        self.files.iter().map(|(path, change)| (path.to_path_buf(), candidate(change))).collect()
+    }
+
+    /// What the draft's files hold on disk.
+    pub fn originals(&self) -> Overlays {
+        let original = |change: &FileChange| change.before.as_ref().map(|file| file.source().clone());
+        self.files.iter().map(|(path, change)| (path.to_path_buf(), original(change))).collect()
+    }
+
+    pub fn writes(&self) -> Vec<FileWrite> {
+        let bytes = |file: &Option<File>| file.as_ref().map(|file| file.source().encode());
+        let write = |(path, change): (&WorkspacePath, &FileChange)| FileWrite {
+            path: path.clone(),
+            before: bytes(&change.before),
+            after: bytes(&change.after),
+            origin: change.origin.clone(),
+            source: change.source.clone(),
+            restored: change.restored.clone(),
+            is_vacated: change.is_vacated,
+        };
+        self.files.iter().map(write).collect()
+    }
+
+    /// The files that a refactoring has made hold text of the one that it started in.
+    pub fn trace_new_files_to(&mut self, source: &WorkspacePath) {
+        for change in self.files.values_mut().filter(|change| change.before.is_none()) {
+            change.source.get_or_insert_with(|| source.clone());
+        }
+    }
+
+    /// Refuses a move after which more people could get at the file.
+    pub fn ensure_no_exposure(&self, boundary: &Boundary) -> Result<(), DraftError> {
+        let overlays = std::cell::LazyCell::new(|| self.overlays());
+        for (from, to) in self.files.iter().filter_map(|(to, change)| Some((change.source.as_ref()?, to))) {
+            ensure_guarded(boundary, from, to)?;
+            if is_ignored_by_git(boundary, from, &Overlays::new()) && !is_ignored_by_git(boundary, to, &overlays) {
+                return Err(DraftError::Published { from: from.to_string(), to: to.to_string() });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn ensure_current(&self, reader: &Reader) -> Result<(), DraftError> {
+        for (path, change) in &self.files {
+            if read_if_present(reader, path)?.as_ref().map(File::source) != change.before.as_ref().map(File::source) {
+                return Err(CommitError::Conflict(path.to_string()).into());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn summary(&self) -> String {
+        match self.steps.as_slice() {
+            [first, rest @ ..] if rest.len() > 2 => format!("{first}, and {} more steps", rest.len()),
+            steps => steps.join(", "),
+        }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &WorkspacePath> {
+        self.files.keys()
+    }
+
+    /// The change as a unified diff.
+    pub fn diff(&self) -> String {
+        let mut diff = String::new();
+        for (path, change) in &self.files {
+            let name = |file: &Option<File>| file.as_ref().map_or("/dev/null".to_owned(), |_| path.to_string());
+            let [old, new] =
+                [&change.before, &change.after].map(|file| file.as_ref().map_or("", |file| file.source().text()));
+            let lines = line_diff(old, new);
+            diff += &format!("--- {}\n+++ {}\n", name(&change.before), name(&change.after));
+            diff += &lines.unified_diff().context_radius(2).to_string().replace("\r\n", "\n");
+        }
+        diff
+    }
+}
+
+/// Past its time limit the diff is coarser, but still right.
+pub fn line_diff<'a>(old: &'a str, new: &'a str) -> similar::TextDiff<'a, 'a, str> {
+    similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new)
+}
+
+fn read_if_present(reader: &Reader, path: &WorkspacePath) -> Result<Option<File>, BadFile> {
+    match reader.read(path) {
+        Err(BadFile { cause: FileError::Missing, .. }) => Ok(None),
+        read => read.map(Some),
+    }
+}

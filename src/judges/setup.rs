@@ -1,0 +1,109 @@
+//! What a toolchain adds to its language server.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use tokio::time::Instant;
+
+use crate::check::{Finding, Judgement};
+use crate::error::Error;
+use crate::files::{Overlays, Snapshot, WorkspacePath};
+use crate::lsp::{Launch, Manner, Profile, Project, Report, Server, Severity};
+use crate::ops::File;
+use crate::text::Source;
+
+/// One file, as its server is about to be asked for it.
+pub struct Question<'a> {
+    pub server: &'a Server,
+    pub snapshot: &'a Snapshot,
+    pub overlays: &'a Overlays,
+    pub path: &'a WorkspacePath,
+    pub source: Source,
+    pub deadline: Instant,
+    /// A draft changes it, though this may be its text before that.
+    pub is_in_draft: bool,
+    /// Files that depend on it are asked for next.
+    pub has_dependents: bool,
+    /// Most dependents have nothing to report, and are never parsed.
+    pub(super) file: OnceCell<File>,
+}
+
+/// What `doctor` says of a project's toolchain.
+#[derive(Default)]
+pub struct Inspection {
+    pub facts: Vec<(&'static str, String)>,
+    /// Each with its remedy.
+    pub faults: BTreeSet<String>,
+    /// The files that the build names.
+    pub listed: BTreeSet<PathBuf>,
+}
+
+#[async_trait(?Send)]
+pub trait Setup: Send + Sync {
+    fn serves(&self, profile: &Profile) -> bool;
+
+    /// The profile that judges a file which is code only because the build says so.
+    fn profile_for(&self, _path: &Path) -> Option<&str> {
+        None
+    }
+
+    async fn launch(&self, _snapshot: &Snapshot, _project: &Project) -> Result<Launch, Error> {
+        Ok(Launch::default())
+    }
+
+    /// Readies the server for a request about a file. Gives the reasons why the answer may be incomplete.
+    async fn prepare(
+        &self,
+        _server: &Server,
+        _path: &WorkspacePath,
+        _overlays: &Overlays,
+        _deadline: Instant,
+    ) -> Result<Vec<String>, Error> {
+        Ok(Vec::new())
+    }
+
+    /// Whether the server's search for the uses of a name in `home` covers this other file of its project.
+    fn searches(&self, _snapshot: &Snapshot, _project: &Project, _home: &Path, _file: &Path) -> bool {
+        true
+    }
+
+    async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error>;
+
+    async fn inspect(&self, _snapshot: &Snapshot, _project: &Project) -> Result<Inspection, Error> {
+        Ok(Inspection::default())
+    }
+}
+
+impl Question<'_> {
+    pub fn file(&self) -> &File {
+        self.file.get_or_init(|| self.snapshot.reader.parse(self.path, self.source.clone()))
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.overlays.contains_key(&**self.path)
+    }
+
+    pub fn nothing_found(&self) -> Judgement {
+        Judgement::empty(&self.server.profile().name)
+    }
+
+    pub async fn diagnose(&self, manner: Manner<'_>) -> Result<Judgement, Error> {
+        let mut judgement = self.nothing_found();
+        match self.server.diagnose(self.path, manner, self.deadline).await? {
+            Report::Judged(diagnostics) => {
+                let marks = diagnostics.iter().filter(|diagnostic| diagnostic.marks_skipped);
+                judgement.skipped = marks.map(|mark| mark.range.start.line..=mark.range.end.line).collect();
+                let shown = diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
+                let finding = |diagnostic| Finding::of(self.snapshot.boundary(), self.path, self.file(), diagnostic);
+                judgement.findings = shown.map(finding).collect();
+                judgement.findings.sort_by_key(|finding| finding.range.start);
+            }
+            Report::Unjudged(reason) => {
+                judgement.declined = Some(format!("{} does not check the file: {reason}", judgement.judge));
+            }
+        }
+        Ok(judgement)
+    }
+}

@@ -1,0 +1,141 @@
+//! Every use of a C or C++ entity, without clangd's index.
+//!
+//! That index is incomplete until it has been built, and never covers `export int f();`. So each identifier
+//! with the right spelling is shown to clangd, and kept if it names the same entity.
+
+use std::collections::BTreeMap;
+
+use futures::StreamExt;
+
+use super::cpp_entity::{Entity, overlap};
+use super::found::Found;
+use super::navigator::Navigator;
+use super::place::Spot;
+use crate::error::Error;
+use crate::files::WorkspacePath;
+use crate::judges::parallelism;
+
+pub struct CppUses {
+    pub spots: Vec<Spot>,
+    /// Namesakes that clangd could not resolve: in a macro, a dependent template or code that is switched off.
+    pub unresolved: Vec<Spot>,
+    /// The files that the time limit left out.
+    pub unasked: usize,
+    server: String,
+    caveats: Vec<String>,
+}
+
+/// An identifier with what it may mean.
+type Resolved = (Spot, Vec<Entity>);
+
+impl CppUses {
+    pub fn unresolved_note(&self) -> Option<String> {
+        let first = self.unresolved.first()?;
+        Some(format!(
+            "{} could not resolve {} more of that name, the first at {}:{} (in a macro, a template or code that is switched off)",
+            self.server,
+            self.unresolved.len(),
+            first.path,
+            first.site().start.line + 1
+        ))
+    }
+
+    pub(super) fn into_found(mut self) -> Found {
+        self.caveats.extend(self.unresolved_note());
+        if self.unasked > 0 {
+            self.caveats.push(format!("the time limit left out {} files that hold the name", self.unasked));
+        }
+        Found { sites: self.spots.iter().map(Spot::site).collect(), server: Some(self.server), caveats: self.caveats }
+    }
+}
+
+impl Navigator<'_> {
+    pub async fn cpp_uses(&self, spot: &Spot) -> Result<CppUses, Error> {
+        let server = self.server(&spot.path).await?.profile().name.clone();
+        let mut uses = CppUses { spots: Vec::new(), unresolved: Vec::new(), unasked: 0, server, caveats: Vec::new() };
+        let mut wanted = self.entities(spot, &mut uses.caveats).await?;
+        if wanted.is_empty() {
+            return Ok(uses);
+        }
+        let files = self.files_naming(spot).await?;
+        let phase = self.search.activity.begin("resolving names", files.len());
+        let mut by_file =
+            futures::stream::iter(&files).map(|path| self.resolve_file(path, spot.name())).buffered(parallelism());
+        let mut namesakes = Vec::new();
+        while let Some(result) = by_file.next().await {
+            phase.advance(1);
+            match result {
+                Ok((resolved, caveats)) => {
+                    namesakes.extend(resolved);
+                    uses.caveats.extend(caveats);
+                }
+                Err(error) if error.is_late() => uses.unasked += 1,
+                Err(error) => return Err(error),
+            }
+        }
+        if uses.unasked == 0 {
+            self.add_overrides(&namesakes, &mut wanted).await?;
+        }
+        for (namesake, meanings) in namesakes {
+            if meanings.is_empty() {
+                // A namespace often bears its module's name.
+                uses.unresolved.extend(Some(namesake).filter(|namesake| !namesake.is_in_module_line()));
+            } else if overlap(&meanings, &wanted) {
+                uses.spots.push(namesake);
+            }
+        }
+        if uses.spots.is_empty() {
+            // An operator's name is no identifier, so only clangd's own search can find it.
+            let mut params = spot.params();
+            params["context"] = serde_json::json!({"includeDeclaration": true});
+            let found = Found::from_server(self.ask(&spot.path, "textDocument/references", params).await?);
+            uses.spots = found.sites.iter().filter_map(|site| self.spot_at(site)).collect();
+            uses.caveats.push("only the files that clangd has met were searched".to_owned());
+        }
+        Ok(uses)
+    }
+
+    async fn resolve_file(&self, path: &WorkspacePath, name: &str) -> Result<(Vec<Resolved>, Vec<String>), Error> {
+        let (mut resolved, mut caveats) = (Vec::new(), Vec::new());
+        for spot in self.spots_named(path, name) {
+            let meanings = self.entities(&spot, &mut caveats).await?;
+            resolved.push((spot, meanings));
+        }
+        Ok((resolved, caveats))
+    }
+
+    /// The first of these definitions that is one of what the spot names.
+    pub(super) async fn cpp_definition_among(&self, spot: &Spot, namesakes: Vec<Spot>) -> Result<Option<Spot>, Error> {
+        let wanted = self.entities(spot, &mut Vec::new()).await?;
+        for namesake in namesakes {
+            if overlap(&self.entities(&namesake, &mut Vec::new()).await?, &wanted) {
+                return Ok(Some(namesake));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A virtual method and all that override it go by one name. By now clangd has met each of their files.
+    async fn add_overrides(&self, namesakes: &[Resolved], wanted: &mut Vec<Entity>) -> Result<(), Error> {
+        let declarations = namesakes.iter().filter(|(spot, _)| spot.declared().is_some());
+        let methods: BTreeMap<_, _> = declarations
+            .filter_map(|(spot, meanings)| Some((meanings.first().filter(|entity| entity.is_method())?, spot)))
+            .collect();
+        if methods.len() < 2 || !wanted.iter().any(Entity::is_method) {
+            return Ok(());
+        }
+        let mut families = Vec::new();
+        for (method, spot) in methods {
+            let overrides =
+                Found::from_server(self.ask(&spot.path, "textDocument/implementation", spot.params()).await?);
+            let lines: Vec<_> = overrides.sites.into_iter().map(|site| (site.path, site.start)).collect();
+            let members =
+                namesakes.iter().filter(|(other, _)| lines.contains(&(other.path.to_path_buf(), other.site().start)));
+            families.push(members.flat_map(|(_, meanings)| meanings).chain([method]).cloned().collect::<Vec<_>>());
+        }
+        while let Some(related) = families.iter().position(|family| overlap(family, wanted)) {
+            wanted.append(&mut families.swap_remove(related));
+        }
+        Ok(())
+    }
+}

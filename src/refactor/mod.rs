@@ -1,0 +1,13 @@
+//! Edits that a language server proposes. They fill a draft, and are checked like any other.
+
+mod code_action;
+mod collision;
+mod drafting;
+mod format;
+mod moves;
+mod rename;
+mod workspace_edit;
+
+pub use code_action::CodeAction;
+pub use drafting::Drafting;
+pub use format::Layout;

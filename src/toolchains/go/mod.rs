@@ -1,0 +1,106 @@
+//! Go, as the `go` command and gopls read it.
+
+mod declarations;
+mod embeds;
+mod graph;
+mod header;
+mod installation;
+mod modules;
+mod objections;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use header::Header;
+use installation::Installation;
+
+use crate::check::{Declaration, Finding, Graph, Judgement, Toolchain};
+use crate::error::Error;
+use crate::files::{Draft, FileChange, PerFile, Reader, Snapshot, Texts};
+use crate::judges::{Question, Setup};
+use crate::lsp::{Launch, Manner, Profile, Project, Supervisor};
+use crate::syntax::Parsed;
+use crate::text::Source;
+
+pub const FOREIGN: &[&str] = &["s", "templ"];
+
+pub struct Go {
+    headers: PerFile<Header>,
+    installation: Installation,
+}
+
+impl Go {
+    pub fn new(supervisor: Arc<Supervisor>) -> Self {
+        Self { headers: PerFile::default(), installation: Installation::new(supervisor) }
+    }
+}
+
+#[async_trait(?Send)]
+impl Toolchain for Go {
+    fn owns(&self, path: &Path) -> bool {
+        objections::is_go(path)
+    }
+
+    fn may_read(&self, path: &Path) -> bool {
+        [modules::GO_MOD, modules::GO_WORK, "go.sum", "go.work.sum", "vendor/modules.txt"]
+            .iter()
+            .any(|it| path.ends_with(it))
+    }
+
+    fn foreign_extensions(&self) -> &'static [&'static str] {
+        FOREIGN
+    }
+
+    async fn graph(&self, texts: Texts<'_>) -> Result<Graph, Error> {
+        Ok(graph::build(texts, &texts.files(|path| self.owns(path)), &self.headers))
+    }
+
+    fn links_alike(&self, _: &Path, before: &Source, after: &Source) -> bool {
+        let [before, after] = [before, after].map(|source| Header::of(source.text()).imports);
+        before.iter().map(|it| (&it.path, it.is_dot)).eq(after.iter().map(|it| (&it.path, it.is_dot)))
+    }
+
+    fn declarations(&self, _: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
+        Some(declarations::of(file))
+    }
+
+    fn changes_settings(&self, path: &Path, _: &FileChange) -> bool {
+        self.may_read(path)
+    }
+
+    fn objections(&self, reader: &Reader, draft: &Draft) -> Vec<Finding> {
+        [objections::errors(reader, draft), embeds::lost(reader, draft)].concat()
+    }
+}
+
+#[async_trait(?Send)]
+impl Setup for Go {
+    fn serves(&self, profile: &Profile) -> bool {
+        profile.name == "gopls"
+    }
+
+    /// gopls does not notice when a module that it lacked is downloaded.
+    async fn launch(&self, _: &Snapshot, project: &Project) -> Result<Launch, Error> {
+        Ok(Launch { inputs: self.installation.absent_modules(project).await, ..Launch::default() })
+    }
+
+    async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {
+        let (boundary, project) = (question.snapshot.boundary(), question.server.project());
+        let fitness = self.installation.fitness(project, boundary, question.path).await;
+        let outdated = fitness.map_err(Error::Unjudgeable)?;
+        let mut judgement = question.diagnose(Manner::default()).await?;
+        // Only a file that its own text takes out of the build is known not to be in it.
+        if let Some(reason) = judgement.declined.take_if(|_| !Header::of(question.source.text()).is_constrained) {
+            return Err(Error::Unjudgeable(reason));
+        }
+        if let Some(outdated) = outdated {
+            let lighten = |it: Finding| {
+                if it.is_error() { Finding { fatal: false, ..it.lightened("perhaps wrongly") } } else { it }
+            };
+            judgement.findings = judgement.findings.into_iter().map(lighten).collect();
+            judgement.caveats.push(outdated);
+        }
+        Ok(judgement)
+    }
+}

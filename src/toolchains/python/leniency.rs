@@ -1,0 +1,51 @@
+//! pyright's objections that the project's own checks would not make.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::settings::Settings;
+use crate::check::{Finding, Suspect, Weight};
+
+pub fn weigh(suspect: &Suspect<'_>, settings: &Settings, files: impl FnOnce() -> Vec<Arc<Path>>) -> Weight {
+    let error = suspect.error;
+    if suspect.is_written && settings.leaves_out(&error.path) && !could_not_run(error) {
+        return Weight::Warning("the project does not type-check this file");
+    }
+    if !settings.has_checker() && unknown_attribute(error).is_some_and(|name| is_assigned(suspect, name, &files())) {
+        return Weight::Warning("the project has no type checker, and its code assigns that attribute");
+    }
+    Weight::Rejects
+}
+
+/// Bad syntax, an undefined name, an unresolved import, or arguments that do not fit in number or name.
+fn could_not_run(error: &Finding) -> bool {
+    match error.code.as_deref() {
+        None | Some("reportUndefinedVariable" | "reportUnboundVariable" | "reportMissingImports") => true,
+        Some("reportCallIssue") => !error.message.starts_with("No overloads"),
+        Some("reportAttributeAccessIssue") => {
+            ["unknown import symbol", "not a known attribute of module"].iter().any(|it| error.message.contains(it))
+        }
+        Some(_) => false,
+    }
+}
+
+fn unknown_attribute(error: &Finding) -> Option<&str> {
+    static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"Attribute "(\w+)" is unknown|"(\w+)" is not a known attribute of module"#)
+            .expect("a valid pattern")
+    });
+    let found = UNKNOWN.captures(&error.message)?;
+    Some(found.get(1).or(found.get(2))?.as_str())
+}
+
+/// What some class assigns to itself does not excuse a use that the edit has broken by taking it from another.
+fn is_assigned(suspect: &Suspect<'_>, name: &str, files: &[Arc<Path>]) -> bool {
+    let pattern = format!(r#"(\w*)\.{name}\s*(?::[^=\n]+)?=[^=]|setattr\(([^,]+),\s*["']{name}["']"#);
+    let Ok(assignment) = Regex::new(&pattern) else { return false };
+    let counts =
+        |found: regex::Captures| suspect.is_written || found.get(1).is_none_or(|owner| owner.as_str() != "self");
+    let mut sources = files.iter().filter_map(|file| suspect.texts.source(file).ok());
+    sources.any(|source| assignment.captures_iter(source.text()).any(counts))
+}

@@ -1,0 +1,82 @@
+//! Which Rust files see which: all of a package see its library, and that sees the packages which it depends on.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use toml::{Table, Value};
+
+use crate::check::{Graph, Link, To, Way};
+use crate::files::Texts;
+use crate::text::Source;
+
+pub const MANIFEST: &str = "Cargo.toml";
+
+/// Their crates use the library, which cannot see them.
+const OUTER_TARGETS: [&str; 3] = ["tests", "examples", "benches"];
+
+pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
+    let read = |path: &Arc<Path>| {
+        let manifest = texts.source(path).ok().and_then(|source| source.text().parse::<Table>().ok());
+        Some((Arc::<Path>::from(path.parent()?), manifest))
+    };
+    let packages: BTreeMap<_, _> = texts.files(|path| path.ends_with(MANIFEST)).iter().filter_map(read).collect();
+    let mut graph = Graph::default();
+    for (folder, manifest) in &packages {
+        let mut needed = BTreeSet::new();
+        manifest.iter().for_each(|manifest| dependencies(manifest, false, &mut needed));
+        let is_needed = |other: &Option<Table>| match other.as_ref().map(|it| it.get("package")?.get("name")?.as_str())
+        {
+            Some(name) => manifest.is_none() || name.is_some_and(|name| needed.contains(name)),
+            None => true,
+        };
+        let others = packages.iter().filter(|(_, other)| is_needed(other));
+        graph.add_group(folder, others.map(|(other, _)| Link::implied(other.clone(), Way::Import)));
+    }
+    for file in &files {
+        let package = file.ancestors().find(|folder| packages.contains_key(*folder));
+        let package: Arc<Path> = package.or(file.parent()).unwrap_or(file).into();
+        let outer = OUTER_TARGETS.iter().map(|name| package.join(name)).find(|folder| file.starts_with(folder));
+        let group = outer.map_or(package.clone(), Arc::from);
+        graph.add_group(&group, [file.clone(), package].map(|seen| Link::implied(seen, Way::Import)));
+        graph.add(file, [Link::implied(group, Way::Import)]);
+        match texts.source(file) {
+            Ok(source) => graph.add(file, files_named(&source).filter_map(|named| link(texts, file, named))),
+            Err(_) => graph.add_unknown(file),
+        }
+    }
+    graph
+}
+
+/// The keys of every table of dependencies, and the packages that they rename.
+fn dependencies<'a>(table: &'a Table, is_list: bool, needed: &mut BTreeSet<&'a str>) {
+    for (key, value) in table {
+        if is_list {
+            needed.extend([key.as_str()].into_iter().chain(value.get("package").and_then(Value::as_str)));
+        } else if let Some(inner) = value.as_table() {
+            dependencies(inner, key.ends_with("dependencies"), needed);
+        }
+    }
+}
+
+/// Each `mod name;`, `#[path]` and `include!`: the name, its place, and whether it is a path.
+pub fn files_named(source: &Source) -> impl Iterator<Item = (&str, usize, bool)> {
+    static NAMING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\bmod\s+(\w+)\s*;|(?:#\[path\s*=|\binclude(?:_str|_bytes)?!\s*\()\s*"([^"]+)""#)
+            .expect("a valid pattern")
+    });
+    NAMING.captures_iter(source.text()).filter_map(|found| {
+        Some((found.get(1).or(found.get(2))?.as_str(), found.get(0)?.start(), found.get(2).is_some()))
+    })
+}
+
+fn link(texts: Texts<'_>, file: &Path, (name, at, is_path): (&str, usize, bool)) -> Option<Link> {
+    let folders = [file.with_extension(""), file.parent()?.to_owned()];
+    let as_module =
+        folders.iter().flat_map(|folder| [folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")]);
+    let mut places = as_module.filter(|_| !is_path).chain(is_path.then(|| folders[1].join(name)));
+    let boundary = texts.snapshot.boundary();
+    let found = places.find_map(|place| boundary.resolve(place).ok().filter(|real| texts.has_file(real)))?;
+    Some(Link { at: Some(at), ..Link::new(name, To::Node(Arc::from(&*found))) })
+}

@@ -1,0 +1,165 @@
+//! TypeScript and JavaScript, as `tsc` reads them.
+
+mod declarations;
+mod disk;
+mod graph;
+mod imports;
+mod programs;
+mod roots;
+mod settings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use imports::Imports;
+use programs::Programs;
+
+use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
+use crate::error::Error;
+use crate::files::{Derived, FileChange, PerFile, Snapshot, Texts};
+use crate::judges::{Question, Setup};
+use crate::lsp::{Launch, LspError, Manner, Method, Profile, Project};
+use crate::syntax::Parsed;
+use crate::text::Source;
+
+pub const FOREIGN: &[&str] = &["vue", "svelte", "astro", "mdx"];
+
+/// Bad names, imports and numbers of arguments. All codes below 2000 are bad syntax.
+const COULD_NOT_RUN: [u32; 8] = [2304, 2305, 2307, 2552, 2554, 2555, 2614, 2724];
+
+/// A package manager writes one of these whenever it installs.
+const INSTALL_MARKS: [&str; 4] = ["", ".package-lock.json", ".modules.yaml", ".yarn-integrity"];
+
+#[derive(Default)]
+pub struct Script {
+    imports: PerFile<Imports>,
+    /// By worktree.
+    programs: Derived<Option<PathBuf>, Programs>,
+}
+
+impl Script {
+    fn programs(&self, snapshot: &Snapshot, worktree: Option<&Path>) -> Arc<Programs> {
+        let read = || Programs::read(Texts { snapshot, overlays: &Default::default(), worktree });
+        self.programs.get(snapshot, worktree.map(Path::to_owned), |path| self.may_read(path), read)
+    }
+}
+
+#[async_trait(?Send)]
+impl Toolchain for Script {
+    fn owns(&self, path: &Path) -> bool {
+        imports::is_script(path)
+    }
+
+    fn may_read(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "json")
+    }
+
+    fn foreign_extensions(&self) -> &'static [&'static str] {
+        FOREIGN
+    }
+
+    fn interpreters(&self) -> &'static [&'static str] {
+        &["node", "deno", "bun", "tsx"]
+    }
+
+    async fn graph(&self, texts: Texts<'_>) -> Result<Graph, Error> {
+        Ok(graph::build(texts, &self.programs(texts.snapshot, texts.worktree), &self.imports))
+    }
+
+    fn links_alike(&self, path: &Path, before: &Source, after: &Source) -> bool {
+        Imports::of(path, before).is_like(&Imports::of(path, after))
+    }
+
+    fn is_import_at(&self, file: &Parsed, offset: usize) -> bool {
+        file.is_code_at(offset) || file.text()[offset..].starts_with("<reference")
+    }
+
+    fn declarations(&self, path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
+        declarations::of(path, file)
+    }
+
+    fn changes_settings(&self, path: &Path, change: &FileChange) -> bool {
+        self.may_read(path) && settings::differ(path, change)
+    }
+
+    fn stand_in(&self, texts: Texts<'_>, gone: &Path, successor: &Path) -> Option<Source> {
+        let shared = gone.ancestors().skip(1).enumerate().find(|(_, folder)| successor.starts_with(folder))?;
+        let below = successor.strip_prefix(shared.1).ok()?.to_str()?.replace('\\', "/");
+        let path = serde_json::Value::from(format!("./{}{below}", "../".repeat(shared.0)));
+        let text = texts.source(successor).ok()?;
+        let has_default = ["export default", "as default"].iter().any(|words| text.text().contains(words));
+        let default = if has_default { format!("export {{ default }} from {path};\n") } else { String::new() };
+        Some(Source::new(format!("export * from {path};\n{default}")))
+    }
+
+    fn weigh(&self, suspect: &Suspect<'_>) -> Weight {
+        let (error, programs) = (suspect.error, self.programs(suspect.texts.snapshot, suspect.texts.worktree));
+        if !programs.leave_out(&error.path, suspect.graph) {
+            return Weight::Rejects;
+        }
+        let links = suspect.graph.into_iter().flat_map(|graph| graph.links(&error.path));
+        let mut resolved = links.filter(|link| link.target().is_some());
+        if error.is_unresolved() && resolved.any(|link| error.message.contains(&format!("'{}'", link.written))) {
+            return Weight::Blind(
+                "no tsconfig.json includes the file, so its path aliases were not followed".to_owned(),
+            );
+        }
+        let code = error.code.as_ref().and_then(|code| code.parse().ok());
+        match code.is_some_and(|code| code >= 2000 && !COULD_NOT_RUN.contains(&code)) && suspect.is_written {
+            true => Weight::Warning("no tsconfig.json includes this file"),
+            false => Weight::Rejects,
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Setup for Script {
+    fn serves(&self, profile: &Profile) -> bool {
+        profile.diagnostics.method == Method::Tsserver
+    }
+
+    /// tsserver notices a change to these only after a while.
+    async fn launch(&self, snapshot: &Snapshot, project: &Project) -> Result<Launch, Error> {
+        let programs = self.programs(snapshot, snapshot.worktree_of(&project.root).as_deref());
+        let own = || programs.all.iter().filter(|program| program.path.starts_with(&project.root));
+        let folders = own().map(|program| program.folder()).chain([&*project.root]).map(|it| it.join("node_modules"));
+        let mut inputs: Vec<_> = folders.flat_map(|folder| INSTALL_MARKS.map(|mark| folder.join(mark))).collect();
+        inputs.extend(own().flat_map(|program| program.files()).map(Path::to_owned));
+        inputs.sort();
+        inputs.dedup();
+        Ok(Launch { inputs, ..Launch::default() })
+    }
+
+    fn searches(&self, snapshot: &Snapshot, _: &Project, home: &Path, file: &Path) -> bool {
+        let programs = self.programs(snapshot, snapshot.worktree_of(home).as_deref());
+        programs.listing(home).any(|program| program.lists(file))
+    }
+
+    /// Under each program that lists the file, as `tsc --build` would.
+    async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {
+        let (snapshot, path) = (question.snapshot, question.path);
+        let programs = self.programs(snapshot, snapshot.worktree_of(path).as_deref());
+        let is_surely_checked = imports::is_typescript(path) && !question.source.text().contains("@ts-nocheck");
+        let mut judged: Option<Judgement> = None;
+        for program in programs.listing(path) {
+            match question.diagnose(Manner { is_surely_checked, configuration: Some(&program.path) }).await {
+                Ok(judgement) => judged = Some(judged.into_iter().rfold(judgement, |last, all| all.joined(last))),
+                // A pattern matches `a.js`, and the program takes only the `a.ts` beside it.
+                Err(Error::Server(LspError::Refused { .. })) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let mut judgement = match judged {
+            Some(judgement) => judgement,
+            None => question.diagnose(Manner::default()).await.map_err(|error| match error {
+                Error::Server(LspError::Refused { message, .. }) if message.contains("No Project") => {
+                    Error::Unjudgeable("tsserver has no project for the file; list it in a tsconfig.json".to_owned())
+                }
+                other => other,
+            })?,
+        };
+        judgement.caveats.extend(programs.faults_around(path));
+        Ok(judgement)
+    }
+}
