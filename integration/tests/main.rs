@@ -14,9 +14,12 @@ mod lsp_tools;
 mod modules;
 mod mutation;
 mod navigation;
+mod oracle;
 #[cfg(feature = "language-pack")]
 mod pack;
+mod positions;
 mod pyright;
+mod reach;
 mod refactoring;
 mod rust_analyzer;
 mod shops;

@@ -12,6 +12,8 @@ use crate::files::WorkspacePath;
 pub enum Coverage {
     /// By this judge, as it will be written.
     Judged(String),
+    /// A judge read it, but only its syntax can count, for this reason.
+    Read(String),
     /// The draft deletes it, and whatever could see it has an entry of its own.
     Gone,
     /// Prose or data that no toolchain reads. It needs no judge, and has none for this reason.

@@ -14,7 +14,9 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
     let has_errors = !account.introduced.is_empty();
     let is_rejected = has_errors && !matches!(level, CheckLevel::Warn | CheckLevel::Off);
     let edited = account.entries.values().filter(|entry| entry.is_edited);
-    let has_evidence = edited.into_iter().any(|entry| matches!(entry.coverage, Coverage::Judged(_) | Coverage::Gone));
+    let has_evidence = edited
+        .into_iter()
+        .any(|entry| matches!(entry.coverage, Coverage::Judged(_) | Coverage::Read(_) | Coverage::Gone));
 
     let (mut checked, mut owed) = (BTreeMap::new(), Vec::new());
     for (path, entry) in account.entries {
@@ -22,7 +24,9 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
             Coverage::Judged(judge) => drop(checked.insert(path, judge)),
             Coverage::Gone => {}
             Coverage::Inert(_) if has_evidence => {}
-            Coverage::Inert(reason) | Coverage::Blind(reason) => account.gaps.push((reason, path.to_string())),
+            Coverage::Read(reason) | Coverage::Inert(reason) | Coverage::Blind(reason) => {
+                account.gaps.push((reason, path.to_string()))
+            }
             // The search for further errors was cut short on purpose.
             Coverage::Owed(cause) if is_rejected && cause.as_ref().is_none_or(|cause| cause.is_late) => {
                 account.gaps.push((NOT_NEEDED.to_owned(), path.to_string()));
@@ -87,6 +91,7 @@ mod tests {
             let owed = |is_late| Coverage::Owed(Some(Unfinished { reason: word.to_owned(), is_late }));
             let coverage = match word.to_lowercase().as_str() {
                 "judged" => Coverage::Judged("judge".to_owned()),
+                "read" => Coverage::Read("never compiled".to_owned()),
                 "gone" => Coverage::Gone,
                 "inert" => Coverage::Inert("prose".to_owned()),
                 "blind" => Coverage::Blind("no server".to_owned()),
@@ -120,6 +125,7 @@ mod tests {
             ("Gone judged", Clean, [Applied, Applied]),
             ("Judged blind", Partial, [Applied, held]),
             ("Judged Blind", Partial, [Applied, held]),
+            ("Read", Partial, [Applied, held]),
             ("Judged gap", Partial, [Applied, held]),
             ("Blind judged", SyntaxOnly, [Applied, held]),
             ("Inert", SyntaxOnly, [Applied, held]),

@@ -110,10 +110,10 @@ impl Scales<'_> {
         Some(match candidate.blocker() {
             _ if !due.has_own_findings() => Coverage::Judged(candidate.judge.clone()),
             Some(_) if candidate.declined.is_some() && due.stake == Stake::InSight => return None,
-            Some(reason) if candidate.declined.is_some() || self.was_blocked(&due.path) => Coverage::Blind(reason),
             _ if is_unbuilt && has_errors(candidate) && baseline.is_some_and(has_errors) => {
-                Coverage::Blind(NEVER_COMPILED.to_owned())
+                Coverage::Read(NEVER_COMPILED.to_owned())
             }
+            Some(reason) if candidate.declined.is_some() || self.was_blocked(&due.path) => Coverage::Blind(reason),
             _ => Coverage::Judged(candidate.judge.clone()),
         })
     }
@@ -142,7 +142,7 @@ impl Scales<'_> {
             Weight::Rejects => account.introduced.push(finding),
             Weight::Warning(reason) => account.warnings.push(finding.lightened(reason)),
             Weight::Blind(reason) if finding.fatal => {
-                account.entries.entry(finding.path).and_modify(|entry| entry.coverage = Coverage::Blind(reason));
+                account.entries.entry(finding.path).and_modify(|entry| entry.coverage = Coverage::Read(reason));
             }
             Weight::Blind(reason) => account.gap(&due.path, reason),
         }

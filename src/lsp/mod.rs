@@ -17,7 +17,7 @@ use crate::process::{LaunchError, Launcher, Transport};
 pub use diagnostic::{Diagnostic, Evidence, Related, Report, Severity};
 pub use failure::LspError;
 pub use profile::{BrokenProfile, Method, Profile, Profiles};
-pub use server::{Manner, Server};
+pub use server::{Configuration, Manner, Server};
 pub use supervisor::{Launch, Project, Supervisor};
 pub use uri::{path_of, uri};
 pub use version::Version;

@@ -12,12 +12,21 @@ pub type Tree = BTreeMap<String, String>;
 
 /// Four packages of Go's `image` as a module of their own, with the tests that need no other.
 pub fn go() -> Tree {
+    go_packages(&["", "color", "draw", "internal/imageutil"])
+}
+
+/// The same with two of its formats.
+pub fn wide_go() -> Tree {
+    go_packages(&["", "color", "draw", "internal/imageutil", "jpeg", "png"])
+}
+
+fn go_packages(packages: &[&str]) -> Tree {
     let mut tree = read(&printed_by("go", &["env", "GOROOT"]).join("src/image"));
     let tests = ["geom_test.go", "color/color_test.go", "draw/clip_test.go"];
     tree.retain(|path, _| {
         let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
         let is_code = path.ends_with(".go") && !path.ends_with("_test.go") && !path.ends_with("gen.go");
-        ["", "color", "draw", "internal/imageutil"].contains(&folder) && (is_code || tests.contains(&path.as_str()))
+        packages.contains(&folder) && (is_code || tests.contains(&path.as_str()))
     });
     tree.values_mut().for_each(|text| *text = text.replace("\t\"image", "\t\"example.test/image"));
     tree.insert("go.mod".into(), "module example.test/image\n\ngo 1.24\n".into());
@@ -30,6 +39,25 @@ pub fn python() -> Tree {
     let mut tree: Tree = package.map(|(path, text)| (format!("itsdangerous/{path}"), text)).collect();
     // The one rule that the package breaks as it is published.
     tree.insert("pyrightconfig.json".into(), r#"{"reportIncompatibleVariableOverride": false}"#.into());
+    tree
+}
+
+/// The typed package markdown-it-py, whose 66 modules are mostly functions, with the one package that it needs.
+pub fn wide_python() -> Tree {
+    let package = |name| read(&installed(name)).into_iter().map(move |(path, text)| (format!("{name}/{path}"), text));
+    let mut tree: Tree = package("markdown_it").chain(package("mdurl")).filter(|it| it.0.ends_with(".py")).collect();
+    tree.insert("pyrightconfig.json".into(), "{}".into());
+    tree
+}
+
+/// The sources that the package @tanstack/query-core carries.
+pub fn typescript() -> Tree {
+    let mut tree = read(&installed("node_modules/@tanstack/query-core/src"));
+    tree.retain(|path, _| path.ends_with(".ts") && !path.contains("__tests__"));
+    let options =
+        r#"{"strict": true, "target": "es2022", "module": "esnext", "moduleResolution": "bundler", "types": []}"#;
+    tree.insert("tsconfig.json".into(), format!(r#"{{"compilerOptions": {options}}}"#));
+    tree.insert("process.d.ts".into(), "declare const process: { env: Record<string, string> }\n".into());
     tree
 }
 

@@ -3,7 +3,7 @@
 //! `DRYFIT_MUTANTS` sets how many for each language, and `DRYFIT_SEED` which.
 
 mod judge;
-mod mutants;
+pub mod mutants;
 
 use std::collections::BTreeMap;
 

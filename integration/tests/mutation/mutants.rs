@@ -12,6 +12,10 @@ pub struct Dialect {
     extensions: &'static [&'static str],
     parameters: &'static [&'static str],
     statements: &'static [&'static str],
+    /// Top-level definitions of `NAME`.
+    definitions: &'static [&'static str],
+    /// Types and values to put in the place of others.
+    types: &'static [&'static str],
     import: &'static str,
     /// A statement that imports one of the project's files.
     import_of: fn(&str) -> String,
@@ -23,6 +27,8 @@ pub const GO: Dialect = Dialect {
     extensions: &["go"],
     parameters: &["extra int", "extra ...int"],
     statements: &["panic(\"later\")", "_ = 1", "return", "unused := 1"],
+    definitions: &["func NAME() {}", "var NAME = 1", "type NAME struct{}"],
+    types: &["string", "int", "any", "[]byte"],
     import: r#"(?m)^\t"[\w./]+"$"#,
     import_of: |to| format!("import _ \"{}\"", format!("example.test/image/{to}").rsplit_once('/').unwrap().0),
     is_unlisted: |_| true,
@@ -32,8 +38,21 @@ pub const PYTHON: Dialect = Dialect {
     extensions: &["py"],
     parameters: &["extra: int", "extra: int = 0"],
     statements: &["raise NotImplementedError", "print(1)", "return 1", "pass"],
+    definitions: &["def NAME() -> None: ...", "NAME = 1", "class NAME: ..."],
+    types: &["str", "int", "None", "bytes"],
     import: r"(?m)^(from|import) .*$",
     import_of: |to| format!("from . import {}", to.rsplit('/').next().unwrap().trim_end_matches(".py")),
+    is_unlisted: |_| true,
+};
+
+pub const TYPESCRIPT: Dialect = Dialect {
+    extensions: &["ts"],
+    parameters: &["extra: number", "extra?: number"],
+    statements: &["throw new Error()", "console.log(1)", "return 1", "return"],
+    definitions: &["export function NAME() {}", "export const NAME = 1", "export interface NAME { extra: 1 }"],
+    types: &["string", "number", "void", "unknown"],
+    import: r"(?m)^import .*'$",
+    import_of: |to| format!("import * as extra from './{}'", to.trim_end_matches(".ts")),
     is_unlisted: |_| true,
 };
 
@@ -41,6 +60,8 @@ pub const CPP: Dialect = Dialect {
     extensions: &["cc", "cpp", "cppm", "h"],
     parameters: &["int extra", "int extra = 0"],
     statements: &["throw 1;", "(void)0;", "return {};", "return;"],
+    definitions: &["inline void NAME() {}", "constexpr int NAME = 1;", "struct NAME {};"],
+    types: &["int", "char*", "void", "bool"],
     import: r"(?m)^(#include|import|export import) .*$",
     import_of: |to| match to.rsplit('/').next().unwrap().split_once('.').unwrap() {
         (module, "cppm") => format!("import {module};"),
@@ -84,6 +105,17 @@ const KINDS: &[Kind] = &[
     ("several", 2, Mutator::several),
 ];
 
+/// Those that change what other files can see.
+const OF_DECLARATIONS: &[Kind] = &[
+    ("a parameter", 3, Mutator::parameter),
+    ("a deletion", 2, Mutator::deletion),
+    ("a type", 5, Mutator::retyping),
+    ("a definition", 3, Mutator::definition),
+    ("a rename in one file", 2, Mutator::local_rename),
+    ("a name that is taken", 2, Mutator::addition),
+    ("an import", 1, Mutator::import),
+];
+
 #[derive(Clone)]
 struct Symbol {
     file: String,
@@ -107,19 +139,27 @@ impl Iterator for Mutator {
     type Item = Mutant;
 
     fn next(&mut self) -> Option<Mutant> {
-        loop {
-            let (kind, steps) = self.any_kind();
-            let Some(steps) = steps else { continue };
-            if self.splicer.edit(steps.clone()).status() == "applied" {
-                let result = samples::read(&self.copy.root);
-                samples::reset(&self.copy, &self.original);
-                return Some(Mutant { kind, steps, result });
-            }
-        }
+        Some(self.one_of(KINDS))
     }
 }
 
 impl Mutator {
+    pub fn of_declaration(&mut self) -> Mutant {
+        self.one_of(OF_DECLARATIONS)
+    }
+
+    fn one_of(&mut self, kinds: &[Kind]) -> Mutant {
+        loop {
+            let (kind, steps) = self.any_kind(kinds);
+            let Some(steps) = steps else { continue };
+            if self.splicer.edit(steps.clone()).status() == "applied" {
+                let result = samples::read(&self.copy.root);
+                samples::reset(&self.copy, &self.original);
+                return Mutant { kind, steps, result };
+            }
+        }
+    }
+
     pub fn new(original: &Tree, dialect: &'static Dialect, seed: u64) -> Self {
         let copy = Project::new(&[]);
         samples::reset(&copy, original);
@@ -140,8 +180,8 @@ impl Mutator {
         Self { original: original.clone(), dialect, dice: Rng::with_seed(seed), files, symbols, splicer, copy }
     }
 
-    fn any_kind(&mut self) -> (&'static str, Option<Vec<Value>>) {
-        let weighted: Vec<&Kind> = KINDS.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.1)).collect();
+    fn any_kind(&mut self, kinds: &[Kind]) -> (&'static str, Option<Vec<Value>>) {
+        let weighted: Vec<&Kind> = kinds.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.1)).collect();
         let (name, _, make) = self.dice.choice(weighted).unwrap();
         (name, make(self))
     }
@@ -175,6 +215,32 @@ impl Mutator {
 
     fn deletion(&mut self) -> Option<Vec<Value>> {
         Some(vec![delete(&self.any_symbol())])
+    }
+
+    /// Puts another type in the place of a word in a definition's first line.
+    fn retyping(&mut self) -> Option<Vec<Value>> {
+        let symbol = self.any_symbol();
+        let source = self.source(&symbol);
+        let after_name = source.find(&symbol.name)? + symbol.name.len();
+        let old = self.dice.choice(words(source[after_name..].lines().next()?))?;
+        let (start, mut changed) = (old.as_ptr().addr() - source.as_ptr().addr(), source.clone());
+        changed.replace_range(start..start + old.len(), self.dice.choice(self.dialect.types)?);
+        Some(vec![step("replace_symbol", &symbol, &changed)])
+    }
+
+    fn local_rename(&mut self) -> Option<Vec<Value>> {
+        let Symbol { file, name, .. } = self.any_symbol();
+        let mut steps = self.replace_everywhere(&format!(r"\b{}\b", regex::escape(&name)), &format!("{name}2"));
+        steps.retain(|step| step["file"] == file);
+        Some(steps).filter(|steps| !steps.is_empty())
+    }
+
+    /// Defines a name that some other file uses.
+    fn addition(&mut self) -> Option<Vec<Value>> {
+        let (file, other) = (self.any_file(), self.any_file());
+        let name = self.dice.choice(words(&self.original[&other]))?;
+        let content = self.dice.choice(self.dialect.definitions)?.replace("NAME", name);
+        Some(vec![json!({"op": "add_top_level", "file": file, "content": content})])
     }
 
     fn import(&mut self) -> Option<Vec<Value>> {
@@ -218,7 +284,7 @@ impl Mutator {
     }
 
     fn several(&mut self) -> Option<Vec<Value>> {
-        let parts: Option<Vec<_>> = (0..self.dice.usize(2..4)).map(|_| self.any_kind().1).collect();
+        let parts: Option<Vec<_>> = (0..self.dice.usize(2..4)).map(|_| self.any_kind(KINDS).1).collect();
         Some(parts?.concat())
     }
 

@@ -37,7 +37,7 @@ pub struct Documents {
     pub is_spoilt: bool,
     /// Files whose overlay was withdrawn, and that the server has not parsed since.
     pub withdrawn: BTreeSet<PathBuf>,
-    /// Files that stay open, because the server would take what it has cached of them for the disk's text.
+    /// Files that are never closed to make room.
     pinned: BTreeSet<PathBuf>,
 }
 
@@ -197,6 +197,15 @@ impl Documents {
         }
     }
 
+    /// Opens the file as it is, for good.
+    pub fn pin(&mut self, path: &Path) -> Result<(), LspError> {
+        if !self.is_open(path) {
+            self.open(path, self.text(path)?, Form::Plain);
+        }
+        self.pinned.insert(path.to_owned());
+        Ok(())
+    }
+
     /// gopls rereads a file only if its time has changed, and `cp -p` can leave that as it was.
     fn pin_backdated(&mut self, changes: &BTreeMap<PathBuf, Change>) {
         for (path, change) in changes {
@@ -204,10 +213,8 @@ impl Documents {
             if *change == Change::Modified
                 && self.profile.language_of(path).is_some()
                 && Stamp::at(path).is_some_and(|stamp| stamp.is_backdated())
-                && let Ok(text) = self.text(path)
             {
-                self.update(path, text, Form::Plain);
-                self.pinned.insert(path.clone());
+                self.pin(path).ok();
             }
         }
     }
@@ -267,7 +274,6 @@ impl Documents {
         self.open.get(path).filter(|document| document.form == Form::Marked).map(|document| &document.text.source)
     }
 
-    /// An open file must be counted as the server counts one that it reads itself.
     fn render(&self, source: &Source, form: Form) -> String {
         let mut text = marking::render(source, form, &self.profile.diagnostics);
         // clangd ends a line at a lone CR in its answers, but not in questions.
@@ -275,9 +281,6 @@ impl Documents {
             if text[..start].ends_with('\r') {
                 text.replace_range(start - 1..start, "\n");
             }
-        }
-        if self.profile.counts_bom && source.has_utf8_bom() {
-            text.insert(0, '\u{feff}');
         }
         text
     }

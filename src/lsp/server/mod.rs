@@ -64,8 +64,15 @@ pub struct Server {
 pub struct Manner<'a> {
     /// The server checks this file for certain. It then needs no canary, which would void the server's caches.
     pub is_surely_checked: bool,
-    /// The file that describes the project to judge it in, for a server that can hold it in several.
-    pub configuration: Option<&'a Path>,
+    /// The project to judge it in, for a server that can hold it in several.
+    pub configuration: Option<Configuration<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Configuration<'a> {
+    pub file: &'a Path,
+    /// A file that makes the server load this project, where it cannot be told to.
+    pub anchor: Option<&'a Path>,
 }
 
 impl Server {
@@ -141,7 +148,10 @@ impl Server {
     }
 
     fn recount(&self, messages: &mut [Value], file: Option<&Path>, direction: Direction) {
-        let read = |path: &Path| Some(self.documents.lock().text(path).ok()?.source);
+        let read = |path: &Path| {
+            let documents = self.documents.lock();
+            Some((documents.text(path).ok()?.source, documents.is_open(path)))
+        };
         let mut recount = Recount::new(self.profile(), direction, read);
         messages.iter_mut().for_each(|message| recount.message(message, file));
     }

@@ -26,9 +26,10 @@ struct Deviations {
 }
 
 impl Deviations {
-    fn of(source: &Source, profile: &Profile) -> Self {
+    /// The text of an open file is sent with no BOM.
+    fn of((source, is_open): &(Source, bool), profile: &Profile) -> Self {
         let starts = extra_line_starts(source.text(), profile).map(|offset| source.position(offset)).collect();
-        Self { bom_columns: u32::from(profile.counts_bom && source.has_utf8_bom()), starts }
+        Self { bom_columns: u32::from(profile.counts_bom && source.has_utf8_bom() && !is_open), starts }
     }
 
     fn apply(&self, position: Position, direction: Direction) -> Position {
@@ -74,12 +75,12 @@ pub fn extra_line_starts<'a>(text: &'a str, profile: &'a Profile) -> impl Iterat
 pub struct Recount<'a, Read> {
     profile: &'a Profile,
     direction: Direction,
-    /// Gives the text that the server sees at a path.
+    /// Gives the text that the server sees at a path, and whether the file is open.
     read: Read,
     known: HashMap<PathBuf, Option<Deviations>>,
 }
 
-impl<'a, Read: Fn(&Path) -> Option<Source>> Recount<'a, Read> {
+impl<'a, Read: Fn(&Path) -> Option<(Source, bool)>> Recount<'a, Read> {
     pub fn new(profile: &'a Profile, direction: Direction, read: Read) -> Self {
         Self { profile, direction, read, known: HashMap::new() }
     }
@@ -121,7 +122,7 @@ mod tests {
     fn place_of_x(file: &str, text: &str) -> (u32, u32) {
         let profiles = Profiles::load(&Home::at(tempfile::tempdir().unwrap().path()));
         let source = Source::decode(text.as_bytes()).unwrap();
-        let deviations = Deviations::of(&source, profiles.for_file(Path::new(file)).unwrap());
+        let deviations = Deviations::of(&(source.clone(), false), profiles.for_file(Path::new(file)).unwrap());
         let own = source.position(source.text().find('x').unwrap());
         let theirs = deviations.apply(own, Direction::ToServer);
         assert_eq!(deviations.apply(theirs, Direction::FromServer), own);

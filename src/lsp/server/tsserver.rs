@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::Server;
 use super::marking::Form;
+use super::{Configuration, Server};
 use crate::lsp::{LspError, uri};
 
 /// The server would carry it out by first creating each new file on disk.
@@ -17,13 +17,13 @@ impl Server {
         &self,
         path: &Path,
         form: Form,
-        configuration: Option<&Path>,
+        configuration: Option<Configuration<'_>>,
     ) -> Result<Vec<Value>, LspError> {
         let guest = |path| self.connection.launcher.to_guest(path);
         let mut arguments = json!({ "file": uri(path) });
         if let Some(configuration) = configuration {
             self.keep_loaded(configuration).await?;
-            arguments["projectFileName"] = guest(configuration).into();
+            arguments["projectFileName"] = guest(configuration.file).into();
         }
         // Opening a file makes tsserver build its program anew. In a loaded project it can judge a closed one.
         if form == Form::Plain && configuration.is_some() && !self.documents.lock().is_open(path) {
@@ -41,14 +41,28 @@ impl Server {
     }
 
     /// By itself, tsserver loads one project for each open file, and drops it when the file is closed.
-    async fn keep_loaded(&self, configuration: &Path) -> Result<(), LspError> {
-        if !self.configurations.lock().contains(configuration) {
-            let file = self.connection.launcher.to_guest(configuration);
-            let name = format!("{file}.dryfit");
-            let project = json!({ "projectFileName": name, "rootFiles": [{ "fileName": file }], "options": {} });
-            self.tsserver_request("openExternalProject", &project).await?;
-            self.configurations.lock().insert(configuration.to_owned());
+    async fn keep_loaded(&self, Configuration { file, anchor }: Configuration<'_>) -> Result<(), LspError> {
+        let is_anchored = anchor.is_none_or(|anchor| self.documents.lock().is_open(anchor));
+        if is_anchored && self.configurations.lock().contains(file) {
+            return Ok(());
         }
+        let named = self.connection.launcher.to_guest(file);
+        if let Some(anchor) = anchor {
+            self.documents.lock().pin(anchor)?;
+            let question = json!({ "file": uri(anchor), "projectFileName": named, "needFileNameList": false });
+            let loaded = self.tsserver_request("projectInfo", &question).await?;
+            if loaded["configFileName"].as_str().is_none_or(|it| self.connection.launcher.to_host(it) != file) {
+                return Err(LspError::Unsupported {
+                    server: self.profile().name.clone(),
+                    method: "that project".into(),
+                });
+            }
+        } else {
+            let name = format!("{named}.dryfit");
+            let project = json!({ "projectFileName": name, "rootFiles": [{ "fileName": named }], "options": {} });
+            self.tsserver_request("openExternalProject", &project).await?;
+        }
+        self.configurations.lock().insert(file.to_owned());
         Ok(())
     }
 

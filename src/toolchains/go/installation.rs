@@ -38,7 +38,7 @@ impl Installation {
         let wanted = Manifest::parse(source.text(), folder, boundary).go.map(|version| version.release());
         let too_old = self.built_with(project).await.zip(wanted).filter(|(built, wanted)| built < wanted);
         Ok(too_old.map(|(built, wanted)| {
-            format!("gopls was built with Go {built} and {shown} asks for {wanted}, so its errors reject nothing; install gopls anew")
+            format!("gopls was built with Go {built} and {shown} asks for {wanted}, so it rejects nothing; install that Go, and gopls anew")
         }))
     }
 

@@ -92,7 +92,7 @@ impl Setup for Go {
         let mut judgement = question.diagnose(Manner::default()).await?;
         // Only a file that its own text takes out of the build is known not to be in it.
         if let Some(reason) = judgement.declined.take_if(|_| !Header::of(question.source.text()).is_constrained) {
-            return Err(Error::Unjudgeable(reason));
+            return Err(Error::Unjudgeable(outdated.unwrap_or(reason)));
         }
         if let Some(outdated) = outdated {
             let lighten = |it: Finding| {

@@ -8,18 +8,20 @@ mod programs;
 mod roots;
 mod settings;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use imports::Imports;
-use programs::Programs;
+use parking_lot::Mutex;
+use programs::{Program, Programs};
 
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Derived, FileChange, PerFile, Snapshot, Texts};
 use crate::judges::{Question, Setup};
-use crate::lsp::{Launch, LspError, Manner, Method, Profile, Project};
+use crate::lsp::{Configuration, Launch, LspError, Manner, Method, Profile, Project};
 use crate::syntax::Parsed;
 use crate::text::Source;
 
@@ -36,12 +38,29 @@ pub struct Script {
     imports: PerFile<Imports>,
     /// By worktree.
     programs: Derived<Option<PathBuf>, Programs>,
+    /// By a program's path.
+    anchors: Mutex<HashMap<PathBuf, Arc<Path>>>,
 }
 
 impl Script {
     fn programs(&self, snapshot: &Snapshot, worktree: Option<&Path>) -> Arc<Programs> {
         let read = || Programs::read(Texts { snapshot, overlays: &Default::default(), worktree });
         self.programs.get(snapshot, worktree.map(Path::to_owned), |path| self.may_read(path), read)
+    }
+
+    /// tsserver can be told to load only a `tsconfig.json`. It loads one of another name for an open file that no
+    /// earlier project takes, so this is the file that the fewest others list.
+    fn anchor(&self, snapshot: &Snapshot, programs: &Programs, program: &Program) -> Option<Arc<Path>> {
+        if programs::NAMES.iter().any(|name| program.path.ends_with(name)) {
+            return None;
+        }
+        let mut anchors = self.anchors.lock();
+        if !anchors.get(&program.path).is_some_and(|known| known.is_file() && program.lists(known)) {
+            let listed = snapshot.listing().files.values().filter(|it| self.owns(&it.path) && program.lists(&it.path));
+            let best = listed.min_by_key(|it| (programs.listing(&it.path).count(), it.stamp.size, &it.path));
+            anchors.insert(program.path.clone(), best?.path.clone());
+        }
+        anchors.get(&program.path).cloned()
     }
 }
 
@@ -141,10 +160,16 @@ impl Setup for Script {
         let (snapshot, path) = (question.snapshot, question.path);
         let programs = self.programs(snapshot, snapshot.worktree_of(path).as_deref());
         let is_surely_checked = imports::is_typescript(path) && !question.source.text().contains("@ts-nocheck");
-        let mut judged: Option<Judgement> = None;
+        let (mut judged, mut caveats) = (None::<Judgement>, programs.faults_around(path));
         for program in programs.listing(path) {
-            match question.diagnose(Manner { is_surely_checked, configuration: Some(&program.path) }).await {
+            let anchor = self.anchor(snapshot, &programs, program);
+            let configuration = Some(Configuration { file: &program.path, anchor: anchor.as_deref() });
+            match question.diagnose(Manner { is_surely_checked, configuration }).await {
                 Ok(judgement) => judged = Some(judged.into_iter().rfold(judgement, |last, all| all.joined(last))),
+                Err(Error::Server(LspError::Unsupported { .. })) => caveats.push(format!(
+                    "tsserver does not load {}, since other projects take its files first; run `tsc --build`",
+                    snapshot.boundary().show(&program.path)
+                )),
                 // A pattern matches `a.js`, and the program takes only the `a.ts` beside it.
                 Err(Error::Server(LspError::Refused { .. })) => {}
                 Err(error) => return Err(error),
@@ -159,7 +184,7 @@ impl Setup for Script {
                 other => other,
             })?,
         };
-        judgement.caveats.extend(programs.faults_around(path));
+        judgement.caveats.extend(caveats);
         Ok(judgement)
     }
 }

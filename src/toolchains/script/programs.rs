@@ -11,6 +11,8 @@ use super::roots::Roots;
 use crate::check::{Graph, Way};
 use crate::files::{Boundary, Texts};
 
+pub const NAMES: [&str; 2] = ["tsconfig.json", "jsconfig.json"];
+
 pub struct Program {
     pub path: PathBuf,
     /// `None` where the file is malformed.
@@ -34,8 +36,7 @@ impl Programs {
         let resolver = ResolverGeneric::new_with_file_system(Disk::default(), ResolveOptions::default());
         let named =
             |names: &[&str]| texts.files(|it| names.iter().any(|name| it.ends_with(name)) && !texts.is_ignored(it));
-        let mut pending =
-            Vec::from_iter(named(&["tsconfig.json", "jsconfig.json"]).iter().map(|path| path.to_path_buf()));
+        let mut pending = Vec::from_iter(named(&NAMES).iter().map(|path| path.to_path_buf()));
         let mut all: Vec<Program> = Vec::new();
         while let Some(path) = pending.pop() {
             if all.iter().all(|known| known.path != path) {
