@@ -16,6 +16,7 @@ mod scaling;
 mod startup;
 mod syntax;
 mod tokens;
+mod toolchains;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("modules", modules::run),
     ("index-tenfold", index::run_tenfold),
     ("edits", edits::beside_the_server),
+    ("toolchains", toolchains::run),
     ("rival", edits::beside_the_rival),
     ("syntax", syntax::run),
     ("scaling", scaling::run),

@@ -21,6 +21,30 @@ fn a_type_error_is_rejected_and_no_verdict_is_more_than_partial() {
     dryfit.edit([body("src/stray.rs", "stray", "2")]).is("applied").says("syntax only").says("`mod`");
 }
 
+#[test]
+fn an_unknown_name_is_rejected_unless_a_macro_may_make_it() {
+    let project = shop();
+    let manifest = "[package]\nname = 'made'\nversion = '0.1.0'\n[lib]\nproc-macro = true\n";
+    project.write("made/Cargo.toml", manifest);
+    let derive = "extern crate proc_macro;\nuse proc_macro::TokenStream;\n#[proc_macro_derive(Priced)]\n\
+                  pub fn priced(_: TokenStream) -> TokenStream {\n    \
+                  \"impl Order { fn price(&self) -> u32 { 1 } }\".parse().unwrap()\n}\n";
+    project.write("made/src/lib.rs", derive);
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[dependencies]\nmade.path = 'made'\n");
+    let locked = "[[package]]\nname = 'made'\nversion = '0.1.0'\n\
+                  [[package]]\nname = 'shop'\nversion = '0.1.0'\ndependencies = ['made']\n";
+    project.write("Cargo.lock", format!("version = 4\n{locked}"));
+    let types = "mod user;\n#[derive(made::Priced)]\nstruct Order;\nstruct Plain;\n";
+    project.write("src/lib.rs", types.to_owned() + &project.read("src/lib.rs"));
+    project.write("src/user.rs", "pub fn total() -> u32 {\n    crate::gross(1)\n}\n");
+    let mut dryfit = project.start(&["--time-limit", "150"]);
+    dryfit.edit([body("src/lib.rs", "gross", "net + unknown")]).is("rejected").says("src/lib.rs:6");
+    dryfit.edit([body("src/lib.rs", "gross", "net + Plain.price()")]).is("rejected").says("price");
+    let deletion = json!({"op": "delete_symbol", "file": "src/lib.rs", "target": "gross"});
+    dryfit.edit([deletion]).is("rejected").says("src/user.rs:2");
+    dryfit.edit([body("src/lib.rs", "gross", "net + Order.price()")]).is("applied").says("partial");
+}
+
 #[cfg(unix)]
 #[test]
 fn nothing_of_the_repository_is_run_and_nothing_is_written_into_it() {

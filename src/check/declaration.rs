@@ -18,6 +18,8 @@ pub enum Form {
     Roster,
     /// Code may depend on it without spelling any name.
     Opaque,
+    /// The same, also for code that does not import its file.
+    Global,
 }
 
 /// Who can use a declaration's names.

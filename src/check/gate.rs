@@ -47,9 +47,9 @@ impl Gate {
         account.any_parsed = files().any(|file| file.parsed().is_some());
         account.only_data = files().all(|file| file.parsed().is_some_and(|parsed| parsed.language().is_data()));
         let stands = |finding: &Finding| {
-            let skipped = ledger.after.by_file.get(&finding.path).into_iter().flat_map(|seen| &seen.skipped);
+            let switched_off = ledger.after.by_file.get(&finding.path).into_iter().flat_map(|seen| &seen.switched_off);
             account.judge_of(&finding.path).is_none()
-                || skipped.into_iter().any(|lines| lines.contains(&finding.range.start.line))
+                || switched_off.into_iter().any(|lines| lines.contains(&finding.range.start.line))
                 // After a fatal error, the judge's findings have no baseline and are excused.
                 || account.excused.iter().any(|(excused, _)| excused.path == finding.path)
         };

@@ -11,8 +11,11 @@ pub enum To {
     Node(Node),
     /// An installed library.
     Outside,
-    /// It did not resolve, or has a form that dryfit does not know.
+    /// dryfit cannot tell where the toolchain takes it.
     Anywhere,
+    /// The toolchain finds nothing there either, so the file can gain no error by it. Yet it may lead to any file when
+    /// the code runs, so the file counts if it spells a changed name.
+    Unresolved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +91,11 @@ impl Link {
         Self { way, ..Self::new("", To::Node(to.into())) }
     }
 
+    /// Whether a judge can see through it.
+    pub fn is_followed(&self) -> bool {
+        self.to != To::Unresolved
+    }
+
     pub fn target(&self) -> Option<&Node> {
         if let To::Node(node) = &self.to { Some(node) } else { None }
     }
@@ -151,7 +159,7 @@ impl Graph {
                 for (index, link) in links.iter().enumerate().filter(|(_, link)| link.way != Way::Passing) {
                     match &link.to {
                         To::Node(to) => reverse.of_node.entry(to.clone()).or_default().push((from.clone(), index)),
-                        To::Anywhere => reverse.of_anything.push((from.clone(), index)),
+                        To::Anywhere | To::Unresolved => reverse.of_anything.push((from.clone(), index)),
                         To::Outside => {}
                     }
                 }

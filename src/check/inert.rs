@@ -4,8 +4,10 @@ use std::path::Path;
 
 use crate::syntax::Language;
 
-const EXTENSIONS: [&str; 13] =
-    ["md", "markdown", "rst", "txt", "adoc", "svg", "png", "jpg", "gif", "csv", "lock", "snap", "golden"];
+const EXTENSIONS: [&str; 17] = [
+    "md", "markdown", "rst", "txt", "adoc", "svg", "png", "jpg", "jpeg", "webp", "ico", "pdf", "gif", "csv", "lock",
+    "snap", "golden",
+];
 
 const NAMES: [&str; 15] = [
     "license",

@@ -36,7 +36,7 @@ pub struct Judgement {
     /// Hints are dropped.
     pub findings: Vec<Finding>,
     /// The lines of code that is switched off, and so was not checked.
-    pub skipped: Vec<RangeInclusive<u32>>,
+    pub switched_off: Vec<RangeInclusive<u32>>,
     /// Why the file is no part of what the judge checks.
     pub declined: Option<String>,
     /// Why finding nothing would prove less than it should.
@@ -78,8 +78,8 @@ pub trait Judge {
 
 impl Judgement {
     pub fn empty(judge: &str) -> Self {
-        let (findings, skipped, declined, caveats, notes) = Default::default();
-        Self { judge: judge.to_owned(), findings, skipped, declined, caveats, notes }
+        let (findings, switched_off, declined, caveats, notes) = Default::default();
+        Self { judge: judge.to_owned(), findings, switched_off, declined, caveats, notes }
     }
 
     /// Why the findings say nothing of the rest of the file.
@@ -94,7 +94,7 @@ impl Judgement {
         self.findings.iter().filter(|finding| finding.is_error())
     }
 
-    /// With what was found in the same text under another command. Only code that both skip stays skipped.
+    /// With what was found in the same text under another command. Only code that both switch off stays so.
     pub fn joined(mut self, other: Self) -> Self {
         let is_known =
             |new: &&Finding| self.findings.iter().any(|old| (&old.range, &old.message) == (&new.range, &new.message));
@@ -102,10 +102,10 @@ impl Judgement {
         self.findings.extend(further);
         self.findings.sort_by_key(|finding| finding.range.start);
         let both = |own: &RangeInclusive<u32>| {
-            let shared = other.skipped.iter().map(|its| *own.start().max(its.start())..=*own.end().min(its.end()));
+            let shared = other.switched_off.iter().map(|its| *own.start().max(its.start())..=*own.end().min(its.end()));
             shared.filter(|lines| !lines.is_empty()).collect::<Vec<_>>()
         };
-        self.skipped = self.skipped.iter().flat_map(both).collect();
+        self.switched_off = self.switched_off.iter().flat_map(both).collect();
         self.caveats.extend(other.caveats.into_iter().filter(|it| !self.caveats.contains(it)).collect::<Vec<_>>());
         self.declined = self.declined.or(other.declined);
         self

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::graph::Link;
 use super::judge::{Judgement, Side};
 use super::ledger::{Judgements, Ledger, is_sound};
 use super::reach::{Reach, concerns};
@@ -81,7 +82,7 @@ impl Present<'_> {
         if may_have_lost_globals || !moved.iter().all(|path| graph.has(path)) {
             return None;
         }
-        let viewers = graph.viewers(moved.iter().copied(), |_| true);
+        let viewers = graph.viewers(moved.iter().copied(), Link::is_followed);
         Some(viewers.into_iter().map(|viewer| &**viewer.file).chain(moved).collect())
     }
 }

@@ -56,7 +56,8 @@ impl Rounds<'_> {
             (asked, size) = (asked + round.len(), (size * 2).clamp(FIRST_ROUND, LARGEST_ROUND));
             let is_last = asked == files.len() || Instant::now() >= self.hearing.deadline;
             let is_due = settled.is_none_or(|last| last.elapsed() > PATIENCE.max(last - started));
-            if !is_last && !(is_due && self.may_have_errors(&files[..asked])) {
+            let is_worth_a_look = is_due && self.may_have_errors(&files[..asked]);
+            if !is_last && !is_worth_a_look {
                 continue;
             }
             let account = self.settle(files).await?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::account::{Account, Coverage, Entry};
 use super::compare::{Lines, compare};
 use super::finding::Finding;
-use super::graph::Standing;
+use super::graph::{Standing, To};
 use super::judge::{Answer, Judgement};
 use super::ledger::Ledger;
 use super::reach::{Reach, Stake};
@@ -31,6 +31,14 @@ pub struct Due<'a> {
 impl Due<'_> {
     fn standing(&self) -> Option<&Standing> {
         self.reach.graph()?.standing(&self.path)
+    }
+
+    /// Whether the import that spells these words is known to lead out of the workspace.
+    fn imports_library(&self, words: &[&str]) -> bool {
+        let links = self.reach.graph().into_iter().flat_map(|graph| graph.links(&self.path));
+        let spelt =
+            links.filter(|it| !it.written.is_empty() && words_in(&it.written).all(|word| words.contains(&word)));
+        spelt.map(|link| link.to == To::Outside).reduce(|all, this| all && this) == Some(true)
     }
 
     /// Those of an included dependent are the including files' to show. It is judged only for what it switches off.
@@ -161,16 +169,16 @@ impl Scales<'_> {
         seen.caveats.iter().for_each(|caveat| account.gap(path, caveat));
         let is_old = |finding: &&Finding| new.iter().all(|it| it.range != finding.range);
         let unresolved: Vec<_> = seen.findings.iter().filter(|it| it.is_unresolved()).filter(is_old).collect();
-        if seen.skipped.is_empty() && unresolved.is_empty() {
+        if seen.switched_off.is_empty() && unresolved.is_empty() {
             return;
         }
         let Ok(file) = self.draft.read(&reach.texts.snapshot.reader, path) else { return };
         let (source, written) = (file.source(), lines.written(path));
-        let skipped: Vec<_> = seen.skipped.iter().cloned().flatten().map(|line| line as usize).collect();
-        let code = Words::of(skipped.iter().flat_map(|line| code_in(&file, *line)));
-        if skipped.iter().any(|line| written.binary_search(line).is_ok() && has_code(&file, *line)) {
+        let switched_off: Vec<_> = seen.switched_off.iter().cloned().flatten().map(|line| line as usize).collect();
+        let code = Words::of(switched_off.iter().flat_map(|line| code_in(&file, *line)));
+        if switched_off.iter().any(|line| written.binary_search(line).is_ok() && has_code(&file, *line)) {
             account.gap(path, WRITES_SKIPPED);
-        } else if reach.names.are_among(path, &code) {
+        } else if reach.graph().is_some_and(|graph| reach.names.are_in_sight_among(graph, path, &code)) {
             account.gap(path, NAMES_SKIPPED);
         }
         for import in unresolved {
@@ -180,9 +188,9 @@ impl Scales<'_> {
                 Words::of(written.iter().filter(|it| !own_lines.contains(it)).flat_map(|it| code_in(&file, *it)));
             let is_keyword = |word: &&str| ["import", "from", "as", "type", "const", "require"].contains(word);
             let brought: Vec<_> = words_in(&source.text()[statement]).filter(|word| !is_keyword(word)).collect();
-            let may_be_ours = due.stake != Stake::Edited && {
+            let may_be_ours = due.stake != Stake::Edited && !due.imports_library(&brought) && {
                 let is_edited = |word: &&str| self.draft.paths().any(|it| it.file_stem() == Some(word.as_ref()));
-                brought.iter().any(is_edited) || Words::of(brought.iter().copied()).has_any(&reach.names.shared)
+                brought.iter().any(is_edited) || reach.names.are_public_among(&Words::of(brought.iter().copied()))
             };
             if may_be_ours || brought.iter().any(|word| uses.has(Word::of(word))) {
                 let message = import.message.lines().next().unwrap_or_default();

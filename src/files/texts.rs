@@ -18,7 +18,9 @@ pub struct Texts<'a> {
 }
 
 /// What was read out of each file, kept until the file is written.
-pub struct PerFile<T>(Mutex<HashMap<Arc<Path>, (Generation, Arc<T>)>>);
+pub struct PerFile<T>(Mutex<HashMap<Arc<Path>, Dated<T>>>);
+
+type Dated<T> = (Generation, Arc<T>);
 
 impl<T> Default for PerFile<T> {
     fn default() -> Self {

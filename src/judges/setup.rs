@@ -94,7 +94,7 @@ impl Question<'_> {
         match self.server.diagnose(self.path, manner, self.deadline).await? {
             Report::Judged(diagnostics) => {
                 let marks = diagnostics.iter().filter(|diagnostic| diagnostic.marks_skipped);
-                judgement.skipped = marks.map(|mark| mark.range.start.line..=mark.range.end.line).collect();
+                judgement.switched_off = marks.map(|mark| mark.range.start.line..=mark.range.end.line).collect();
                 let shown = diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Hint);
                 let finding = |diagnostic| Finding::of(self.snapshot.boundary(), self.path, self.file(), diagnostic);
                 judgement.findings = shown.map(finding).collect();

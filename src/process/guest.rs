@@ -1,11 +1,15 @@
 //! Running programs inside a WSL distro, or behind a prefix such as `docker exec -i NAME`. Both need only a POSIX shell.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use tokio::process::Command as Process;
 
-use super::{Child, Command, LaunchError, PROBE_TIME, PathMap, PathPair, search, wsl_distro_of};
+use super::child::Child;
+use super::error::{LaunchError, PROBE_TIME};
+use super::path_map::{PathMap, PathPair, wsl_distro_of};
+use super::search;
 use crate::files::{Boundary, canonical};
 
 /// Separates a probe's answers from each other, and from whatever a login shell prints.
@@ -148,12 +152,18 @@ impl Guest {
         Ok(wanted.iter().find_map(best).map(|(_, program)| self.paths.to_host(program).into()))
     }
 
-    /// The host's command that runs `command` in the guest.
-    pub fn wrap(&self, command: &Command) -> Result<Process, LaunchError> {
+    /// The host's command that runs `program` in the guest.
+    pub fn wrap(
+        &self,
+        program: &Path,
+        args: &[OsString],
+        env: &[(String, String)],
+        cwd: &Path,
+    ) -> Result<Process, LaunchError> {
         let mut process = self.door.shell(SUPERVISE);
-        process.arg(self.name_for(&command.cwd)?).arg(format!("PATH={}", self.search_path.join(":")));
-        process.args(command.env.iter().map(|(name, value)| format!("{name}={value}")));
-        process.arg(self.name_for(&command.program)?).args(&command.args);
+        process.arg(self.name_for(cwd)?).arg(format!("PATH={}", self.search_path.join(":")));
+        process.args(env.iter().map(|(name, value)| format!("{name}={value}")));
+        process.arg(self.name_for(program)?).args(args);
         Ok(process)
     }
 

@@ -3,6 +3,7 @@
 //! Callers hold host paths, also for programs, and translate only what they hand to a program.
 
 mod child;
+mod error;
 mod guest;
 mod path_map;
 mod search;
@@ -12,18 +13,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::Deserialize;
 
 pub use child::Child;
+pub use error::LaunchError;
+use error::PROBE_TIME;
 use guest::Guest;
-pub use path_map::{PathMap, wsl_distro_of};
+pub use path_map::{PathMap, PathPair, wsl_distro_of};
 
 use crate::files::{Boundary, canonical};
-
-/// For programs that only answer a question. A distro that must boot first takes some seconds.
-const PROBE_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
@@ -49,27 +48,6 @@ impl Transport {
             _ => Some(Self::Wsl { distro: distro.map(str::to_owned) }),
         }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PathPair {
-    pub host: String,
-    pub guest: String,
-}
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum LaunchError {
-    #[error("{program} could not be started: {cause}")]
-    Start { program: String, cause: Arc<io::Error> },
-    #[error("{program} gave no answer within {} s; run it yourself to see why", PROBE_TIME.as_secs())]
-    Silent { program: String },
-    #[error("{program} failed: {said}")]
-    Failed { program: String, said: String },
-    #[error("{place} cannot be reached: {said}; {remedy}")]
-    Unreachable { place: String, said: String, remedy: &'static str },
-    #[error("{} cannot be seen from {place}; {remedy}", .path.display())]
-    Invisible { path: PathBuf, place: String, remedy: &'static str },
 }
 
 #[derive(Clone, Debug)]
@@ -199,7 +177,7 @@ impl Command {
 
     pub fn spawn(&self) -> Result<Child, LaunchError> {
         let command = match &self.launcher.guest {
-            Some(guest) => guest.wrap(self)?,
+            Some(guest) => guest.wrap(&self.program, &self.args, &self.env, &self.cwd)?,
             None => {
                 let mut command = tokio::process::Command::new(&self.program);
                 // Servers run `node`, `python` and `go` by name.

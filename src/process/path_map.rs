@@ -2,8 +2,16 @@
 
 use std::cmp::Reverse;
 
-use super::PathPair;
+use serde::Deserialize;
+
 use crate::files::WSL_SERVERS;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PathPair {
+    pub host: String,
+    pub guest: String,
+}
 
 #[derive(Clone, Debug)]
 pub struct PathMap {

@@ -53,6 +53,11 @@ impl Parsed {
         }
     }
 
+    /// Where the grammar misreads one declaration, it may take parts of that for others.
+    pub fn has_error(&self) -> bool {
+        self.tree().root_node().has_error()
+    }
+
     /// Whether other files may learn something from the function's body.
     pub fn exposes_body(&self, function: &Symbol) -> bool {
         let node = function.value.as_ref().unwrap_or(&function.node);

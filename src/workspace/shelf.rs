@@ -32,7 +32,7 @@ impl Shelf {
         let found = self.drafts.iter().find(|(kept, ..)| kept == id);
         found.map(|(_, draft, ledger)| (draft.clone(), ledger.clone())).ok_or_else(|| {
             Error::Refused(format!(
-                "there is no draft {id}: only the last {DRAFTS_KEPT} of this run of dryfit are kept; send the edits again"
+                "there is no draft {id}: only the last {DRAFTS_KEPT} of the open workspace are kept; send the edits again"
             ))
         })
     }

@@ -12,10 +12,10 @@ use crate::syntax::{Depth, Parsed, Symbol, encloses};
 const PARTS: [Depth; 2] = [Depth::Full, Depth::Signature];
 
 /// By a symbol's path and part. Overloads share a path, so each has several texts.
-type Texts = HashMap<(String, Depth), HashSet<blake3::Hash>>;
+type Hashes = HashMap<(String, Depth), HashSet<blake3::Hash>>;
 
 #[derive(Default)]
-pub struct Sightings(Mutex<HashMap<PathBuf, Texts>>);
+pub struct Sightings(Mutex<HashMap<PathBuf, Hashes>>);
 
 impl Sightings {
     /// Notes that the client was shown a symbol, with all that lies in it.
@@ -68,7 +68,7 @@ impl Sightings {
     }
 }
 
-fn carried_over(seen: &Texts, before: &Parsed, after: &Parsed) -> Texts {
+fn carried_over(seen: &Hashes, before: &Parsed, after: &Parsed) -> Hashes {
     let paths: HashSet<_> = seen.keys().map(|(path, _)| path).collect();
     let [before, mut after] = [before, after].map(|parsed| {
         texts_of(parsed, parsed.outline().targets().filter(|symbol| paths.contains(&parsed.outline().path(symbol))))
@@ -85,8 +85,8 @@ pub(super) fn within<'a>(parsed: &'a Parsed, symbol: &'a Symbol) -> impl Iterato
     parsed.outline().targets().filter(|inner| encloses(&symbol.range, &inner.range))
 }
 
-fn texts_of<'a>(parsed: &Parsed, symbols: impl Iterator<Item = &'a Symbol>) -> Texts {
-    let mut texts = Texts::new();
+fn texts_of<'a>(parsed: &Parsed, symbols: impl Iterator<Item = &'a Symbol>) -> Hashes {
+    let mut texts = Hashes::new();
     for (symbol, part) in symbols.flat_map(|symbol| PARTS.map(|part| (symbol, part))) {
         texts.entry((parsed.outline().path(symbol), part)).or_default().insert(digest(parsed, symbol, part));
     }

@@ -148,7 +148,8 @@ impl<'a> Transaction<'a> {
             let verdict = workspace.checker.check(&case, &mut self.ledger).await?;
             drop(judge);
             let is_about_to_be_written = verdict.status() == Status::Applied && self.writer.is_some();
-            let may_be_outdated = is_about_to_be_written && !verdict.checked.is_empty() && verdict.unfinished.is_none();
+            let rests_on_others = has_deletion || !verdict.checked.is_empty();
+            let may_be_outdated = is_about_to_be_written && rests_on_others && verdict.unfinished.is_none();
             if !may_be_outdated || !workspace.checker.is_outdated(&self.ledger, draft, &workspace.snapshot()) {
                 return Ok(verdict);
             }

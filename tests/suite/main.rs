@@ -10,6 +10,7 @@ mod boundary;
 mod command_line;
 mod edits;
 mod index;
+mod layout;
 mod protocol;
 mod scripted;
 mod server_faults;

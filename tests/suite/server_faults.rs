@@ -130,7 +130,7 @@ fn a_server_that_cannot_start_is_tried_ever_less_often() {
 fn a_slow_dependent_that_names_the_change_must_be_waited_for_and_the_draft_goes_on() {
     let mut scripted = Scripted::start(&["pull"], "", HURRIED);
     scripted.project.write("user.py", "from a import value  # LATE\n");
-    let draft = scripted.dryfit.edit([text("a.py", "0", "1")]).is("unverified").draft();
+    let draft = scripted.dryfit.edit([text("a.py", "0", "1")]).is("unverified").draft().to_owned();
     assert_eq!(scripted.project.read("a.py"), ORIGINAL);
     scripted.release();
     scripted.dryfit.call("edit", json!({"draft": draft})).is("applied").says("clean (scripted, 2 files)");

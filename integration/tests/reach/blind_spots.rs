@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{GROSS, PORT, compile, cpp, edit, go, script, taxed, widened};
-use crate::client::{Project, body, delete, text};
+use crate::client::{Project, body, create, delete, text};
 
 #[test]
 fn code_that_no_judge_reads_counts_if_it_spells_a_changed_name() {
@@ -39,6 +39,9 @@ fn switched_off_code_counts_if_it_spells_a_changed_name() {
     let mut dryfit = python.start(&[]);
     dryfit.edit([text("a.py", "RATE = 1", "RATE = 2")]).is("applied").says("clean");
     dryfit.edit([taxed("a.py")]).is("applied").says("partial").says("switched off").says("b.py");
+    // A namesake in a file that the switched-off code cannot see, or in a type that nothing names yet.
+    dryfit.edit([create("c.py", "def gross() -> None: ...\n")]).is("applied").says("clean");
+    dryfit.edit([text("a.py", "RATE = 2", "RATE = 2\nclass New:\n    def gross(self) -> None: ...")]).says("clean");
 
     let tagged =
         go(&[("a.go", "package m\n\nfunc F() {}\n"), ("b.go", "//go:build extra\n\npackage m\n\nfunc G() { F() }\n")]);

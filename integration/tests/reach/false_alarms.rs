@@ -94,3 +94,11 @@ fn errors_with_one_message_stand_once_with_their_places() {
     let reply = edit(&Project::new(&[("a.py", GROSS), ("b.py", caller), ("c.py", caller)]), [taxed("a.py")]);
     assert_eq!(reply.is("rejected").says("b.py:3:").says("c.py:3:").text.matches("Argument missing").count(), 1);
 }
+
+#[test]
+fn a_dependency_that_is_not_installed_is_not_taken_for_its_namesake_in_the_project() {
+    let user = "import { start } from 'other-router'\nimport { port } from './router'\nstart()\nport()\n";
+    let manifest = r#"{"dependencies": {"other-router": "1"}}"#;
+    let project = script(json!({}), &[("router.ts", PORT), ("user.ts", user), ("package.json", manifest)]);
+    edit(&project, [text("router.ts", "port()", "port(scheme = '')")]).is("applied").says("clean").says("2 files");
+}

@@ -140,3 +140,19 @@ fn what_counts_by_position_or_comes_with_an_import_is_affected_too() {
     );
     edit(&library, [text("a.ts", "import { one } from 'lib';\n", "")]).is("rejected").says("app.ts:1");
 }
+
+#[test]
+fn typescript_that_only_a_mask_lets_the_grammar_read_is_pruned_too() {
+    let overloads = "export interface Get {\n  <T>(key: T): T\n  <T>(key: T, or: T): T\n}\n";
+    let project = script(
+        json!({}),
+        &[
+            ("a.ts", &format!("{overloads}{PORT}")),
+            ("index.ts", "export * from './a'\n"),
+            ("caller.ts", "import { port } from './index'\nport()\n"),
+        ],
+    );
+    let mut dryfit = project.start(&[]);
+    assert_eq!(checked(&mut dryfit, text("a.ts", "or: T", "or?: T")), "a.ts index.ts");
+    dryfit.edit([text("index.ts", "export *", "export type *")]).is("rejected").says("caller.ts:2");
+}

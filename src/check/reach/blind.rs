@@ -34,7 +34,7 @@ pub fn spots(
                 && listing.files.get(path).is_some_and(|entry| entry.stamp.size <= MAX_SCRIPT_BYTES)
         }
     };
-    let spells = |path: &Path| facts.words(texts, path).is_some_and(|words| words.has_any(&names.shared));
+    let spells = |path: &Path| facts.words(texts, path).is_some_and(|words| names.are_public_among(&words));
     let foreign = texts.files(|path| may_be_foreign(path) && !texts.is_ignored(path) && !graph.has(path)).into_iter();
     let foreign = foreign.filter(|path| spells(path) && (path.extension().is_some() || is_script(path)));
     let is_outside = |real: &Path| texts.snapshot.boundary().folder_of(real).is_none();

@@ -7,7 +7,7 @@ mod names;
 mod pruning;
 mod sight;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,13 +17,14 @@ use names::Names;
 use pruning::{Pruning, Seed};
 pub use sight::{Graphs, Sight, concerns};
 
-use super::declaration::changed;
-use super::graph::{Graph, Standing, To, Way};
+use super::declaration::{Declaration, Form, changed};
+use super::graph::{Graph, Link, Standing, To, Way};
 use super::toolchain::Toolchain;
 use crate::error::Error;
 use crate::files::{Draft, FileChange, Texts, WorkspacePath};
 use crate::ops::File;
 use crate::syntax::hidden_bodies;
+use crate::text::Word;
 
 /// Why a file that an edit left alone cannot have a new error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +82,7 @@ struct Changes {
     unknown: Vec<Arc<Path>>,
     /// The files in which only hidden bodies changed.
     bodies: Vec<Arc<Path>>,
-    names: Names,
+    touched: Vec<(Arc<Path>, BTreeSet<Word>)>,
 }
 
 impl<'a> Survey<'a> {
@@ -138,14 +139,14 @@ impl<'a> Survey<'a> {
                 None => Some(Vec::new()),
             };
             let Some((before, after)) = declarations(&change.before).zip(declarations(&change.after)) else {
-                changes.names.shared.extend(names::touched(change, true));
+                changes.touched.push((file.clone(), names::touched(change, true)));
                 changes.unknown.push(file);
                 continue;
             };
             let changed: Vec<_> = changed(&before, &after).into_iter().cloned().collect();
             if !changed.is_empty() {
                 let are_nameless = before.iter().chain(&after).all(|declaration| !declaration.is_plain());
-                changes.names.shared.extend(names::touched(change, are_nameless));
+                changes.touched.push((file.clone(), names::touched(change, are_nameless)));
                 changes.seeds.push(Seed { file, changed, declarations: after.into() });
             }
         }
@@ -158,20 +159,43 @@ impl<'a> Survey<'a> {
         let pruning = || Pruning::new(self.after, &**self.toolchain, graph, self.facts);
         let spread = pruning().spread(&changes.seeds);
         *names = pruning().without_types().spread(&changes.seeds).names;
-        names.shared.extend(changes.names.shared);
+        changes.touched.into_iter().for_each(|(file, touched)| names.public.entry(file).or_default().extend(touched));
 
         let redirected = sight.redirected(|path| self.after.overlays.contains_key(path));
         let opaque = || spread.opaque.iter().chain(&changes.unknown).chain(&redirected);
         let edited = || self.edited.iter().map(|path| -> &Path { path });
-        let seeing = graph.viewers(opaque().map(|path| &**path), |_| true);
+        let is_unaffected = |file: &Arc<Path>| {
+            !spread.global.contains(file) && !changes.unknown.contains(file) && self.has_only_independent_globals(file)
+        };
+        let passes =
+            |link: &Link| link.is_followed() && !(link.way == Way::Ambient && link.target().is_some_and(is_unaffected));
+        let seeing = graph.viewers(opaque().map(|path| &**path), passes);
         let including = graph.viewers(changes.bodies.iter().map(|path| &**path), |link| link.way == Way::Text);
         let viewers = seeing.iter().chain(&including).map(|viewer| viewer.file);
         let cycles = edited().flat_map(|path| sight.cycles_through(path));
-        viewers.chain(opaque()).chain(&spread.spelling).cloned().chain(cycles).collect()
+        let spells =
+            |file: &&Arc<Path>| self.facts.words(self.after, file).is_some_and(|it| names.are_public_among(&it));
+        let is_lost = |file: &&Arc<Path>| graph.links(file).iter().any(|link| !link.is_followed());
+        let lost = graph.nodes().filter(is_lost).filter(spells);
+        tracing::debug!("not plain: {:?}", Vec::from_iter(opaque()));
+        viewers.chain(opaque()).chain(&spread.spelling).chain(lost).cloned().chain(cycles).collect()
+    }
+
+    /// Whether the file has globals, and they use nothing else that it declares or imports.
+    fn has_only_independent_globals(&self, file: &Path) -> bool {
+        let declarations =
+            self.toolchain.owns(file).then(|| self.facts.declarations(self.after, &**self.toolchain, file));
+        declarations.flatten().is_some_and(|all| {
+            let (globals, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.form == Form::Global);
+            let is_independent = |global: &&Declaration| {
+                global.modules.is_empty() && others.iter().all(|other| !global.words.has_any(&other.names))
+            };
+            !globals.is_empty() && globals.iter().all(is_independent)
+        })
     }
 
     fn sort_out(&self, graph: &Graph, affected: &HashSet<Arc<Path>>, is_invisible: bool, reach: &mut Reach<'a>) {
-        let in_sight = graph.viewers(self.edited.iter().map(|path| -> &Path { path }), |_| true);
+        let in_sight = graph.viewers(self.edited.iter().map(|path| -> &Path { path }), Link::is_followed);
         let distances: HashMap<_, _> = in_sight.iter().map(|viewer| (viewer.file, viewer.distance)).collect();
         let mut dependents = Vec::new();
         for file in graph.nodes().filter(|node| !graph.is_group(node) && !self.after.overlays.contains_key(&***node)) {
@@ -191,7 +215,11 @@ impl<'a> Survey<'a> {
                 Some(Standing::Included) => {}
                 Some(_) if !is_named => {}
                 Some(Standing::Blind(reason)) => reach.blind.push((file.to_path_buf(), reason.clone())),
-                _ => dependents.push((if is_named { Stake::Named } else { Stake::InSight }, distance, file)),
+                _ => dependents.push((
+                    if is_named { Stake::Named } else { Stake::InSight },
+                    distance.unwrap_or(usize::MAX),
+                    file,
+                )),
             }
         }
         dependents.sort();

@@ -1,12 +1,13 @@
 //! The names by which code that nobody judges could notice a change.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use similar::DiffTag;
 
+use crate::check::graph::{Graph, Link};
 use crate::files::{FileChange, line_diff};
 use crate::ops::File;
 use crate::syntax::{Kind, Parsed, Symbol, encloses};
@@ -16,14 +17,35 @@ use crate::text::{Word, Words};
 /// names that changed themselves, and those that stand for them.
 #[derive(Default)]
 pub struct Names {
-    pub shared: BTreeSet<Word>,
+    /// By the file that declares them.
+    pub public: HashMap<Arc<Path>, BTreeSet<Word>>,
     /// Those that mean something only in one file.
     pub own: HashMap<Arc<Path>, BTreeSet<Word>>,
 }
 
 impl Names {
+    pub fn are_public_among(&self, words: &Words) -> bool {
+        self.public.values().any(|names| words.has_any(names))
+    }
+
     pub fn are_among(&self, file: &Path, words: &Words) -> bool {
-        words.has_any(&self.shared) || words.has_any(self.own.get(file).into_iter().flatten())
+        self.are_public_among(words) || self.are_own_among(file, words)
+    }
+
+    /// Without the names of files that `file` cannot see, such as a test's.
+    pub fn are_in_sight_among(&self, graph: &Graph, file: &Path, words: &Words) -> bool {
+        let origins = self.public.iter().filter(|(_, names)| words.has_any(*names)).map(|(origin, _)| &**origin);
+        let origins = Vec::from_iter(origins);
+        let may_see = || {
+            origins.contains(&file)
+                || graph.links(file).iter().any(|link| !link.is_followed())
+                || graph.viewers(origins.iter().copied(), Link::is_followed).iter().any(|it| &**it.file == file)
+        };
+        self.are_own_among(file, words) || (!origins.is_empty() && may_see())
+    }
+
+    fn are_own_among(&self, file: &Path, words: &Words) -> bool {
+        words.has_any(self.own.get(file).into_iter().flatten())
     }
 }
 
@@ -32,26 +54,35 @@ pub fn touched(change: &FileChange, loose: bool) -> BTreeSet<Word> {
     let sides = [&change.before, &change.after];
     let [old, new] = sides.map(|file| file.as_ref().map_or("", |file| file.source().text()));
     let diff = line_diff(old, new);
+    let old_symbols = change.before.as_ref().and_then(File::parsed).into_iter().flat_map(|it| it.outline().symbols());
+    let old_names = HashSet::from_iter(old_symbols.map(|symbol| symbol.name.as_str()));
     let mut names = BTreeSet::new();
     for (_, old, new) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|hunk| hunk.0 != DiffTag::Equal) {
         for (file, lines) in sides.into_iter().zip([old, new]) {
             if let Some(parsed) = file.as_ref().and_then(File::parsed).filter(|_| !lines.is_empty()) {
                 let source = parsed.source();
                 let bytes = source.line_range(lines.start).start..source.line_range(lines.end - 1).end;
-                names.extend(touched_in(parsed, bytes, loose).into_iter().map(Word::of));
+                names.extend(touched_in(parsed, &old_names, bytes, loose).into_iter().map(Word::of));
             }
         }
     }
     names
 }
 
-fn touched_in(file: &Parsed, changed: Range<usize>, loose: bool) -> Vec<&str> {
+fn touched_in<'a>(file: &'a Parsed, old_names: &HashSet<&str>, changed: Range<usize>, loose: bool) -> Vec<&'a str> {
     let (outline, mut names) = (file.outline(), Vec::new());
     let in_range = file.identifiers().skip_while(|word| word.end <= changed.start);
     for word in in_range.take_while(|word| word.start < changed.end) {
         let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
         let around: Vec<_> = around.filter(|symbol| symbol.kind != Kind::Module).collect();
         let is_in_body = |symbol: &Symbol| symbol.body.as_ref().is_some_and(|body| encloses(&body.range, &word));
+        // The members of a new type are reached only through something that names it.
+        if let [_, .., outermost] = around[..]
+            && !old_names.contains(outermost.name.as_str())
+        {
+            names.push(outermost.name.as_str());
+            continue;
+        }
         match around.iter().rfind(|symbol| symbol.kind.is_callable()).or(around.first()) {
             Some(function) if function.kind.is_callable() && is_in_body(function) && !file.exposes_body(function) => {}
             Some(symbol) => {

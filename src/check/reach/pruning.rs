@@ -25,6 +25,8 @@ pub struct Spread {
     pub spelling: HashSet<Arc<Path>>,
     /// The files in which something that is not plain is affected. All that can see one must be judged.
     pub opaque: BTreeSet<Arc<Path>>,
+    /// Those of them in which that is a global.
+    pub global: HashSet<Arc<Path>>,
     pub names: Names,
 }
 
@@ -77,7 +79,7 @@ impl<'a> Pruning<'a> {
                 continue;
             }
             let graph = self.graph;
-            for viewer in graph.viewers([&*origin], |link| link.way != Way::Ambient) {
+            for viewer in graph.viewers([&*origin], |link| link.way != Way::Ambient && link.is_followed()) {
                 let words = self.facts.words(self.texts, viewer.file);
                 let spells = |names| words.as_ref().is_none_or(|words| words.has_any(names));
                 if spells(&news.names) {
@@ -127,6 +129,10 @@ impl<'a> Pruning<'a> {
 
     fn affect(&mut self, file: &Arc<Path>, declaration: &Declaration, further: &[Word], local: &mut News) {
         match declaration.form {
+            Form::Global => {
+                self.spread.global.insert(file.clone());
+                return self.spread.opaque.extend([file.clone()]);
+            }
             Form::Opaque => return self.spread.opaque.extend([file.clone()]),
             Form::Type if !self.is_through_types => return,
             Form::Value | Form::Type | Form::Roster => {}
@@ -134,10 +140,9 @@ impl<'a> Pruning<'a> {
         let names = declaration.names.iter().chain(further);
         local.names.extend(names.clone());
         self.outgoing(file, declaration).into_iter().for_each(|out| out.names.extend(names.clone()));
-        match declaration.exposure {
-            Exposure::Public => self.spread.names.shared.extend(&declaration.names),
-            _ => self.spread.names.own.entry(file.clone()).or_default().extend(&declaration.names),
-        }
+        let Names { public, own } = &mut self.spread.names;
+        let kept = if declaration.exposure == Exposure::Public { public } else { own };
+        kept.entry(file.clone()).or_default().extend(&declaration.names);
     }
 
     /// Even empty news tell those who use the module as a whole.

@@ -108,7 +108,7 @@ impl Sight {
         if seen.is_empty() {
             return Vec::new();
         }
-        let viewers = self.after.viewers([edited], |link| link.way != Way::Ambient && link.to != To::Anywhere);
+        let viewers = self.after.viewers([edited], |link| link.way != Way::Ambient && link.target().is_some());
         let is_seen =
             |file: &&Arc<Path>| seen.contains(file) || self.after.host(file).is_some_and(|it| seen.contains(it));
         viewers.into_iter().map(|viewer| viewer.file).filter(is_seen).cloned().collect()

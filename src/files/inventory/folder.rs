@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::witness::{Finding, Witness};
+use super::witness::{Comparison, Witness};
 use super::{Change, Generation, Scope, ignores};
 use crate::files::gitignore::{Consulted, DOT_GIT, GITIGNORE, Reading, Rules, rules_above};
 use crate::files::{Overlays, Stamp, canonical, is_linked_worktree};
@@ -27,7 +27,7 @@ pub(super) struct File {
 
 /// What a folder's parent says of it.
 #[derive(Clone)]
-pub(super) enum Standing {
+pub(super) enum Inheritance {
     Root,
     Included(Rules),
     Ignored,
@@ -35,7 +35,7 @@ pub(super) enum Standing {
 
 pub(super) struct Folder {
     pub path: Arc<Path>,
-    pub standing: Standing,
+    pub standing: Inheritance,
     /// `None` where the listing cannot be trusted to match any stamp, and must be made again.
     stamp: Option<Stamp>,
     /// For its entries. `None` where all of them are ignored.
@@ -59,7 +59,7 @@ pub(super) struct Folder {
 #[derive(Default)]
 pub(super) struct Relisting {
     /// The subfolders to list next: new ones, and those whose standing may have changed.
-    pub children: Vec<(Arc<Path>, Standing)>,
+    pub children: Vec<(Arc<Path>, Inheritance)>,
     pub lost_children: Vec<Arc<Path>>,
     pub lost_files: Vec<File>,
     pub relinked: Vec<(PathBuf, Change)>,
@@ -67,7 +67,7 @@ pub(super) struct Relisting {
 }
 
 impl Folder {
-    pub fn new(path: Arc<Path>, standing: Standing) -> Self {
+    pub fn new(path: Arc<Path>, standing: Inheritance) -> Self {
         Self {
             path,
             standing,
@@ -85,7 +85,7 @@ impl Folder {
     }
 
     pub fn is_ignored(&self) -> bool {
-        matches!(self.standing, Standing::Ignored)
+        matches!(self.standing, Inheritance::Ignored)
     }
 
     pub fn needs_listing(&self) -> bool {
@@ -98,9 +98,9 @@ impl Folder {
         let mut outdated = Stamp::at(&self.path) != self.stamp || self.consulted.may_have_changed();
         for file in &mut self.files {
             match file.witness.renew(&file.path, round.now) {
-                Finding::Same => {}
-                Finding::Different => (file.modified, modified) = (round.generation, true),
-                Finding::Gone => outdated = true,
+                Comparison::Same => {}
+                Comparison::Different => (file.modified, modified) = (round.generation, true),
+                Comparison::Gone => outdated = true,
             }
         }
         if outdated {
@@ -110,14 +110,14 @@ impl Folder {
     }
 
     /// Takes a new standing, which the next listing hands down.
-    pub fn restand(&mut self, standing: Standing) {
+    pub fn restand(&mut self, standing: Inheritance) {
         self.standing = standing;
         self.rules_changed = true;
     }
 
     /// Whether the folder counts as empty, whatever it holds.
     fn is_closed(&self) -> bool {
-        !matches!(self.standing, Standing::Root) && ignores::holds_no_sources(&self.path)
+        !matches!(self.standing, Inheritance::Root) && ignores::holds_no_sources(&self.path)
     }
 
     pub fn list(&mut self, scope: &Scope, round: Round) -> Relisting {
@@ -139,8 +139,8 @@ impl Folder {
         let all = std::mem::take(&mut self.rules_changed);
         for child in self.children.iter().filter(|child| all || known.binary_search(child).is_err()) {
             let standing = match &rules {
-                Some(rules) if !rules.ignore(child, true) => Standing::Included(rules.clone()),
-                _ => Standing::Ignored,
+                Some(rules) if !rules.ignore(child, true) => Inheritance::Included(rules.clone()),
+                _ => Inheritance::Ignored,
             };
             listing.children.push((child.clone(), standing));
         }
@@ -159,15 +159,15 @@ impl Folder {
         let disk = Overlays::new();
         let mut reading = Reading::new(&scope.git, &disk);
         let mut rules = match &self.standing {
-            Standing::Root => Some(rules_above(&self.path, &mut reading)),
-            Standing::Included(rules) => Some(rules.clone()),
-            Standing::Ignored => None,
+            Inheritance::Root => Some(rules_above(&self.path, &mut reading)),
+            Inheritance::Included(rules) => Some(rules.clone()),
+            Inheritance::Ignored => None,
         };
         if found.has_dot_git {
             rules = rules.map(|rules| rules.with_repository_at(&self.path, &mut reading));
         }
         // The root's is looked for even while there is none, so that no search waits for the watcher to tell of it.
-        if found.has_gitignore || matches!(self.standing, Standing::Root) {
+        if found.has_gitignore || matches!(self.standing, Inheritance::Root) {
             rules = rules.map(|rules| rules.with_gitignore_of(&self.path, &mut reading));
         }
         self.consulted = reading.consulted;

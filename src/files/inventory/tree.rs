@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::folder::{File, Folder, Round, Standing};
+use super::folder::{File, Folder, Inheritance, Round};
 use super::{Change, Generation, Scope};
 
 /// A file that exists carries its own history, so only deletions need a bound.
@@ -47,7 +47,7 @@ impl Tree {
         let mut differs = self.folders.is_empty();
         if self.folders.is_empty() {
             let roots = scope.boundary.folders().map(Arc::<Path>::from);
-            self.folders.extend(roots.map(|root| (root.clone(), Folder::new(root, Standing::Root))));
+            self.folders.extend(roots.map(|root| (root.clone(), Folder::new(root, Inheritance::Root))));
         }
         differs |= self.folders.par_iter_mut().map(|(_, folder)| folder.check(round)).reduce(|| false, |a, b| a | b);
 

@@ -13,7 +13,7 @@ pub(super) struct Witness {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Finding {
+pub(super) enum Comparison {
     Same,
     Different,
     Gone,
@@ -27,16 +27,16 @@ impl Witness {
     }
 
     /// Compares with the disk, and becomes the evidence of what is there.
-    pub fn renew(&mut self, path: &Path, now: SystemTime) -> Finding {
-        let Some(stamp) = file_stamp(path) else { return Finding::Gone };
+    pub fn renew(&mut self, path: &Path, now: SystemTime) -> Comparison {
+        let Some(stamp) = file_stamp(path) else { return Comparison::Gone };
         if stamp == self.stamp && self.content.is_none() {
-            return Finding::Same;
+            return Comparison::Same;
         }
         let settled = stamp.settled(now);
         let content = if stamp == self.stamp || !settled { content(path) } else { None };
         let same = stamp == self.stamp && content == self.content;
         *self = Self { stamp, content: content.filter(|_| !settled) };
-        if same { Finding::Same } else { Finding::Different }
+        if same { Comparison::Same } else { Comparison::Different }
     }
 }
 
@@ -61,12 +61,12 @@ mod tests {
         std::fs::write(&path, "x = 1").unwrap();
         let same_tick = UNIX_EPOCH + Duration::from_nanos(Stamp::at(&path).unwrap().changed as u64);
         let mut witness = Witness::take(&path, same_tick).unwrap();
-        assert_eq!(witness.renew(&path, same_tick), Finding::Same);
+        assert_eq!(witness.renew(&path, same_tick), Comparison::Same);
 
         std::fs::write(&path, "x = 2").unwrap();
         witness.stamp = Stamp::at(&path).unwrap();
         let later = SystemTime::now() + Duration::from_secs(60);
-        assert_eq!(witness.renew(&path, later), Finding::Different);
+        assert_eq!(witness.renew(&path, later), Comparison::Different);
         assert_eq!(witness.content, None);
     }
 }

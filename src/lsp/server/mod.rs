@@ -57,6 +57,8 @@ pub struct Server {
     excluded: Mutex<HashSet<PathBuf>>,
     /// The configuration files whose projects the server was told to keep loaded.
     configurations: Mutex<HashSet<PathBuf>>,
+    /// One file of no project at a time.
+    strays: tokio::sync::Mutex<()>,
 }
 
 /// What a toolchain knows that makes a question about a file cheaper or more exact.
@@ -64,6 +66,8 @@ pub struct Server {
 pub struct Manner<'a> {
     /// The server checks this file for certain. It then needs no canary, which would void the server's caches.
     pub is_surely_checked: bool,
+    /// The server puts all such files that are open into one project, where each changes what it finds in the others.
+    pub is_stray: bool,
     /// The project to judge it in, for a server that can hold it in several.
     pub configuration: Option<Configuration<'a>>,
 }
@@ -113,7 +117,12 @@ impl Server {
             };
             self.report(path, found)
         };
-        let report = self.about(path, Form::Marked, deadline, ask).await?;
+        let _alone = if manner.is_stray { Some(self.strays.lock().await) } else { None };
+        let report = self.about(path, Form::Marked, deadline, ask).await;
+        if manner.is_stray && !self.documents.lock().is_overlaid(path) && !self.is_in_use(path) {
+            self.documents.lock().close(path);
+        }
+        let report = report?;
         if !self.doubts(path, &report) {
             return Ok(report);
         }

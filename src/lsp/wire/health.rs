@@ -40,7 +40,7 @@ struct Signs {
     last_lines: VecDeque<String>,
 }
 
-pub enum Finding {
+pub enum Condition {
     Well,
     /// Worth a ping.
     Quiet,
@@ -72,22 +72,22 @@ impl Health {
         self.signs.lock().debts.iter().any(|expectation| expectation.strong_count() > 0)
     }
 
-    pub fn examine(&self, limits: &Limits) -> Finding {
+    pub fn examine(&self, limits: &Limits) -> Condition {
         let mut signs = self.signs.lock();
         signs.debts.retain(|expectation| expectation.strong_count() > 0);
         let Some(oldest) = signs.debts.iter().find_map(Weak::upgrade) else {
             let idle = signs.used.elapsed() > limits.idle;
-            return if idle { Finding::Ended(Ending::Stopped("it was idle")) } else { Finding::Well };
+            return if idle { Condition::Ended(Ending::Stopped("it was idle")) } else { Condition::Well };
         };
         signs.used = Instant::now();
         let hung = |limit: Duration| {
-            Finding::Ended(Ending::Failed(format!("hung for {} s and was killed", limit.as_secs_f64())))
+            Condition::Ended(Ending::Failed(format!("hung for {} s and was killed", limit.as_secs_f64())))
         };
         match signs.heard.max(*oldest).elapsed() {
             _ if oldest.elapsed() > limits.answer => hung(limits.answer),
             silence if silence > limits.silence => hung(limits.silence),
-            silence if silence > limits.silence / 4 => Finding::Quiet,
-            _ => Finding::Well,
+            silence if silence > limits.silence / 4 => Condition::Quiet,
+            _ => Condition::Well,
         }
     }
 

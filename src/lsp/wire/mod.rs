@@ -21,7 +21,7 @@ use tokio_util::compat::TokioAsyncWriteCompatExt;
 use tower_service::Service;
 
 use filter::Inbound;
-use health::Finding;
+use health::Condition;
 pub use health::{Ending, Expectation, Health};
 
 use super::profile::Limits;
@@ -136,12 +136,12 @@ impl Connection {
         loop {
             tokio::time::sleep(interval).await;
             match self.health.examine(limits) {
-                Finding::Well => {}
+                Condition::Well => {}
                 // Nothing may follow `initialize` before its answer.
-                Finding::Quiet if !self.capabilities.initialized() => {}
+                Condition::Quiet if !self.capabilities.initialized() => {}
                 // A server must refuse an unknown `$/` request, and that shows it to be alive.
-                Finding::Quiet => drop(self.send("$/dryfit/ping", json!({}))),
-                Finding::Ended(ending) => return ending,
+                Condition::Quiet => drop(self.send("$/dryfit/ping", json!({}))),
+                Condition::Ended(ending) => return ending,
             }
         }
     }

@@ -1,5 +1,6 @@
 use tree_sitter::Node;
 
+use super::typescript_mask;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::named_parts;
 use crate::syntax::visible::Seal;
@@ -14,11 +15,17 @@ pub fn javascript() -> Language {
 }
 
 pub fn typescript() -> Language {
-    dialect(&["ts", "mts", "cts"], Language::new("typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT, TYPESCRIPT))
+    typed(&["ts", "mts", "cts"], Language::new("typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT, TYPESCRIPT))
 }
 
 pub fn tsx() -> Language {
-    dialect(&["tsx"], Language::new("tsx", tree_sitter_typescript::LANGUAGE_TSX, TYPESCRIPT))
+    typed(&["tsx"], Language::new("tsx", tree_sitter_typescript::LANGUAGE_TSX, TYPESCRIPT))
+}
+
+fn typed(extensions: &'static [&'static str], base: Language) -> Language {
+    let mut language = dialect(extensions, base);
+    language.hooks.mask = Some(typescript_mask::mask);
+    language
 }
 
 fn dialect(extensions: &'static [&'static str], base: Language) -> Language {

@@ -9,6 +9,7 @@ mod python;
 mod python_indentation;
 mod ruby;
 mod rust;
+mod typescript_mask;
 
 use std::sync::LazyLock;
 

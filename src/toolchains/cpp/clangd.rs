@@ -72,7 +72,7 @@ impl Setup for Cpp {
             if builds_clean { question.nothing_found() } else { self.under(question, &prepared.command).await? };
         judgement.caveats.extend(weakening(&prepared));
         // Other builds of the project are for the edited files, and for code that this one switches off.
-        let with_other_builds = question.is_in_draft || !judgement.skipped.is_empty();
+        let with_other_builds = question.is_in_draft || !judgement.switched_off.is_empty();
         for command in build.further_commands(path, overlays, with_other_builds).await {
             judgement = judgement.joined(self.under(question, &command).await?);
         }
@@ -118,7 +118,7 @@ impl Cpp {
         let mut judgement = question.diagnose(Manner::default()).await?;
         let last_word = command.compilation_command.iter().rfind(|word| word.contains("NDEBUG"));
         if last_word.is_some_and(|word| !word.starts_with("-U")) {
-            judgement.skipped.extend(assertions(&question.source));
+            judgement.switched_off.extend(assertions(&question.source));
         }
         Ok(judgement)
     }

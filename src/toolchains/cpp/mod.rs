@@ -19,7 +19,6 @@ mod sight;
 mod site;
 mod toolchain;
 mod warnings;
-mod watch;
 
 pub use build::Status;
 pub use builds::{Cpp, PROFILE};

@@ -19,7 +19,6 @@ pub fn of(file: &Parsed) -> Vec<Declaration> {
         let field = |node: Node, name| node.child_by_field_name(name).map(|it| file.text_of(it));
         match node.kind() {
             _ if is_comment(node) && !is_read(file.text_of(node)) => {}
-            _ if node.has_error() => declarations.push(whole(node)),
             // A package's name is no name in it.
             "package_clause" => declarations.push(Declaration::opaque(whole(node).shape)),
             _ if is_comment(node) => declarations.push(Declaration::opaque(file.text_of(node))),

@@ -32,7 +32,8 @@ impl Installation {
         let read = |folder: &Path| Some((folder.join(GO_MOD), read_source(&folder.join(GO_MOD)).ok()?));
         let Some((path, source)) = inside.into_iter().find_map(read) else { return Ok(None) };
         let (folder, shown) = (path.parent().unwrap_or(&path), boundary.show(&path));
-        if let Some(Err(complaint)) = self.ask(project, &["mod", "edit", "-json"], folder, source.digest()).await {
+        if let Some(Err(complaint)) = self.ask(project, None, &["mod", "edit", "-json"], folder, source.digest()).await
+        {
             return Err(format!("{shown} does not load ({complaint}); mend it"));
         }
         let wanted = Manifest::parse(source.text(), folder, boundary).go.map(|version| version.release());
@@ -44,9 +45,9 @@ impl Installation {
 
     async fn built_with(&self, project: &Project) -> Option<Version> {
         let gopls = self.supervisor.program(&project.profile).await.ok()?;
-        let named = self.supervisor.launcher(&project.profile).await.ok()?.to_guest(&gopls);
-        let said = self.ask(project, &["version", &named], gopls.parent()?, Stamp::at(&gopls)).await?.ok()?;
-        Version::find(said.rsplit(": ").next()?).map(|version| version.release())
+        let said =
+            self.ask(project, Some(&gopls), &["-v", "version"], gopls.parent()?, Stamp::at(&gopls)).await?.ok()?;
+        Version::find(said.lines().find(|line| line.starts_with("go: "))?).map(|version| version.release())
     }
 
     /// Where the modules would lie that the project requires and has not downloaded.
@@ -56,7 +57,7 @@ impl Installation {
             let boundary = Boundary::new(&project.root, &[]).ok()?;
             let required =
                 Some(Manifest::parse(source.text(), &project.root, &boundary).required).filter(|it| !it.is_empty())?;
-            let cache = self.ask(project, &["env", "GOMODCACHE"], &project.root, ()).await?.ok()?;
+            let cache = self.ask(project, None, &["env", "GOMODCACHE"], &project.root, ()).await?.ok()?;
             let cache = self.supervisor.launcher(&project.profile).await.ok()?.to_host(cache.trim());
             let folders = required.iter().map(|(path, version)| cache.join(escaped(&format!("{path}@{version}"))));
             Some(folders.filter(|folder| !folder.exists()).collect())
@@ -64,10 +65,19 @@ impl Installation {
         absent().await.unwrap_or_default()
     }
 
-    async fn ask(&self, project: &Project, arguments: &[&str], folder: &Path, state: impl std::fmt::Debug) -> Said {
+    /// Asks `program`, or else `go`.
+    async fn ask(
+        &self,
+        project: &Project,
+        program: Option<&Path>,
+        arguments: &[&str],
+        folder: &Path,
+        state: impl std::fmt::Debug,
+    ) -> Said {
         let run = async || {
             let launcher = self.supervisor.launcher(&project.profile).await.ok()?;
-            let command = launcher.command(launcher.find(&["go"]).await.ok()??, arguments, folder);
+            let go = launcher.find(&["go"]).await.ok()?;
+            let command = launcher.command(program.or(go.as_deref())?, arguments, folder);
             match project.profile.with_environment(command).answer().await {
                 Ok(printed) => Some(Ok(printed)),
                 Err(LaunchError::Failed { said, .. }) => {

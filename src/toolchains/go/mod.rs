@@ -62,7 +62,7 @@ impl Toolchain for Go {
     }
 
     fn declarations(&self, _: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
-        Some(declarations::of(file))
+        (!file.has_error()).then(|| declarations::of(file))
     }
 
     fn changes_settings(&self, path: &Path, _: &FileChange) -> bool {

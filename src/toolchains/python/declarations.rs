@@ -59,11 +59,10 @@ impl<'a> Module<'a> {
             ..declaration
         };
         match node.kind() {
-            "module" | "block" if !node.is_error() => {
+            "module" | "block" => {
                 return node.named_children(&mut node.walk()).map(|it| (it, context)).collect();
             }
             _ if is_comment(node) && !is_read(self.file.text_of(node)) || self.file.is_docstring(node) => {}
-            _ if node.has_error() => self.declarations.push(within(Declaration::of(self.file, node, is_read))),
             kind if CONDITIONS.contains(&kind) => {
                 let (mut context, mut inner) = (context, Vec::new());
                 for part in parts(node) {

@@ -116,7 +116,7 @@ impl<'a> Resolver<'a> {
                 let is_known = |name: &str| self.standard.contains(name) || self.surroundings.installed.contains(name);
                 let is_unknown =
                     statement.level == 0 && depth == 1 && !is_known(parts[0]) && !parts[0].starts_with('_');
-                links.push(Link { way: Way::Import, ..link(if is_unknown { To::Anywhere } else { To::Outside }) });
+                links.push(Link { way: Way::Import, ..link(if is_unknown { To::Unresolved } else { To::Outside }) });
                 if statement.level == 0 && depth == 1 {
                     return links;
                 }

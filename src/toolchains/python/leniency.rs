@@ -23,7 +23,7 @@ pub fn weigh(suspect: &Suspect<'_>, settings: &Settings, files: impl FnOnce() ->
 fn could_not_run(error: &Finding) -> bool {
     match error.code.as_deref() {
         None | Some("reportUndefinedVariable" | "reportUnboundVariable" | "reportMissingImports") => true,
-        Some("reportCallIssue") => !error.message.starts_with("No overloads"),
+        Some("reportCallIssue") => !["No overloads", "is not callable"].iter().any(|it| error.message.contains(it)),
         Some("reportAttributeAccessIssue") => {
             ["unknown import symbol", "not a known attribute of module"].iter().any(|it| error.message.contains(it))
         }

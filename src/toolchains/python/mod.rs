@@ -104,7 +104,7 @@ impl Toolchain for Python {
     }
 
     fn declarations(&self, path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
-        (!path.ends_with(graph::BUILTINS)).then(|| declarations::of(path, file))
+        (!path.ends_with(graph::BUILTINS) && !file.has_error()).then(|| declarations::of(path, file))
     }
 
     fn changes_settings(&self, path: &Path, change: &FileChange) -> bool {
@@ -162,7 +162,7 @@ impl Setup for Python {
         let switches_off =
             |line: &str| line.trim_start().strip_prefix('#').is_some_and(|it| it.contains("type: ignore"));
         let is_surely_checked = !settings.ignores(question.path) && !question.source.text().lines().any(switches_off);
-        let mut judgement = question.diagnose(Manner { is_surely_checked, configuration: None }).await?;
+        let mut judgement = question.diagnose(Manner { is_surely_checked, ..Manner::default() }).await?;
         judgement.caveats.extend(settings.fault.clone());
         Ok(judgement)
     }

@@ -1,12 +1,13 @@
 //! Rust. Traits and macros reach code that spells none of their names, so no change is plain.
 
 mod crates;
+mod generated;
 
 use std::path::Path;
 
 use async_trait::async_trait;
 
-use crate::check::{Declaration, Graph, Toolchain};
+use crate::check::{Declaration, Graph, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{FileChange, Texts};
 use crate::syntax::Parsed;
@@ -43,5 +44,9 @@ impl Toolchain for Rust {
 
     fn changes_settings(&self, path: &Path, _: &FileChange) -> bool {
         self.may_read(path)
+    }
+
+    fn weigh(&self, suspect: &Suspect<'_>) -> Weight {
+        generated::weigh(suspect, || suspect.texts.files(|path| self.owns(path)))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tree_sitter::Node;
 
-use super::imports::{is_declaration_file, is_module, is_typescript};
+use super::imports::{declares_globals, is_declaration_file, is_module, is_typescript};
 use crate::check::{Declaration, Exposure, Form, Takes};
 use crate::syntax::{Parsed, is_comment, named_parts, parts, unquoted, walk};
 
@@ -22,9 +22,10 @@ const TYPES: [&str; 7] = [
     "module",
 ];
 
-/// `None` for JavaScript, whose declarations can be anywhere, and for a script, whose declarations are global.
+/// `None` for JavaScript, whose declarations can be anywhere, for a script, whose declarations are global, and for
+/// text that the grammar misreads.
 pub fn of(path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
-    if !is_typescript(path) || !is_module(file) {
+    if !is_typescript(path) || !is_module(file) || file.has_error() {
         return None;
     }
     let root = file.tree().root_node();
@@ -35,7 +36,13 @@ pub fn of(path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
         let has = |token| parts(node).any(|part| part.kind() == token);
         match node.kind() {
             _ if is_comment(node) && !is_read(file.text_of(node)) => {}
-            _ if node.has_error() || has("default") => declarations.push(whole(file, node)),
+            _ if may_be_global(file, node) => {
+                declarations.push(Declaration { form: Form::Global, ..whole(file, node) })
+            }
+            _ if has("default") => {
+                let name = node.child_by_field_name("declaration").and_then(|inner| inner.child_by_field_name("name"));
+                declarations.push(whole(file, node).declaring(Form::Opaque, name.map(|name| file.text_of(name))));
+            }
             "import_statement" => declarations.extend(names_listed(file, node, Exposure::File)),
             "export_statement" => match node.child_by_field_name("declaration") {
                 Some(inner) => declarations.push(declared(file, node, inner, Exposure::Public)),
@@ -51,7 +58,14 @@ pub fn of(path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
 }
 
 fn is_read(comment: &str) -> bool {
-    ["<reference", "@ts-nocheck", "@jsx", "@internal"].iter().any(|mark| comment.contains(mark))
+    // The grammar is shown the `type` of `export type *` as a comment.
+    comment == "type" || ["<reference", "@ts-nocheck", "@jsx", "@internal"].iter().any(|mark| comment.contains(mark))
+}
+
+fn may_be_global(file: &Parsed, node: Node<'_>) -> bool {
+    let is_umd = node.kind() == "export_statement" && parts(node).any(|part| part.kind() == "namespace");
+    let is_special = is_comment(node) || node.kind() == "ambient_declaration" || is_umd;
+    is_special && declares_globals(file.text_of(node))
 }
 
 fn whole(file: &Parsed, node: Node<'_>) -> Declaration {

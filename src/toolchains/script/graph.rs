@@ -205,8 +205,12 @@ impl<'a> Resolver<'a> {
                 || specifier.contains(':')
                 || nodejs_built_in_modules::is_nodejs_builtin_module(&name)
                 || self.programs.dependencies.contains(&name);
-            return package
-                .map_or(Resolved::Nothing(if is_external { To::Outside } else { To::Anywhere }), Resolved::Package);
+            let to = match program {
+                _ if is_external => To::Outside,
+                Some(program) if program.resolves_otherwise() => To::Anywhere,
+                _ => To::Unresolved,
+            };
+            return package.map_or(Resolved::Nothing(to), Resolved::Package);
         };
         if self.texts.snapshot.boundary().folder_of(&path).is_none() || path.iter().any(|name| name == "node_modules") {
             return Resolved::Library(path);

@@ -54,9 +54,16 @@ pub fn is_declaration_file(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().contains(".d."))
 }
 
+pub fn declares_globals(text: &str) -> bool {
+    let is_code = |at: usize| !is_comment(&text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at]);
+    GLOBAL.find_iter(text).any(|found| is_code(found.start()))
+}
+
 /// Whether it has an import or export at its top. All that any other file declares is global.
 pub fn is_module(file: &Parsed) -> bool {
-    named_parts(file.tree().root_node()).any(|node| matches!(node.kind(), "import_statement" | "export_statement"))
+    let root = file.tree().root_node();
+    named_parts(root).any(|node| matches!(node.kind(), "import_statement" | "export_statement"))
+        || (file.has_error() && MODULAR.is_match(file.text()))
 }
 
 impl Imports {
@@ -90,7 +97,7 @@ impl Imports {
         let jsx_source = text.split_once("@jsxImportSource").and_then(|(_, rest)| rest.split_whitespace().next());
         Self {
             modules,
-            is_global: GLOBAL.is_match(text) || !(is_modular || is_common),
+            is_global: declares_globals(text) || !(is_modular || is_common),
             asks_for_check: text.contains("@ts-check"),
             jsx_source: jsx_source.map(|name| name.trim_end_matches("*/").to_owned()),
         }

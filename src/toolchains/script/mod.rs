@@ -30,6 +30,9 @@ pub const FOREIGN: &[&str] = &["vue", "svelte", "astro", "mdx"];
 /// Bad names, imports and numbers of arguments. All codes below 2000 are bad syntax.
 const COULD_NOT_RUN: [u32; 8] = [2304, 2305, 2307, 2552, 2554, 2555, 2614, 2724];
 
+/// The globals of Node, Bun, jQuery and test runners, where their types are not loaded.
+const LACKS_TYPES: [u32; 8] = [2580, 2581, 2582, 2591, 2592, 2593, 2867, 2868];
+
 /// A package manager writes one of these whenever it installs.
 const INSTALL_MARKS: [&str; 4] = ["", ".package-lock.json", ".modules.yaml", ".yarn-integrity"];
 
@@ -125,6 +128,9 @@ impl Toolchain for Script {
             );
         }
         let code = error.code.as_ref().and_then(|code| code.parse().ok());
+        if code.is_some_and(|code| LACKS_TYPES.contains(&code)) {
+            return Weight::Warning("no tsconfig.json says which globals this file has");
+        }
         match code.is_some_and(|code| code >= 2000 && !COULD_NOT_RUN.contains(&code)) && suspect.is_written {
             true => Weight::Warning("no tsconfig.json includes this file"),
             false => Weight::Rejects,
@@ -164,7 +170,7 @@ impl Setup for Script {
         for program in programs.listing(path) {
             let anchor = self.anchor(snapshot, &programs, program);
             let configuration = Some(Configuration { file: &program.path, anchor: anchor.as_deref() });
-            match question.diagnose(Manner { is_surely_checked, configuration }).await {
+            match question.diagnose(Manner { is_surely_checked, configuration, is_stray: false }).await {
                 Ok(judgement) => judged = Some(judged.into_iter().rfold(judgement, |last, all| all.joined(last))),
                 Err(Error::Server(LspError::Unsupported { .. })) => caveats.push(format!(
                     "tsserver does not load {}, since other projects take its files first; run `tsc --build`",
@@ -177,12 +183,16 @@ impl Setup for Script {
         }
         let mut judgement = match judged {
             Some(judgement) => judgement,
-            None => question.diagnose(Manner::default()).await.map_err(|error| match error {
-                Error::Server(LspError::Refused { message, .. }) if message.contains("No Project") => {
-                    Error::Unjudgeable("tsserver has no project for the file; list it in a tsconfig.json".to_owned())
-                }
-                other => other,
-            })?,
+            None => question.diagnose(Manner { is_stray: true, ..Manner::default() }).await.map_err(
+                |error| match error {
+                    Error::Server(LspError::Refused { message, .. }) if message.contains("No Project") => {
+                        Error::Unjudgeable(
+                            "tsserver has no project for the file; list it in a tsconfig.json".to_owned(),
+                        )
+                    }
+                    other => other,
+                },
+            )?,
         };
         judgement.caveats.extend(caveats);
         Ok(judgement)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, ResolverGeneric, TsConfig};
+use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 
 use super::disk::Disk;
 use super::roots::Roots;
@@ -33,7 +33,10 @@ pub struct Programs {
 
 impl Programs {
     pub fn read(texts: Texts<'_>) -> Self {
-        let resolver = ResolverGeneric::new_with_file_system(Disk::default(), ResolveOptions::default());
+        let resolver = ResolverGeneric::new_with_file_system(
+            Disk::default(),
+            ResolveOptions { tsconfig: Some(TsconfigDiscovery::Auto), ..ResolveOptions::default() },
+        );
         let named =
             |names: &[&str]| texts.files(|it| names.iter().any(|name| it.ends_with(name)) && !texts.is_ignored(it));
         let mut pending = Vec::from_iter(named(&NAMES).iter().map(|path| path.to_path_buf()));
@@ -155,6 +158,11 @@ impl Program {
         let options = self.config.iter().map(|config| &config.compiler_options);
         let named = options.flat_map(|options| options.out_dir.iter().chain(&options.declaration_dir));
         named.map(PathBuf::as_path).filter(|output| !self.folder().starts_with(output))
+    }
+
+    /// Whether TypeScript may find what the resolver does not.
+    pub fn resolves_otherwise(&self) -> bool {
+        self.fault.is_some() || self.config.as_ref().is_some_and(|config| config.compiler_options.root_dirs.is_some())
     }
 
     fn has_aliases(&self) -> bool {

@@ -5,6 +5,7 @@ mod refresh;
 mod status;
 mod units;
 mod variants;
+mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,12 +16,12 @@ pub use status::Status;
 use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
 
+use self::watch::{Watch, keep_watch};
 use super::command::{Command, Commands, find_database};
 use super::derived::{self, Preparation};
 use super::disk::Disk;
 use super::modules::{Effort, Sources, Store, View};
 use super::site::Site;
-use super::watch::{Watch, keep_watch};
 use super::{Caveat, Mode, Options, Prepared, Unprepared};
 use crate::activity::Activity;
 use crate::files::{Boundary, Home, Inventory, Overlays};

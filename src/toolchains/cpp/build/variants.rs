@@ -8,9 +8,6 @@ use crate::files::Overlays;
 use crate::toolchains::cpp::CompileCommand;
 use crate::toolchains::cpp::command::{Command, Commands, FileKind, other_databases};
 
-/// Each costs a parse of every edited file.
-const OTHER_BUILDS: usize = 3;
-
 impl Build {
     /// Those that may give the text another meaning than its first command does. A unit that imports modules has none:
     /// its BMIs fit only that command.
@@ -46,7 +43,7 @@ impl Build {
         let (leading, mut known) = (self.commands(), self.others.lock().await);
         let found = other_databases(&self.site, &self.root, &leading.found).into_iter();
         let mut current = Vec::new();
-        for description in found.filter(|_| self.options.build_directory.is_none()).take(OTHER_BUILDS) {
+        for description in found.filter(|_| self.options.build_directory.is_none()) {
             let toolchain = Some(leading.toolchain.clone());
             current.push(match known.iter().find(|old| old.found == description && old.is_current()) {
                 Some(old) => old.clone(),

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::task::block_in_place;
 
-use super::build::Build;
-use super::command::Commands;
+use super::Build;
 use crate::files::Stamp;
+use crate::toolchains::cpp::command::Commands;
 
 const INTERVAL: Duration = Duration::from_millis(250);
 /// A build is taken to have ended when it has written nothing for this long.
