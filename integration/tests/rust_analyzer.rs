@@ -36,12 +36,12 @@ fn an_unknown_name_is_rejected_unless_a_macro_may_make_it() {
     project.write("Cargo.lock", format!("version = 4\n{locked}"));
     let types = "mod user;\n#[derive(made::Priced)]\nstruct Order;\nstruct Plain;\n";
     project.write("src/lib.rs", types.to_owned() + &project.read("src/lib.rs"));
-    project.write("src/user.rs", "pub fn total() -> u32 {\n    crate::gross(1)\n}\n");
+    project.write("src/user.rs", "use crate::gross;\npub fn total() -> u32 {\n    gross(1)\n}\n");
     let mut dryfit = project.start(&["--time-limit", "150"]);
     dryfit.edit([body("src/lib.rs", "gross", "net + unknown")]).is("rejected").says("src/lib.rs:6");
     dryfit.edit([body("src/lib.rs", "gross", "net + Plain.price()")]).is("rejected").says("price");
     let deletion = json!({"op": "delete_symbol", "file": "src/lib.rs", "target": "gross"});
-    dryfit.edit([deletion]).is("rejected").says("src/user.rs:2");
+    dryfit.edit([deletion]).is("rejected").says("src/user.rs:1");
     dryfit.edit([body("src/lib.rs", "gross", "net + Order.price()")]).is("applied").says("partial");
 }
 

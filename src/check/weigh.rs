@@ -33,12 +33,13 @@ impl Due<'_> {
         self.reach.graph()?.standing(&self.path)
     }
 
-    /// Whether the import that spells these words is known to lead out of the workspace.
-    fn imports_library(&self, words: &[&str]) -> bool {
-        let links = self.reach.graph().into_iter().flat_map(|graph| graph.links(&self.path));
-        let spelt =
-            links.filter(|it| !it.written.is_empty() && words_in(&it.written).all(|word| words.contains(&word)));
-        spelt.map(|link| link.to == To::Outside).reduce(|all, this| all && this) == Some(true)
+    /// Whether all that the statement imports is known to lie outside the workspace.
+    fn imports_library(&self, statement: &str) -> bool {
+        let links = self.reach.graph().map_or(&[][..], |graph| graph.links(&self.path));
+        let spelt = links.iter().map(|link| &*link.written).filter(|it| !it.is_empty() && statement.contains(it));
+        spelt.max_by_key(|module| module.len()).is_some_and(|module| {
+            links.iter().filter(|link| link.written.starts_with(module)).all(|link| link.to == To::Outside)
+        })
     }
 
     /// Those of an included dependent are the including files' to show. It is judged only for what it switches off.
@@ -187,8 +188,9 @@ impl Scales<'_> {
             let uses =
                 Words::of(written.iter().filter(|it| !own_lines.contains(it)).flat_map(|it| code_in(&file, *it)));
             let is_keyword = |word: &&str| ["import", "from", "as", "type", "const", "require"].contains(word);
-            let brought: Vec<_> = words_in(&source.text()[statement]).filter(|word| !is_keyword(word)).collect();
-            let may_be_ours = due.stake != Stake::Edited && !due.imports_library(&brought) && {
+            let statement = &source.text()[statement];
+            let brought: Vec<_> = words_in(statement).filter(|word| !is_keyword(word)).collect();
+            let may_be_ours = due.stake != Stake::Edited && !due.imports_library(statement) && {
                 let is_edited = |word: &&str| self.draft.paths().any(|it| it.file_stem() == Some(word.as_ref()));
                 brought.iter().any(is_edited) || reach.names.are_public_among(&Words::of(brought.iter().copied()))
             };
