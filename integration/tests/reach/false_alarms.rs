@@ -102,3 +102,11 @@ fn a_dependency_that_is_not_installed_is_not_taken_for_its_namesake_in_the_proje
     let project = script(json!({}), &[("router.ts", PORT), ("user.ts", user), ("package.json", manifest)]);
     edit(&project, [text("router.ts", "port()", "port(scheme = '')")]).is("applied").says("clean").says("2 files");
 }
+
+#[test]
+fn an_implicit_any_breaks_no_file_that_the_project_leaves_out() {
+    let test = "const cases = {\n  a: 1,\n}\nfor (const name in cases) cases[name as string]\nexport {}\n";
+    let project =
+        Project::new(&[("tsconfig.json", r#"{"include": ["src"]}"#), ("src/a.ts", PORT), ("test/a.ts", test)]);
+    edit(&project, [text("test/a.ts", "a: 1,", "a: 1,\n  b: 2,")]).is("applied").says("clean").says("warning");
+}

@@ -9,6 +9,7 @@ mod roots;
 mod settings;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,6 +33,9 @@ const COULD_NOT_RUN: [u32; 8] = [2304, 2305, 2307, 2552, 2554, 2555, 2614, 2724]
 
 /// The globals of Node, Bun, jQuery and test runners, where their types are not loaded.
 const LACKS_TYPES: [u32; 8] = [2580, 2581, 2582, 2591, 2592, 2593, 2867, 2868];
+
+/// Only `strict` objects to these, which the server assumes where no settings speak.
+const IMPLICIT_ANY: Range<u32> = 7000..8000;
 
 /// A package manager writes one of these whenever it installs.
 const INSTALL_MARKS: [&str; 4] = ["", ".package-lock.json", ".modules.yaml", ".yarn-integrity"];
@@ -131,7 +135,10 @@ impl Toolchain for Script {
         if code.is_some_and(|code| LACKS_TYPES.contains(&code)) {
             return Weight::Warning("no tsconfig.json says which globals this file has");
         }
-        match code.is_some_and(|code| code >= 2000 && !COULD_NOT_RUN.contains(&code)) && suspect.is_written {
+        let is_opinion = |code| {
+            IMPLICIT_ANY.contains(&code) || (suspect.is_written && code >= 2000 && !COULD_NOT_RUN.contains(&code))
+        };
+        match code.is_some_and(is_opinion) {
             true => Weight::Warning("no tsconfig.json includes this file"),
             false => Weight::Rejects,
         }
