@@ -34,10 +34,9 @@ pub async fn stand_in(environment: &Path, folders: &[PathBuf], launcher: &Launch
         return Some(path);
     }
     create_private_folder(cache).ok()?;
-    let mut builder = tempfile::Builder::new();
+    let mut script = tempfile::NamedTempFile::new_in(cache).ok()?;
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let mut script = builder.tempfile_in(cache).ok()?;
+    script.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
     write!(script, "#!/bin/sh\nexec {command} \"$@\"\n").ok()?;
     let script = script.into_temp_path();
     launcher.command(&script, ["-c", ""], cache).answer().await.ok()?;
