@@ -23,7 +23,8 @@ use crate::activity::Activity;
 use crate::error::Error;
 use crate::files::{Draft, Overlays, Snapshot, Texts, WorkspacePath};
 
-const SETTINGS: &str = "what a change to the project's settings or data does to its code is not checked; run the build";
+const SETTINGS: &str = "the code was judged under the project's settings and data as they were; run the build, and \
+    send a change that new code needs before that code";
 
 /// The toolchains of a workspace, and what earlier checks have learnt.
 pub struct Checker {
