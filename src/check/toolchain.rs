@@ -10,7 +10,7 @@ use super::graph::Graph;
 use crate::error::Error;
 use crate::files::{Draft, FileChange, Reader, Texts, WorkspacePath};
 use crate::syntax::Parsed;
-use crate::text::Source;
+use crate::text::{Source, Words};
 
 /// A new error, before it is held against the edit.
 pub struct Suspect<'a> {
@@ -81,6 +81,11 @@ pub trait Toolchain: Send + Sync {
 
     /// In file order. `None` where nothing is known of them.
     fn declarations(&self, _path: &Path, _file: &Parsed) -> Option<Vec<Declaration>> {
+        None
+    }
+
+    /// The names that a text takes from the module whose path ends in this word. `None` if it may take any.
+    fn names_taken(&self, _source: &Source, _module: &str) -> Option<Words> {
         None
     }
 

@@ -68,6 +68,24 @@ fn a_change_goes_on_through_every_declaration_that_spells_it() {
 }
 
 #[test]
+fn an_import_in_python_reaches_only_those_who_take_it_from_there() {
+    let shop = ("shop.py", "import os\n\nRATE = 1\n");
+    let own = Project::new(&[shop, ("app.py", "import os\nfrom shop import RATE\n\nos.getcwd()\n")]);
+    assert_eq!(checked(&mut own.start(&[]), text("shop.py", "import os\n", "")), "shop.py");
+
+    for (middle, far) in [
+        ("", "from shop import os\n"),
+        ("import shop\n", "import b; b.shop.os\n"),
+        ("import shop\n", "from b import shop as s; s.os\n"),
+        ("import shop\nstore = shop\n", "from b import store; store.os\n"),
+        ("from shop import *\n", "from b import os\n"),
+    ] {
+        let project = Project::new(&[shop, ("b.py", middle), ("c.py", far)]);
+        edit(&project, [text("shop.py", "import os\n", "")]).is("rejected").says("c.py:1");
+    }
+}
+
+#[test]
 fn a_module_that_is_used_as_a_whole_spells_all_its_names() {
     let priced = "from typing import Protocol\n\nclass Priced(Protocol):\n    def gross(self, net: int) -> int: ...\n\ndef use(it: Priced) -> None: ...\n";
     let python = Project::new(&[

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::facts::Facts;
 use super::names::Names;
 use crate::check::declaration::{Declaration, Exposure, Form, Takes};
-use crate::check::graph::{Graph, Way};
+use crate::check::graph::{Graph, Viewer, Way};
 use crate::check::toolchain::Toolchain;
 use crate::files::Texts;
-use crate::text::Word;
+use crate::text::{Word, words_in};
 
 /// An edited file's declarations that went, came or changed, with all that it has now.
 pub struct Seed {
@@ -34,6 +34,8 @@ pub struct Spread {
 #[derive(Clone, Default)]
 struct News {
     names: BTreeSet<Word>,
+    /// Names that it only imported. They go on if some file takes them from it.
+    incidental: BTreeSet<Word>,
     /// Names that stand for an affected module.
     namespaces: BTreeSet<Word>,
 }
@@ -74,12 +76,13 @@ impl<'a> Pruning<'a> {
             }
             self.receive(file, news, &[]);
         }
-        while let Some((origin, news)) = self.unsent.pop_first() {
+        while let Some((origin, mut news)) = self.unsent.pop_first() {
             if self.is_through_types && self.spread.opaque.contains(&origin) {
                 continue;
             }
-            let graph = self.graph;
-            for viewer in graph.viewers([&*origin], |link| link.way != Way::Ambient && link.is_followed()) {
+            let viewers = self.graph.viewers([&*origin], |link| link.way != Way::Ambient && link.is_followed());
+            news.names.extend(self.taken(std::mem::take(&mut news.incidental), &origin, &viewers));
+            for viewer in viewers {
                 let words = self.facts.words(self.texts, viewer.file);
                 let spells = |names| words.as_ref().is_none_or(|words| words.has_any(names));
                 if spells(&news.names) {
@@ -91,6 +94,20 @@ impl<'a> Pruning<'a> {
             }
         }
         self.spread
+    }
+
+    /// Those of the names that some viewer may take from the module.
+    fn taken(&self, names: BTreeSet<Word>, origin: &Path, viewers: &[Viewer<'_>]) -> BTreeSet<Word> {
+        let spellings = self.graph.links_to(origin).filter_map(|(_, link)| words_in(&link.written).last());
+        let (spellings, mut left) = (BTreeSet::from_iter(spellings), names.clone());
+        for Viewer { file, .. } in viewers {
+            let Some(words) = self.facts.words(self.texts, file).filter(|_| !left.is_empty()) else { return names };
+            for module in spellings.iter().filter(|module| words.has(Word::of(module))) {
+                let taken = self.texts.source(file).ok().and_then(|source| self.toolchain.names_taken(&source, module));
+                left.retain(|name| taken.as_ref().is_some_and(|taken| !taken.has(*name)));
+            }
+        }
+        &names - &left
     }
 
     /// `wholes` are the file's own spellings of the module that the news come from.
@@ -139,7 +156,11 @@ impl<'a> Pruning<'a> {
         }
         let names = declaration.names.iter().chain(further);
         local.names.extend(names.clone());
-        self.outgoing(file, declaration).into_iter().for_each(|out| out.names.extend(names.clone()));
+        // Any other file imports a name that has gone to all its viewers already.
+        let is_incidental = declaration.exposure == Exposure::Incidental && self.edited.contains_key(file);
+        if let Some(out) = self.outgoing(file, declaration) {
+            if is_incidental { &mut out.incidental } else { &mut out.names }.extend(names);
+        }
         let Names { public, own } = &mut self.spread.names;
         let kept = if declaration.exposure == Exposure::Public { public } else { own };
         kept.entry(file.clone()).or_default().extend(&declaration.names);

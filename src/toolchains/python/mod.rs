@@ -1,5 +1,6 @@
 //! Python, as pyright and its kin read it.
 
+mod borrowing;
 mod declarations;
 mod environment;
 mod graph;
@@ -24,7 +25,7 @@ use crate::files::{Derived, FileChange, Home, PerFile, Snapshot, Texts};
 use crate::judges::{Inspection, Question, Setup};
 use crate::lsp::{Launch, LspError, Manner, Profile, Project, Supervisor};
 use crate::syntax::{Language, Parsed};
-use crate::text::Source;
+use crate::text::{Source, Words};
 
 pub const FOREIGN: &[&str] = &["ipynb", "pyx", "pxd", "pyw"];
 
@@ -105,6 +106,10 @@ impl Toolchain for Python {
 
     fn declarations(&self, path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
         (!path.ends_with(graph::BUILTINS) && !file.has_error()).then(|| declarations::of(path, file))
+    }
+
+    fn names_taken(&self, source: &Source, module: &str) -> Option<Words> {
+        borrowing::names_taken(source.text(), module)
     }
 
     fn changes_settings(&self, path: &Path, change: &FileChange) -> bool {
