@@ -18,16 +18,21 @@ struct Case {
     edits: [(&'static str, &'static str, &'static str); 4],
 }
 
-const PYTHON_UTILS: &str = "markdown_it/common/utils.py";
+const PUNYCODE: &str = "markdown_it/_punycode.py";
 const CASES: &[Case] = &[
     Case {
         command: &["pyright"],
         target: 5.0,
         sample: samples::wide_python,
         edits: [
-            (PYTHON_UTILS, "return code in (0x09, 0x20)", "return code in (0x09, 0x20, #)"),
-            (PYTHON_UTILS, "def isLinkOpen(", "def fresh#() -> int:\n    return 1\n\n\ndef isLinkOpen("),
-            (PYTHON_UTILS, "def isSpace(code: int | None)", "def isSpace(code: int | None, n#: int = 0)"),
+            (PUNYCODE, "obj[4:]", "obj[4 + #:]"),
+            (PUNYCODE, "def to_ascii(", "def fresh#() -> int:\n    return 1\n\n\ndef to_ascii("),
+            // The package keeps this module in a field of its central class, which is the worst case for pruning.
+            (
+                "markdown_it/common/utils.py",
+                "def isSpace(code: int | None)",
+                "def isSpace(code: int | None, n#: int = 0)",
+            ),
             ("markdown_it/token.py", "    def __post_init__(", "    n#: int = 0\n\n    def __post_init__("),
         ],
     },
