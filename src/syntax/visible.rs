@@ -74,6 +74,13 @@ impl Parsed {
             && named_parts(node).all(|part| self.language().nodes.strings.has(part))
     }
 
+    /// Whether the byte lies in a closure whose result no declaration keeps, such as the block of a test.
+    pub fn is_in_callback(&self, offset: usize) -> bool {
+        let mut around = self.nodes_around(offset..offset + 1).skip(1);
+        around.next().is_some_and(|top| top.kind() == "expression_statement")
+            && around.any(|node| self.language().nodes.closures.has(node))
+    }
+
     pub fn is_comment_at(&self, offset: usize) -> bool {
         self.nodes_around(offset..offset + 1).any(|node| is_comment(node) || self.is_docstring(node))
     }

@@ -6,6 +6,13 @@ use super::{GROSS, PORT, compile, cpp, edit, go, script, taxed, widened};
 use crate::client::{Project, body, create, delete, text};
 
 #[test]
+fn the_locals_of_a_callback_are_no_changed_names() {
+    let test = "import { port } from './a';\n[1].forEach(() => {\n  const options = { port };\n});\n";
+    let web = script(json!({}), &[("a.ts", PORT), ("a.test.ts", test), ("B.vue", "<script>options</script>")]);
+    edit(&web, [text("a.test.ts", "{ port };", "{ port, more: 1 };")]).is("applied").says("clean");
+}
+
+#[test]
 fn code_that_no_judge_reads_counts_if_it_spells_a_changed_name() {
     let web = script(
         json!({}),

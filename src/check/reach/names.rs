@@ -76,6 +76,9 @@ fn touched_in<'a>(file: &'a Parsed, old_names: &HashSet<&str>, changed: Range<us
         let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
         let around: Vec<_> = around.filter(|symbol| symbol.kind != Kind::Module).collect();
         let is_in_body = |symbol: &Symbol| symbol.body.as_ref().is_some_and(|body| encloses(&body.range, &word));
+        if !loose && around.last().is_some_and(|outermost| file.is_in_callback(outermost.name_range.start)) {
+            continue;
+        }
         // The members of a new type are reached only through something that names it.
         if let [_, .., outermost] = around[..]
             && !old_names.contains(outermost.name.as_str())
