@@ -39,7 +39,8 @@ fn cpp_reach_misses_nothing() {
 fn hold(name: &str, original: &Tree, toolchain: Toolchain, dialect: &'static Dialect) {
     let mut mutator = Mutator::new(original, dialect, setting("DRYFIT_SEED", 1));
     let count = setting("DRYFIT_MUTANTS", 10) as usize;
-    let next = |number: usize| if number % 2 == 0 { mutator.of_declaration() } else { mutator.next().unwrap() };
+    let next =
+        |number: usize| if number.is_multiple_of(2) { mutator.of_declaration() } else { mutator.next().unwrap() };
     let mutants: Vec<Mutant> = (0..count).map(next).collect();
     let all = |tree: &Tree| BTreeSet::from_iter(tree.keys().filter(|file| toolchain.judges(file)).cloned());
     let old = toolchain.errors(&[Examined { tree: original, files: all(original) }]).remove(0);
