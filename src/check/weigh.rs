@@ -14,7 +14,7 @@ use super::toolchain::{Suspect, Weight};
 use crate::files::{Draft, WorkspacePath};
 use crate::lsp::Severity;
 use crate::ops::File;
-use crate::text::{Word, Words, words_in};
+use crate::text::{Word, Words, offset_in, words_in};
 
 const WRITES_SKIPPED: &str = "the edit touches code that is switched off in this configuration, which the judge skips";
 const NAMES_SKIPPED: &str =
@@ -225,9 +225,7 @@ impl Scales<'_> {
 /// The words of a line that lie in no comment or string.
 fn code_in(file: &File, line: usize) -> impl Iterator<Item = &str> {
     let text = file.source().text();
-    let is_code = move |word: &&str| {
-        file.parsed().is_none_or(|parsed| parsed.is_code_at(word.as_ptr().addr() - text.as_ptr().addr()))
-    };
+    let is_code = move |word: &&str| file.parsed().is_none_or(|parsed| parsed.is_code_at(offset_in(text, word)));
     words_in(file.source().line(line)).filter(is_code)
 }
 

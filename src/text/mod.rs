@@ -14,4 +14,4 @@ pub use lines::Position;
 pub use markdown::{code_block, code_span, plain_or_span};
 pub use source::{EncodingError, Source};
 pub use style::{indentation, with_line_feeds};
-pub use words::{Word, Words, words_in};
+pub use words::{Word, Words, offset_in, words_in};

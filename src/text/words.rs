@@ -42,6 +42,11 @@ pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
 }
 
+/// Where `word`, a slice of `text`, starts in it.
+pub fn offset_in(text: &str, word: &str) -> usize {
+    word.as_ptr().addr() - text.as_ptr().addr()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -101,7 +101,10 @@ impl<'a> Pruning<'a> {
         let spellings = self.graph.links_to(origin).filter_map(|(_, link)| words_in(&link.written).last());
         let (spellings, mut left) = (BTreeSet::from_iter(spellings), names.clone());
         for Viewer { file, .. } in viewers {
-            let Some(words) = self.facts.words(self.texts, file).filter(|_| !left.is_empty()) else { return names };
+            if left.is_empty() {
+                break;
+            }
+            let Some(words) = self.facts.words(self.texts, file) else { return names };
             for module in spellings.iter().filter(|module| words.has(Word::of(module))) {
                 let taken = self.texts.source(file).ok().and_then(|source| self.toolchain.names_taken(&source, module));
                 left.retain(|name| taken.as_ref().is_some_and(|taken| !taken.has(*name)));

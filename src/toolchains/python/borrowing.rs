@@ -5,14 +5,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::imports;
-use crate::text::{Words, words_in};
+use crate::text::{Words, offset_in, words_in};
 
 /// `module` is the last part of its path. `None` if the text takes all, or gives the module another name.
 pub fn names_taken(text: &str, module: &str) -> Option<Words> {
     static NEXT_WORD: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(?:[\s\\.]|#[^\r\n]*)*(\w+)").expect("a valid pattern"));
-    let ends = words_in(text).filter(|word| *word == module);
-    let ends = ends.map(|word| word.as_ptr().addr() - text.as_ptr().addr() + word.len());
+    let ends = words_in(text).filter(|word| *word == module).map(|word| offset_in(text, word) + word.len());
     let attributes = ends.filter_map(|end| Some(NEXT_WORD.captures(&text[end..])?.get(1)?.as_str()));
 
     let statements = imports::scan(text);
