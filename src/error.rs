@@ -1,12 +1,13 @@
 //! Why a call could not be carried out. Each message says what to do next.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::files::{BadFile, CommitError, DraftError, NotAdmitted, NotPrivate, PathError};
+use crate::files::{BadFile, CommitError, DraftError, NotAdmitted, NotPrivate, PathError, WorkspacePath};
 use crate::index::IndexError;
 use crate::lsp::{BrokenProfile, LspError};
-use crate::ops::OpError;
-use crate::syntax::{Language, TargetError};
+use crate::ops::{File, NoTree, OpError};
+use crate::syntax::{Language, Parsed, TargetError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -20,8 +21,8 @@ pub enum Error {
     File(#[from] BadFile),
     #[error(transparent)]
     Draft(#[from] DraftError),
-    #[error("{0}: dryfit has no grammar for this kind of file, so it has no symbols; replace_text edits any text file{more}", more = more_grammars(.0))]
-    NoGrammar(String),
+    #[error("{path}: {cause}{}", more_grammars(.path))]
+    NoTree { path: String, cause: NoTree },
     #[error("{path}: {cause}")]
     Target { path: String, cause: TargetError },
     #[error("{path}: {cause}")]
@@ -53,7 +54,7 @@ pub enum Error {
     )]
     ReadOnly,
     #[error(
-        "another edit of this workspace was still being checked at the time limit; nothing was written, so send the call again"
+        "another call still held these files or their server at the time limit; nothing was written, so send the call again"
     )]
     Busy,
     #[error("the call was cancelled, and nothing was written")]
@@ -85,6 +86,11 @@ impl Error {
     pub fn is_late(&self) -> bool {
         matches!(self, Self::Server(LspError::Timeout { .. }) | Self::Building)
     }
+}
+
+/// For a call that needs the file's symbols.
+pub fn tree_of(path: &WorkspacePath, file: &File) -> Result<Arc<Parsed>, Error> {
+    file.tree().cloned().map_err(|cause| Error::NoTree { path: path.to_string(), cause })
 }
 
 fn no_profile(language: Option<&Language>) -> String {

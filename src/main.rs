@@ -11,6 +11,7 @@ mod files;
 mod fuzz;
 mod index;
 mod judges;
+mod locks;
 mod lsp;
 mod mcp;
 mod navigate;
@@ -31,6 +32,7 @@ use clap::Parser;
 const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> std::io::Result<ExitCode> {
+    syntax::use_own_allocator();
     let cli = cli::Cli::parse();
     // Tools run on blocking threads; the workers only move messages.
     let runtime = tokio::runtime::Builder::new_multi_thread()

@@ -96,6 +96,12 @@ impl Checker {
         self.owner(path).is_some()
     }
 
+    /// Whether the check of an edit to one file can have the other judged.
+    pub fn may_reach(&self, edited: &Path, other: &Path) -> bool {
+        let reads = |owner: usize| Some(owner) == self.owner(edited) || self.toolchains[owner].may_read(edited);
+        self.owner(other).is_some_and(reads)
+    }
+
     /// For a draft whose check needs no other file. `reason` says why a file has no judge.
     pub fn check_alone(
         &self,

@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use crate::files::{Boundary, WorkspacePath};
+use crate::index::snippet;
 use crate::lsp::{Diagnostic, Related, Severity};
 use crate::ops::File;
 use crate::text::Position;
 
 const RELATED_KEPT: usize = 2;
+/// A minified file may be one line, with an error in each statement.
+const MAX_LINE_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -36,14 +39,14 @@ impl Finding {
     /// An error that dryfit found itself, at these bytes.
     pub fn error(path: &WorkspacePath, file: &File, bytes: Range<usize>, message: impl Into<String>) -> Self {
         let source = file.source();
-        let outline = file.parsed().map(|parsed| parsed.outline());
+        let (outline, line) = (file.parsed().map(|parsed| parsed.outline()), source.line(source.line_of(bytes.start)));
         Self {
             path: path.clone(),
             range: source.position(bytes.start)..source.position(bytes.end),
             severity: Severity::Error,
             code: None,
             message: message.into(),
-            line: source.line(source.line_of(bytes.start)).trim().to_owned(),
+            line: if line.len() > MAX_LINE_BYTES { snippet(source, bytes.start) } else { line }.trim().to_owned(),
             symbol: outline.and_then(|outline| Some(outline.target(outline.enclosing(bytes.start)?))),
             fixes: Vec::new(),
             related: Vec::new(),

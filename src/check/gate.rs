@@ -23,6 +23,10 @@ impl Gate {
             let errors = syntax_errors(path, earlier, file);
             let parse_failed = !errors.is_empty();
             gate.doubtful.extend(errors);
+            if matches!(file, File::Oversized(_)) && earlier.is_none_or(|earlier| earlier.source() != file.source()) {
+                let message = format!("the file's syntax cannot be checked, since {}", syntax::Oversized);
+                gate.doubtful.push(Finding::error(path, file, 0..0, message));
+            }
             let lost = &draft.files[path].lost;
             if !lost.is_empty() && !parse_failed {
                 let change = earlier.map(|earlier| TextEdit::between(earlier.source().text(), file.source().text()));

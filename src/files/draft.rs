@@ -228,13 +228,31 @@ impl Draft {
         Ok(())
     }
 
-    pub fn ensure_current(&self, reader: &Reader) -> Result<(), DraftError> {
-        for (path, change) in &self.files {
-            if read_if_present(reader, path)?.as_ref().map(File::source) != change.before.as_ref().map(File::source) {
+    /// The texts alone, for keeping.
+    pub fn unparsed(&self) -> Self {
+        let mut draft = self.clone();
+        for file in draft.files.values_mut().flat_map(|change| change.before.iter_mut().chain(&mut change.after)) {
+            *file = File::Plain(file.source().clone());
+        }
+        draft
+    }
+
+    /// An unparsed draft with its trees again, provided that the disk still holds its originals.
+    pub fn reopened(mut self, reader: &Reader) -> Result<Self, DraftError> {
+        for (path, change) in &mut self.files {
+            let on_disk = read_if_present(reader, path)?;
+            if on_disk.as_ref().map(File::source) != change.before.as_ref().map(File::source) {
                 return Err(CommitError::Conflict(path.to_string()).into());
             }
+            change.before = on_disk;
+            change.after = change.after.take().map(|file| File::new(path, file.source().clone()));
         }
-        Ok(())
+        Ok(self)
+    }
+
+    pub fn text_bytes(&self) -> usize {
+        let files = self.files.values().flat_map(|change| change.before.iter().chain(&change.after));
+        files.map(|file| file.source().text().len()).sum()
     }
 
     pub fn summary(&self) -> String {

@@ -27,7 +27,7 @@ pub use gitignore::is_ignored_by_git;
 pub use home::{Home, NotPrivate};
 pub use inventory::{Change, Entry, Generation, Inventory};
 pub use journal::{
-    CommitError, FileWrite, Journal, Placeholders, Purpose, Run, Writer, ensure_guarded, ensure_writable,
+    CommitError, FileWrite, Journal, Placeholders, Purpose, Run, Turn, Wait, Writer, ensure_guarded, ensure_writable,
 };
 pub use lease::{CacheLease, Cleanup, prune_caches};
 pub use read::{FileError, MAX_FILE_BYTES, Overlays, read_bytes, read_source};

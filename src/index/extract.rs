@@ -91,10 +91,11 @@ impl Record {
 }
 
 fn parse(path: &Path, source: Source, role: Role) -> Content {
-    let facts = AssertUnwindSafe(|| Parsed::new(path, source).map(|parsed| Facts::of(&parsed, role)));
+    let facts =
+        AssertUnwindSafe(|| Some(Parsed::attempt(path, source)?.within_limits().map(|it| Facts::of(&it, role))));
     // One file must not cost a workspace its index.
     match catch_unwind(facts) {
-        Ok(Some(facts)) => Content::Parsed(facts),
+        Ok(Some(facts)) => facts.map_or_else(|oversized| Content::Skipped(oversized.to_string()), Content::Parsed),
         Ok(None) | Err(_) => Content::Skipped("it could not be parsed".to_owned()),
     }
 }

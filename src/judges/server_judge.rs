@@ -16,7 +16,7 @@ use crate::files::{Draft, Overlays, WorkspacePath, Writer};
 pub struct ServerJudge<'a> {
     /// They see the disk.
     servers: &'a Servers<'a>,
-    /// `None` in a dry run.
+    /// For placeholders. `None` in a dry run.
     writer: Option<&'a Writer>,
     placed: RefCell<Option<Placed<'a>>>,
 }
@@ -24,6 +24,18 @@ pub struct ServerJudge<'a> {
 impl<'a> ServerJudge<'a> {
     pub fn new(servers: &'a Servers<'a>, writer: Option<&'a Writer>) -> Self {
         Self { servers, writer, placed: RefCell::default() }
+    }
+
+    /// Whether the check needs a writer. That holds up every other edit, so the servers first show that they answer.
+    pub async fn will_place_files(servers: &Servers<'_>, draft: &Draft) -> bool {
+        let wanted = placeholders::wanted(servers, draft);
+        for path in &wanted {
+            // A fault of the server's is the check's to report.
+            if let Ok(server) = servers.server(path).await {
+                drop(server.ping(servers.deadline).await);
+            }
+        }
+        !wanted.is_empty()
     }
 
     /// Placeholders stand only while the draft is shown: one that shadows a module would falsify a baseline.

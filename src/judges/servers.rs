@@ -36,6 +36,8 @@ pub struct Servers<'a> {
     pub overlays: Overlays,
     /// The same, also under the paths that links give them.
     shown: Overlays,
+    /// The servers that have been shown them. Others may hold another call's.
+    showing: RefCell<Vec<Arc<Server>>>,
     found: Rc<RefCell<Found>>,
 }
 
@@ -70,14 +72,8 @@ impl Pool {
             }
         }
         *told = snapshot.revision;
-        Servers {
-            pool: self,
-            snapshot,
-            deadline,
-            overlays: Overlays::new(),
-            shown: Overlays::new(),
-            found: Rc::default(),
-        }
+        let (overlays, shown, showing, found) = Default::default();
+        Servers { pool: self, snapshot, deadline, overlays, shown, showing, found }
     }
 
     pub fn tell(&self, changes: &[(PathBuf, Change)]) {
@@ -107,7 +103,7 @@ impl<'a> Servers<'a> {
             shown.extend(aliases(&links, path).map(|alias| (alias, text.clone())));
         }
         let (snapshot, found) = (self.snapshot.clone(), self.found.clone());
-        Self { pool: self.pool, snapshot, deadline: self.deadline, overlays, shown, found }
+        Self { pool: self.pool, snapshot, deadline: self.deadline, overlays, shown, showing: RefCell::default(), found }
     }
 
     pub fn project(&self, path: &WorkspacePath) -> Result<Project, Error> {
@@ -124,6 +120,9 @@ impl<'a> Servers<'a> {
         let server = self.pool.supervisor.server(&project, &*self.launch(&project).await?, self.deadline).await?;
         if !self.shown.is_empty() {
             server.show(&self.shown);
+            let mut showing = self.showing.borrow_mut();
+            showing.retain(|other| !Arc::ptr_eq(other, &server));
+            showing.push(server.clone());
         }
         Ok(server)
     }
@@ -224,9 +223,7 @@ impl<'a> Servers<'a> {
 
 impl Drop for Servers<'_> {
     fn drop(&mut self) {
-        if !self.shown.is_empty() {
-            self.pool.supervisor.running().iter().for_each(|server| server.show(&Overlays::new()));
-        }
+        self.showing.get_mut().iter().for_each(|server| server.show(&Overlays::new()));
     }
 }
 

@@ -5,30 +5,30 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tokio::sync::RwLockReadGuard;
 
 use super::found::Site;
 use super::place::Spot;
 use super::search::Search;
 use crate::budget::Budget;
 use crate::check::Checker;
-use crate::error::Error;
+use crate::error::{Error, tree_of};
 use crate::files::{Boundary, Overlays, WorkspacePath, read_source};
 use crate::index::is_searched;
 use crate::judges::Servers;
+use crate::locks::Shared;
 use crate::ops::File;
 use crate::syntax::{Language, Parsed};
 use crate::toolchains::cpp::Cpp;
 
-/// Exists only under the workspace's lock.
+/// Exists only while its servers are reserved.
 pub struct Navigator<'a> {
     pub servers: Servers<'a>,
     pub search: &'a Search,
     pub checker: &'a Checker,
     pub cpp: &'a Cpp,
     pub budget: &'a Budget,
-    /// `None` where a transaction holds the lock.
-    pub _shared: Option<RwLockReadGuard<'a, ()>>,
+    /// Empty where a transaction holds the servers.
+    pub _shared: Vec<Shared>,
 }
 
 impl<'a> Deref for Navigator<'a> {
@@ -42,7 +42,7 @@ impl<'a> Deref for Navigator<'a> {
 impl Navigator<'_> {
     /// The same, seeing a draft. Only a transaction may use this.
     pub fn showing(&self, overlays: Overlays) -> Self {
-        Self { servers: self.servers.showing(overlays), _shared: None, ..*self }
+        Self { servers: self.servers.showing(overlays), _shared: Vec::new(), ..*self }
     }
 
     pub fn boundary(&self) -> &Boundary {
@@ -50,7 +50,7 @@ impl Navigator<'_> {
     }
 
     pub fn parse(&self, path: &WorkspacePath) -> Result<Arc<Parsed>, Error> {
-        self.read(path)?.parsed().cloned().ok_or_else(|| Error::NoGrammar(path.to_string()))
+        tree_of(path, &self.read(path)?)
     }
 
     /// `None` for a site outside the workspace, which is never read.

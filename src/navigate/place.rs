@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::found::Site;
-use crate::error::Error;
+use crate::error::{Error, tree_of};
 use crate::files::WorkspacePath;
 use crate::ops::File;
 use crate::syntax::Symbol;
@@ -85,7 +85,7 @@ impl Spot {
         };
         let range = match *locator {
             Locator::Target(target) => {
-                let parsed = file.parsed().ok_or_else(|| Error::NoGrammar(path.to_string()))?;
+                let parsed = tree_of(path, &file)?;
                 let symbol = parsed
                     .outline()
                     .resolve(target)

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::activity::Activity;
 use crate::budget::Budget;
-use crate::error::Error;
+use crate::error::{Error, tree_of};
 use crate::files::{BadFile, FileError, Inventory, Reader, WorkspacePath};
 use crate::index::{
     self, Currency, Definition, Definitions, Index, IndexError, Occurrences, Query, Refreshing, Summary,
@@ -47,7 +47,7 @@ pub struct Search {
 impl Search {
     /// The file as it is on disk now, which must have a grammar.
     pub fn parse(&self, path: &WorkspacePath) -> Result<Arc<Parsed>, Error> {
-        self.reader.read(path)?.parsed().cloned().ok_or_else(|| Error::NoGrammar(path.to_string()))
+        tree_of(path, &self.reader.read(path)?)
     }
 
     pub fn scope(&self, paths: &[&str]) -> Result<Scope, Error> {
@@ -123,7 +123,7 @@ impl Search {
         }
         files.sort();
         files.dedup();
-        let has_time = || Instant::now() < budget.deadline && budget.ensure_wanted().is_ok();
+        let has_time = || Instant::now() < budget.deadline && budget.ensure_left().is_ok();
         Ok((index::occurrences(identifier, &files, limit, has_time), currency))
     }
 

@@ -76,7 +76,7 @@ impl Editor {
         if self.plans.as_ref().is_some_and(|plans| !plans.is_empty()) {
             return refuse(UNPLANNABLE);
         }
-        self.outcome.file.parsed().cloned().ok_or(OpError::NoGrammar)
+        Ok(self.outcome.file.tree()?.clone())
     }
 
     /// The file, if the operation has a meaning in its language.

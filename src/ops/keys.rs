@@ -12,7 +12,7 @@ use crate::text::Splice;
 /// The file, if its language has keys.
 pub fn keyed(editor: &Editor) -> Result<(Arc<Parsed>, Keys), OpError> {
     let file = editor.file_if(|language| language.keys.is_some(), "use replace_symbol or replace_text")?;
-    let keys = file.language().conventions.keys.ok_or(OpError::NoGrammar)?;
+    let keys = file.language().conventions.keys.ok_or(super::NoTree::NoGrammar)?;
     Ok((file, keys))
 }
 

@@ -21,7 +21,7 @@ mod tests;
 mod together;
 mod values;
 
-pub use file::File;
+pub use file::{File, NoTree};
 pub use operation::{Argument, OpError, Operation, Outcome, Slot, Step};
 pub use table::OPERATIONS;
 pub use together::apply_together;

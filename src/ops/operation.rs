@@ -119,8 +119,8 @@ pub enum OpError {
     Missing { name: &'static str, description: &'static str },
     #[error("`{name}` must be one of {}, not `{given}`", choices.join(", "))]
     Choice { name: &'static str, choices: &'static [&'static str], given: String },
-    #[error("no grammar serves this kind of file, so it has no symbols; use replace_text")]
-    NoGrammar,
+    #[error(transparent)]
+    NoTree(#[from] super::NoTree),
     #[error("{operation} has no meaning in {language}; {instead}")]
     Meaningless { operation: &'static str, language: &'static str, instead: &'static str },
     #[error(

@@ -6,10 +6,11 @@
 //! module (`@from`), and an `@entry` where a statement can hold several. For one name, the first pattern wins.
 
 use std::cmp::Reverse;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
-use tree_sitter::{Node, Query, QueryCursor, StreamingIterator};
+use tree_sitter::{Node, Query, QueryCursor, QueryCursorOptions, QueryMatch, StreamingIterator};
 
+use super::interrupt::watched;
 use super::literal::unquoted;
 use super::nodes::{children, is_comment, parts};
 use super::symbol::{Role, encloses, touches};
@@ -108,18 +109,40 @@ impl<'t> Match<'t> {
     }
 }
 
-fn matches<'t>(parsed: &'t Parsed, window: &Range<usize>) -> Vec<Match<'t>> {
-    let patterns = parsed.language().patterns();
+/// Shows `visit` the items that touch `window`, each with its match, until it has seen enough.
+fn search<'t>(parsed: &'t Parsed, window: &Range<usize>, mut visit: impl FnMut(Match<'t>) -> ControlFlow<()>) {
+    let (patterns, root) = (parsed.language().patterns(), parsed.tree().root_node());
     let mut cursor = QueryCursor::new();
     cursor.set_max_start_depth(Some(DEEPEST)).set_byte_range(window.start.saturating_sub(1)..window.end + 1);
-    let mut found = Vec::new();
-    cursor.matches(&patterns.query, parsed.tree().root_node(), parsed.text().as_bytes()).for_each(|each| {
+    let item_of = |each: &QueryMatch<'_, 't>| {
         let captured: Vec<_> = each.captures().iter().map(|c| (patterns.captures[c.index as usize], c.node)).collect();
-        let item =
-            captured.iter().find(|(what, _)| matches!(what, Capture::Item(_) | Capture::Element | Capture::Import));
-        if let Some(&(what, item)) = item.filter(|(_, item)| touches(&item.byte_range(), window) && !item.is_extra()) {
-            found.push(Match { what, item, pattern: each.pattern_index, captured });
-        }
+        let &(what, item) =
+            captured.iter().find(|(what, _)| matches!(what, Capture::Item(_) | Capture::Element | Capture::Import))?;
+        let counts = touches(&item.byte_range(), window) && !item.is_extra();
+        counts.then_some(Match { what, item, pattern: each.pattern_index, captured })
+    };
+    watched(|go_on| {
+        let mut progress = |_: &_| go_on();
+        let options = QueryCursorOptions::new().progress_callback(&mut progress);
+        let mut found = cursor.matches_with_options(&patterns.query, root, parsed.text().as_bytes(), options);
+        while found.next().is_some_and(|each| item_of(each).is_none_or(|item| visit(item).is_continue())) {}
+    });
+}
+
+pub(super) fn has_more_items_than(parsed: &Parsed, window: &Range<usize>, limit: usize) -> bool {
+    let mut count = 0;
+    search(parsed, window, |_| {
+        count += 1;
+        if count > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    count > limit
+}
+
+fn matches<'t>(parsed: &'t Parsed, window: &Range<usize>) -> Vec<Match<'t>> {
+    let mut found = Vec::new();
+    search(parsed, window, |each| {
+        found.push(each);
+        ControlFlow::Continue(())
     });
     let order = |each: &Match| (each.item.start_byte(), Reverse(each.item.end_byte()), each.subject().start_byte());
     found.sort_by_cached_key(|each| (order(each), each.pattern));

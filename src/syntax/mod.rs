@@ -1,5 +1,6 @@
 //! A grammar and a query per language, outlines, targets and the syntax gate. Pure.
 
+mod allocator;
 mod block;
 mod cxx;
 mod extract;
@@ -11,6 +12,7 @@ mod header;
 mod hidden;
 mod imports;
 mod inspect;
+mod interrupt;
 mod language;
 mod languages;
 mod list;
@@ -23,11 +25,13 @@ pub mod pack;
 mod parameters;
 mod parsed;
 mod read;
+mod size;
 mod symbol;
 mod target;
 mod trivia;
 mod visible;
 
+pub use allocator::use_own_allocator;
 pub use block::{Block, Landmarks};
 pub use cxx::{Directive, DirectiveKind, Lexer as CxxLexer, scan_cxx};
 pub use fragment::Fragment;
@@ -35,6 +39,7 @@ pub use gate::{Problem, gate};
 pub use hidden::hidden_bodies;
 pub use imports::{Import, ImportKind};
 pub use inspect::{Excerpt, Match, Stop};
+pub use interrupt::interruptible;
 pub use language::{Blocks, Conventions, Keys, Language, LeadingStrings, Methods};
 pub use list::{Collection, Holds, List};
 pub use literal::{is_quoted, is_word, quoted, same_code, tokens, unquoted};
@@ -43,5 +48,6 @@ pub use outline::{Outline, is_index};
 pub use parameters::{Parameter, Parameters};
 pub use parsed::Parsed;
 pub use read::Depth;
+pub use size::Oversized;
 pub use symbol::{Body, BodyForm, Kind, Symbol, encloses, touches};
 pub use target::TargetError;

@@ -1,15 +1,16 @@
 //! A source file with its tree.
 
 use std::cell::RefCell;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use tree_sitter::{InputEdit, Parser, Point, Tree};
+use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
 
+use super::interrupt::watched;
 use super::language::Masked;
 use super::outline::Facts;
-use super::{Import, Language, Outline, Problem, cxx, nodes};
+use super::{Import, Language, Outline, Oversized, Problem, cxx, nodes, size};
 use crate::text::{EncodingError, Source, Splice, TextEdit};
 
 #[derive(Debug)]
@@ -20,22 +21,41 @@ pub struct Parsed {
     source: Source,
     masked: Option<Masked>,
     tree: Tree,
+    /// Its tree is then that of an empty file.
+    is_oversized: bool,
     facts: OnceLock<Facts>,
     pub(super) problems: OnceLock<Vec<Problem>>,
 }
 
 impl Parsed {
-    /// None when no grammar serves the path.
+    /// None when no grammar serves the path, or the file is too large.
     pub fn new(path: &Path, source: Source) -> Option<Self> {
+        Self::attempt(path, source)?.within_limits().ok()
+    }
+
+    /// None when no grammar serves the path.
+    pub fn attempt(path: &Path, source: Source) -> Option<Self> {
         let is_header = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h"));
         let language = if is_header { cxx::header_language(source.text())? } else { Language::for_path(path)? };
         Some(Self { is_header, ..Self::with_language(language, source) })
     }
 
+    pub fn within_limits(self) -> Result<Self, Oversized> {
+        if self.is_oversized { Err(Oversized) } else { Ok(self) }
+    }
+
     pub fn with_language(language: &'static Language, source: Source) -> Self {
-        let masked = language.hooks.mask.map(|mask| mask(source.text()));
-        let tree = parse(language, visible(&source, &masked), None);
-        Self { language, is_header: false, source, masked, tree, facts: OnceLock::new(), problems: OnceLock::new() }
+        let with_tree = |masked, tree, is_oversized| {
+            let (source, (facts, problems)) = (source.clone(), Default::default());
+            Self { language, is_header: false, source, masked, tree, is_oversized, facts, problems }
+        };
+        let whole = || {
+            let masked = language.hooks.mask.map(|mask| mask(source.text()));
+            let tree = parse(language, visible(&source, &masked), None)?;
+            Some(with_tree(masked, tree, false)).filter(|parsed| parsed.fits(0..source.text().len()))
+        };
+        let empty = || with_tree(None, parse(language, b"", None).expect("an empty text is within the limits"), true);
+        (source.text().len() <= size::MAX_BYTES).then(whole).flatten().unwrap_or_else(empty)
     }
 
     /// The file after `edit`. Only what the edit can have changed is parsed and queried again.
@@ -48,7 +68,7 @@ impl Parsed {
 
     /// Recovery from an error depends on the old tree, and a verdict must not: so None when there are errors.
     fn reparsed(&self, source: &Source, edit: &TextEdit) -> Option<Self> {
-        if self.tree.root_node().has_error() {
+        if self.is_oversized || self.tree.root_node().has_error() {
             return None;
         }
         let masked = self.language.hooks.mask.map(|mask| mask(source.text()));
@@ -66,13 +86,16 @@ impl Parsed {
         } else {
             old_tree.edit(&input_edit(old, change.start..change.old_end, &new[change.start..change.new_end]));
         }
-        let tree = parse(self.language, new, Some(&old_tree));
+        let tree = parse(self.language, new, Some(&old_tree))?;
         if tree.root_node().has_error() {
             return None;
         }
         let reshaped: Vec<_> = old_tree.changed_ranges(&tree).map(|range| range.start_byte..range.end_byte).collect();
         let (source, facts, problems) = (source.clone(), OnceLock::new(), OnceLock::new());
         let parsed = Self { source, masked, tree, facts, problems, ..*self };
+        if !parsed.fits(change.start..change.new_end) {
+            return None;
+        }
         if let Some(updated) = self.facts.get().and_then(|facts| facts.updated(&parsed, change, &reshaped)) {
             parsed.facts.get_or_init(|| updated);
         }
@@ -145,7 +168,8 @@ fn visible<'a>(source: &'a Source, masked: &'a Option<Masked>) -> &'a [u8] {
     masked.as_ref().map_or(source.text().as_bytes(), |masked| &masked.bytes)
 }
 
-fn parse(language: &Language, text: &[u8], old: Option<&Tree>) -> Tree {
+/// None for a text that is found to be too large on the way.
+fn parse(language: &Language, text: &[u8], old: Option<&Tree>) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     let mut ended = language.max_indents.map_or(text.into(), |limit| super::nesting::bounded(text, limit));
     // Some grammars need a line end after a file's last declaration. The tree gives it back.
@@ -153,14 +177,22 @@ fn parse(language: &Language, text: &[u8], old: Option<&Tree>) -> Tree {
     if is_lent {
         ended.to_mut().push(b'\n');
     }
-    let mut tree = PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&language.grammar).expect("the grammars are built for this tree-sitter");
-        parser.parse(&ended, old).expect("a parse with a language and no time limit gives a tree")
-    });
+    let mut tree = watched(|go_on| {
+        let (mut read, mut reports) = (|at, _| ended.get(at..).unwrap_or_default(), 0..size::MAX_REPORTS);
+        let mut progress = |_: &_| reports.next().map_or(ControlFlow::Break(()), |_| go_on());
+        PARSER.with_borrow_mut(|parser| {
+            parser.set_language(&language.grammar).expect("the grammars are built for this tree-sitter");
+            let tree =
+                parser.parse_with_options(&mut read, old, Some(ParseOptions::new().progress_callback(&mut progress)));
+            // A parse that was stopped is kept, to be resumed.
+            parser.reset();
+            tree
+        })
+    })?;
     if is_lent {
         tree.edit(&input_edit(&ended, text.len()..ended.len(), b""));
     }
-    tree
+    Some(tree)
 }
 
 /// The one stretch outside which two texts are equal.

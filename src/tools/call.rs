@@ -96,8 +96,9 @@ impl Toolbox {
         let _turn = budget.run(self.queue.turn(tool, &given)).await?;
         let (toolbox, runtime) = (self.clone(), tokio::runtime::Handle::current());
         // On a thread of its own a tool can parse and write without holding up other calls. It is dropped
-        // only where it awaits, and a commit never does.
-        let running = tokio::task::spawn_blocking(move || runtime.block_on(toolbox.run(tool, given, budget)));
+        // only where it awaits or parses, and a commit does neither.
+        let run = move || budget.run_blocking(|| runtime.block_on(toolbox.run(tool, given, budget.clone())))?;
+        let running = tokio::task::spawn_blocking(run);
         running.await.unwrap_or_else(|panic| {
             Err(ToolError::new(format!("internal error in dryfit: {panic}; please report it with this call")))
         })

@@ -1,11 +1,13 @@
 //! The `edit` tool, and each of its operations as a tool of its own.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value};
 
 use super::call::nearest;
 use super::{Arguments, Call, Kind, Param, Reply, Set, Tool, ToolError};
 use crate::ops::{self, Argument, OPERATIONS, Operation, Slot};
-use crate::workspace::{Action, MAX_STEPS, Step};
+use crate::workspace::{Action, Intent, MAX_STEPS, Step};
 
 const EDIT: &str = "Change code by symbol name, in any number of files. Steps run in order; the result and the files \
     that depend on it are checked once by the language server, then written whole or not at all. Content is \
@@ -229,10 +231,11 @@ async fn edit_leading_comment(call: &Call) -> Result<Reply, ToolError> {
 
 async fn apply(call: &Call, steps: &[Step]) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
-    if let Some(id) = call.arguments.text("draft") {
-        transaction.resume(id)?;
-    }
+    // A step whose path is refused says so in its turn.
+    let names = BTreeSet::from_iter(steps.iter().flat_map(Step::files));
+    let files = names.into_iter().filter_map(|name| workspace.boundary.resolve(name).ok()).collect();
+    let intent = Intent::Edit { files, draft: call.arguments.text("draft") };
+    let mut transaction = call.client.begin(&workspace, intent, call.policy(), &call.budget).await?;
     transaction.take_steps(steps).await?;
     Ok(call.report(&transaction.finish().await?))
 }

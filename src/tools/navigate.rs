@@ -34,7 +34,7 @@ pub fn tools() -> Vec<Tool> {
 
 async fn definition(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let servers = workspace.navigator(&call.budget).await?;
+    let servers = workspace.navigator([&call.file()?], &call.budget).await?;
     let spot = call.spot()?;
     let found = servers.definition(&spot).await?;
     let wants_hover = found.server.is_some() && call.arguments.boolean("includeHover").unwrap_or(true);
@@ -52,7 +52,7 @@ async fn definition(call: &Call) -> Result<Reply, ToolError> {
 
 async fn references(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let servers = workspace.navigator(&call.budget).await?;
+    let servers = workspace.navigator([&call.file()?], &call.budget).await?;
     let spot = call.spot()?;
     let relation = call.arguments.choice("kind").unwrap_or(Relation::Uses);
     let found =

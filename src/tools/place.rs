@@ -44,7 +44,7 @@ impl Call {
         }
     }
 
-    /// The identifier that the call points at. Take the workspace's lock first, or the file may change under it.
+    /// The identifier that the call points at. Take its navigator first, or the file may change under it.
     pub fn spot(&self) -> Result<Spot, ToolError> {
         let path = self.file()?;
         self.spot_in(&path, self.workspace()?.reader().read(&path)?)

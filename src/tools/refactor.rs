@@ -6,7 +6,7 @@ use super::{Call, Param, Reply, Set, Tool, ToolError, place};
 use crate::check::CheckLevel;
 use crate::navigate::Spot;
 use crate::refactor::{CodeAction, Layout};
-use crate::workspace::Policy;
+use crate::workspace::{Intent, Policy};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -59,11 +59,9 @@ pub fn tools() -> Vec<Tool> {
 
 async fn rename(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
-    if let Some(id) = call.arguments.text("draft") {
-        transaction.resume(id)?;
-    }
     let (path, new_name) = (call.file()?, call.arguments.required("new_name")?);
+    let intent = Intent::Refactor { file: path.clone(), draft: call.arguments.text("draft") };
+    let mut transaction = call.client.begin(&workspace, intent, call.policy(), &call.budget).await?;
     let spot = call.spot_in(&path, transaction.read(&path)?)?;
     transaction.refactor(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
     Ok(call.report(&transaction.finish().await?))
@@ -76,12 +74,13 @@ async fn code_action(call: &Call) -> Result<Reply, ToolError> {
         Ok::<_, ToolError>(Spot::locate_span(&path, workspace.reader().read(&path)?, &call.locator()?)?)
     };
     if let Some(title) = call.arguments.text("title") {
-        let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
+        let intent = Intent::Refactor { file: call.file()?, draft: None };
+        let mut transaction = call.client.begin(&workspace, intent, call.policy(), &call.budget).await?;
         let span = span()?;
         transaction.refactor(async |mut drafting| drafting.apply_code_action(&span, title).await).await?;
         return Ok(call.report(&transaction.finish().await?));
     }
-    let actions = workspace.navigator(&call.budget).await?.code_actions(&span()?).await?;
+    let actions = workspace.navigator([&call.file()?], &call.budget).await?.code_actions(&span()?).await?;
     let line = |action: &CodeAction| format!("{}: {}", action.kind.as_deref().unwrap_or("action"), action.title);
     Ok(call.reply(
         || match actions.as_slice() {
@@ -101,8 +100,9 @@ async fn format(call: &Call) -> Result<Reply, ToolError> {
         tab_size: arguments.integer("tabSize").unwrap_or(4),
         insert_spaces: arguments.boolean("insertSpaces").unwrap_or(true),
     };
-    let mut transaction = call.client.begin(&workspace, policy, &call.budget).await?;
     let path = call.file()?;
+    let intent = Intent::Refactor { file: path.clone(), draft: None };
+    let mut transaction = call.client.begin(&workspace, intent, policy, &call.budget).await?;
     let (formatted, edits) = transaction.refactor(async |mut drafting| drafting.format(&path, &layout).await).await?;
     Ok(call.report_with(&transaction.finish().await?, |json| {
         json["text"] = formatted.text().into();
@@ -113,7 +113,7 @@ async fn format(call: &Call) -> Result<Reply, ToolError> {
 async fn undo(call: &Call) -> Result<Reply, ToolError> {
     let lenient = if call.client.settings.check.asks_servers() { CheckLevel::Warn } else { CheckLevel::Off };
     let workspace = call.workspace()?;
-    let mut transaction = call.client.begin(&workspace, call.policy(), &call.budget).await?;
+    let mut transaction = call.client.begin(&workspace, Intent::Undo, call.policy(), &call.budget).await?;
     transaction.undo(call.policy_or(lenient).check)?;
     Ok(call.report(&transaction.finish().await?))
 }

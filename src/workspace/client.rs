@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::shared::{Choices, Workspace};
 use super::sightings::Sightings;
-use super::transaction::{Policy, Transaction};
+use super::transaction::{Intent, Policy, Transaction};
 use crate::activity::Activity;
 use crate::budget::Budget;
 use crate::check::CheckLevel;
@@ -107,13 +107,15 @@ impl Client {
     pub async fn begin<'a>(
         &'a self,
         workspace: &'a Workspace,
+        intent: Intent<'_>,
         policy: Policy,
         budget: &'a Budget,
     ) -> Result<Transaction<'a>, Error> {
         if self.settings.read_only && !policy.dry_run {
             return Err(Error::ReadOnly);
         }
-        Transaction::begin(workspace, (self.journal_of(&workspace.boundary), &self.sightings), policy, budget).await
+        Transaction::begin(workspace, (self.journal_of(&workspace.boundary), &self.sightings), intent, policy, budget)
+            .await
     }
 
     fn journal_of(&self, boundary: &Boundary) -> Arc<Journal> {

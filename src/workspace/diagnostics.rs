@@ -43,7 +43,7 @@ impl Workspace {
         if let [only] = paths {
             self.reader().read_text(only)?;
         }
-        let servers = self.navigator(budget).await?;
+        let servers = self.navigator(paths, budget).await?;
         let phase = self.search.activity.begin("checking files", paths.len());
         let judge = async |path| {
             servers.judge(path, None, false).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)))

@@ -7,9 +7,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::reservations::in_time;
 use super::shared::Workspace;
 use crate::budget::Budget;
-use crate::check::Judgement;
+use crate::check::{Finding, Judgement};
 use crate::error::Error;
 use crate::files::{BadFile, Overlays, WorkspacePath};
 use crate::judges::Inspection;
@@ -116,8 +117,9 @@ impl Workspace {
         budget: &Budget,
         examination: &mut Examination,
     ) -> Result<(), Error> {
-        let _exclusive = self.exclusive(budget).await?;
-        let servers = self.navigator_under(None, budget).await.servers;
+        let reserved = self.servers_for(samples.iter().copied());
+        let _alone = in_time(budget, self.reservations.servers_alone(&reserved)).await?;
+        let servers = self.navigator_holding(&reserved, budget).await.servers;
         let mut obstacle = None;
         for &path in samples {
             let Ok(file) = self.reader().read(path) else { continue };
@@ -136,8 +138,11 @@ impl Workspace {
             let started = Instant::now();
             let overlays = Overlays::from([(path.to_path_buf(), Some(broken.source().clone()))]);
             let after = servers.showing(overlays).judge(path, Some(&broken), false).await?;
-            let errors = |judgement: &Judgement| judgement.errors().count();
-            if errors(&after) <= errors(&before) {
+            // The mistake may hide the old errors, so their number tells nothing.
+            let is_old = |error: &Finding| {
+                before.errors().any(|old| (&old.range, &old.message) == (&error.range, &error.message))
+            };
+            if after.errors().all(is_old) {
                 let server = &before.judge;
                 return Err(Error::Refused(format!(
                     "{server} missed a mistake that it was shown in {path}; check that its configuration does not turn errors off"
@@ -150,7 +155,7 @@ impl Workspace {
                 let message = old.message.lines().next().unwrap_or_default();
                 examination
                     .facts
-                    .push(("old errors", format!("{}, such as {path}:{line}: {message}", errors(&before))));
+                    .push(("old errors", format!("{}, such as {path}:{line}: {message}", before.errors().count())));
             }
             let inherent = &project.profile.partial;
             examination.facts.extend(inherent.iter().map(|reason| ("partial", reason.clone())));

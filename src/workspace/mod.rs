@@ -3,6 +3,7 @@
 mod client;
 mod diagnostics;
 mod doctor;
+mod reservations;
 mod shared;
 mod shelf;
 mod sightings;
@@ -14,4 +15,4 @@ pub use diagnostics::{Basis, Diagnosis};
 pub use doctor::Examination;
 pub use shared::{Choices, Workspace};
 pub use steps::{Action, MAX_STEPS, Step};
-pub use transaction::{Outcome, Policy};
+pub use transaction::{Intent, Outcome, Policy};

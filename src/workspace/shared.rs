@@ -5,17 +5,19 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
-use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use super::reservations::{Reservations, ServerNames, in_time};
 use super::shelf::Shelf;
 use crate::activity::Activity;
 use crate::budget::Budget;
 use crate::check::Checker;
 use crate::error::Error;
-use crate::files::{Boundary, CacheLease, Cleanup, Clock, Home, Inventory, Reader, Snapshot, prune_caches};
+use crate::files::{
+    Boundary, CacheLease, Cleanup, Clock, Home, Inventory, Reader, Snapshot, WorkspacePath, prune_caches,
+};
 use crate::index::Index;
 use crate::judges::Pool;
-use crate::lsp::{Profiles, Supervisor};
+use crate::lsp::{Profile, Profiles, Supervisor};
 use crate::navigate::{Navigator, Search};
 use crate::process::Transport;
 use crate::syntax::Language;
@@ -40,9 +42,8 @@ pub struct Workspace {
     pub(super) shelf: Mutex<Shelf>,
     pub(super) choices: Choices,
     pub(super) opened: SystemTime,
+    pub(super) reservations: Reservations,
     clock: Clock,
-    /// Servers hold overlays only under the exclusive guard, so no query sees text that is not on disk.
-    lock: RwLock<()>,
     /// `None` where the cache folder cannot be written, which whatever needs it reports.
     _lease: Option<CacheLease>,
     cleanup: Arc<OnceLock<Cleanup>>,
@@ -92,7 +93,7 @@ impl Workspace {
             checker: Checker::new(all, activity.clone()),
             search: Search { reader, inventory, index, activity },
             shelf: Mutex::default(),
-            lock: RwLock::default(),
+            reservations: Reservations::default(),
             opened: SystemTime::now(),
             _lease: lease,
             boundary,
@@ -115,31 +116,56 @@ impl Workspace {
         self.clock.snapshot(self.pool.supervisor.inputs().into_iter().chain(self.checker.inputs()))
     }
 
-    /// For queries. Waits for a transaction under way.
-    pub async fn navigator<'a>(&'a self, budget: &'a Budget) -> Result<Navigator<'a>, Error> {
-        let shared = tokio::time::timeout_at(budget.deadline, self.lock.read()).await.or(Err(Error::Busy))?;
-        Ok(self.navigator_under(Some(shared), budget).await)
-    }
-
-    /// Holds the workspace against every other edit and query.
-    pub(super) async fn exclusive(&self, budget: &Budget) -> Result<RwLockWriteGuard<'_, ()>, Error> {
-        tokio::time::timeout_at(budget.deadline, self.lock.write()).await.or(Err(Error::Busy))
-    }
-
-    /// With a new snapshot. Without `shared`, the caller holds the exclusive guard.
-    pub(super) async fn navigator_under<'a>(
+    /// For queries about these files. Waits for a transaction that has their servers.
+    pub async fn navigator<'a>(
         &'a self,
-        shared: Option<RwLockReadGuard<'a, ()>>,
+        about: impl IntoIterator<Item = &WorkspacePath>,
         budget: &'a Budget,
-    ) -> Navigator<'a> {
-        let servers = self.pool.servers(|| self.snapshot(), budget.deadline).await;
-        self.cpp.refresh().await;
-        Navigator { servers, search: &self.search, checker: &self.checker, cpp: &self.cpp, budget, _shared: shared }
+    ) -> Result<Navigator<'a>, Error> {
+        self.navigator_of(&self.servers_for(about), budget).await
     }
 
-    /// Lets a commit under way finish, then stops every server.
+    /// For a query to every server.
+    pub async fn navigator_of_all<'a>(&'a self, budget: &'a Budget) -> Result<Navigator<'a>, Error> {
+        self.navigator_of(&self.servers_where(|_| true), budget).await
+    }
+
+    async fn navigator_of<'a>(&'a self, servers: &ServerNames, budget: &'a Budget) -> Result<Navigator<'a>, Error> {
+        let _shared = in_time(budget, self.reservations.servers_shared(servers)).await?;
+        Ok(Navigator { _shared, ..self.navigator_holding(servers, budget).await })
+    }
+
+    /// With a new snapshot, for a caller that has reserved these servers.
+    pub(super) async fn navigator_holding<'a>(&'a self, reserved: &ServerNames, budget: &'a Budget) -> Navigator<'a> {
+        let servers = self.pool.servers(|| self.snapshot(), budget.deadline).await;
+        // With no server, the call may still need to know who includes a file.
+        if reserved.is_empty() || reserved.contains(cpp::PROFILE) {
+            self.cpp.refresh().await;
+        }
+        Navigator { servers, search: &self.search, checker: &self.checker, cpp: &self.cpp, budget, _shared: Vec::new() }
+    }
+
+    /// The servers that a call about these files may come to ask.
+    pub(super) fn servers_for<'p>(&self, paths: impl IntoIterator<Item = &'p WorkspacePath>) -> ServerNames {
+        let paths = Vec::from_iter(paths);
+        let own: ServerNames =
+            paths.iter().filter_map(|path| Some(self.pool.profile(path).ok()?.name.clone())).collect();
+        let judges_dependents = |profile: &Profile| {
+            let mut samples = profile.extensions.keys().map(|extension| Path::new("file").with_extension(extension));
+            samples.any(|sample| paths.iter().any(|path| self.checker.may_reach(path, &sample)))
+        };
+        self.servers_where(|profile| !own.is_empty() && (own.contains(&profile.name) || judges_dependents(profile)))
+    }
+
+    fn servers_where(&self, is_wanted: impl Fn(&Profile) -> bool) -> ServerNames {
+        let profiles = self.pool.supervisor.profiles().working().iter();
+        profiles.filter(|profile| is_wanted(profile)).map(|profile| profile.name.clone()).collect()
+    }
+
+    /// Lets the calls under way finish, then stops every server.
     pub(super) async fn close(&self) {
-        let _exclusive = self.lock.write().await;
+        let _files = self.reservations.every_file().await;
+        let _servers = self.reservations.servers_alone(&self.servers_where(|_| true)).await;
         self.pool.supervisor.shutdown().await;
     }
 }

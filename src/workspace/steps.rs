@@ -23,6 +23,13 @@ pub enum Action {
     Move { destination: String },
 }
 
+impl Step {
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        let destination = if let Action::Move { destination } = &self.action { Some(destination) } else { None };
+        std::iter::once(&self.file).chain(destination)
+    }
+}
+
 impl Action {
     fn name(&self) -> &'static str {
         match self {
@@ -42,7 +49,7 @@ impl Transaction<'_> {
         while next < steps.len() {
             let (tried, are_taken) = self.take_together(&steps[next..]).unwrap_or((1, false));
             for (index, step) in steps.iter().enumerate().skip(next).take(if are_taken { 0 } else { tried }) {
-                self.budget.ensure_wanted()?;
+                self.budget.ensure_left()?;
                 self.take_step(step).await.map_err(|cause| match steps.len() {
                     1 => cause,
                     count => Error::Step { number: index + 1, count, name: step.action.name(), cause: Box::new(cause) },

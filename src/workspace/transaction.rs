@@ -1,17 +1,21 @@
 //! One edit from its first read to its commit: fill a draft, check it, then write it or keep it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use tokio::sync::RwLockWriteGuard;
-
+use super::reservations::{Files, ServerNames, in_time};
 use super::shared::Workspace;
+use super::shelf::Shelved;
 use super::sightings::Sightings;
 use crate::budget::Budget;
 use crate::check::{Case, CheckLevel, Ledger, Status, Verdict};
 use crate::error::Error;
-use crate::files::{BadFile, Change, Draft, FileWrite, Journal, Purpose, WorkspacePath, Writer, ensure_writable};
+use crate::files::{
+    BadFile, Change, CommitError, Draft, FileWrite, Journal, Purpose, Turn, Wait, WorkspacePath, Writer,
+    ensure_writable,
+};
 use crate::judges::ServerJudge;
+use crate::locks::Exclusive;
 use crate::ops::File;
 use crate::refactor::Drafting;
 use crate::text::Source;
@@ -30,39 +34,86 @@ pub struct Outcome {
     pub draft_id: Option<String>,
 }
 
-/// Holds the workspace against every other edit and query. Dropping it writes nothing.
+/// What a transaction sets out to do, by which it reserves files and servers.
+pub enum Intent<'a> {
+    /// Steps on these files, which may go on from a kept draft.
+    Edit {
+        files: Vec<WorkspacePath>,
+        draft: Option<&'a str>,
+    },
+    /// A change that this file's server works out.
+    Refactor {
+        file: WorkspacePath,
+        draft: Option<&'a str>,
+    },
+    Undo,
+}
+
+/// Holds its files against other edits, and its servers against all other calls. Dropping it writes nothing.
 pub struct Transaction<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) sightings: &'a Sightings,
     pub(super) budget: &'a Budget,
     pub(super) policy: Policy,
     pub(super) draft: Draft,
-    /// `None` in a dry run.
+    /// `None` in a dry run. It is also given up while servers are asked, since every other edit waits for it.
     pub(super) writer: Option<Writer>,
     journal: Arc<Journal>,
     ledger: Ledger,
     resumed: Option<String>,
-    _exclusive: RwLockWriteGuard<'a, ()>,
+    servers: ServerNames,
+    _held: (Vec<Turn>, Vec<Exclusive>, Files<'a>),
 }
 
 impl<'a> Transaction<'a> {
     pub(super) async fn begin(
         workspace: &'a Workspace,
         (journal, sightings): (Arc<Journal>, &'a Sightings),
+        intent: Intent<'_>,
         policy: Policy,
         budget: &'a Budget,
     ) -> Result<Self, Error> {
-        let _exclusive = workspace.exclusive(budget).await?;
-        let writer = if policy.dry_run { None } else { Some(writer(workspace, &journal, budget).await?) };
-        let (draft, ledger, resumed) = Default::default();
-        Ok(Self { workspace, sightings, budget, policy, draft, writer, journal, ledger, resumed, _exclusive })
+        let (named, id) = match &intent {
+            Intent::Edit { files, draft } => (files.as_slice(), *draft),
+            Intent::Refactor { file, draft } => (std::slice::from_ref(file), *draft),
+            Intent::Undo => (&[][..], None),
+        };
+        let shelved = id.map(|id| workspace.shelf.lock().get(id)).transpose()?;
+        let mut paths =
+            BTreeSet::from_iter(named.iter().chain(shelved.iter().flat_map(|it| it.draft.paths())).cloned());
+        let files = if matches!(intent, Intent::Undo) {
+            let every_file = in_time(budget, workspace.reservations.every_file()).await?;
+            paths.extend(journal.last_edit().into_iter().flat_map(|last| last.writes).map(|write| write.path));
+            every_file
+        } else {
+            in_time(budget, workspace.reservations.files(&paths)).await?
+        };
+        let asks_servers = policy.check.asks_servers() || matches!(intent, Intent::Refactor { .. });
+        let servers = workspace.servers_for(paths.iter().filter(|_| asks_servers));
+        let (alone, mut turns) = (in_time(budget, workspace.reservations.servers_alone(&servers)).await?, Vec::new());
+        for server in servers.iter().filter(|_| !policy.dry_run).cloned() {
+            let journal = journal.clone();
+            turns.push(after_other_dryfits(workspace, budget, move |wait| journal.turn(&server, wait)).await?);
+        }
+        let ((draft, writer, ledger, resumed), _held) = (Default::default(), (turns, alone, files));
+        let mut begun =
+            Self { workspace, sightings, budget, policy, draft, writer, journal, ledger, resumed, servers, _held };
+        begun.writer = begun.new_writer().await?;
+        shelved.map_or(Ok(()), |shelved| begun.resume(shelved))?;
+        Ok(begun)
     }
 
-    /// Goes on from a kept draft.
-    pub fn resume(&mut self, id: &str) -> Result<(), Error> {
-        (self.draft, self.ledger) = self.workspace.shelf.lock().get(id)?;
-        self.resumed = Some(id.to_owned());
-        self.draft.ensure_current(self.workspace.reader())?;
+    /// `None` in a dry run.
+    async fn new_writer(&self) -> Result<Option<Writer>, Error> {
+        if self.policy.dry_run {
+            return Ok(None);
+        }
+        let journal = self.journal.clone();
+        after_other_dryfits(self.workspace, self.budget, move |wait| journal.writer(wait)).await.map(Some)
+    }
+
+    fn resume(&mut self, Shelved { id, draft, ledger }: Shelved) -> Result<(), Error> {
+        (self.draft, self.ledger, self.resumed) = (draft.reopened(self.workspace.reader())?, ledger, Some(id));
         // The preview of an undo is an edit like any other once the history has gone on.
         let results =
             |writes: Vec<FileWrite>| writes.into_iter().map(|it| (it.path, it.after)).collect::<BTreeMap<_, _>>();
@@ -81,8 +132,12 @@ impl<'a> Transaction<'a> {
 
     /// Lets servers, which see the draft so far, add to it.
     pub async fn refactor<T>(&mut self, work: impl AsyncFnOnce(Drafting<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        let navigator = self.workspace.navigator_under(None, self.budget).await.showing(self.draft.overlays());
-        work(Drafting { draft: &mut self.draft, navigator: &navigator }).await
+        self.writer = None;
+        let navigator =
+            self.workspace.navigator_holding(&self.servers, self.budget).await.showing(self.draft.overlays());
+        let result = work(Drafting { draft: &mut self.draft, navigator: &navigator }).await?;
+        self.writer = self.new_writer().await?;
+        Ok(result)
     }
 
     /// Fills the draft with the reversal of the last applied edit. One that this run of dryfit made is checked at
@@ -113,7 +168,7 @@ impl<'a> Transaction<'a> {
             return Ok(Outcome { status: verdict.status(), verdict, draft: self.draft, draft_id: None });
         }
         let boundary = &self.workspace.boundary;
-        if self.writer.is_some() {
+        if !self.policy.dry_run {
             self.draft.paths().try_for_each(|path| ensure_writable(boundary, path))?;
         }
         self.draft.ensure_no_exposure(boundary)?;
@@ -126,12 +181,13 @@ impl<'a> Transaction<'a> {
         } else {
             let mut shelf = self.workspace.shelf.lock();
             self.resumed.iter().for_each(|id| shelf.renew(id, &self.draft, &self.ledger));
-            draft_id = Some(shelf.put(self.draft.clone(), self.ledger));
+            draft_id = Some(shelf.put(&self.draft, self.ledger));
         }
         Ok(Outcome { status, verdict, draft: self.draft, draft_id })
     }
 
     /// Until a snapshot after the check agrees with the one before it. The ledger spares all that has not moved.
+    /// The writer is held from that snapshot on, so that no other dryfit's commit comes between.
     async fn check(&mut self) -> Result<Verdict, Error> {
         let (workspace, draft, level) = (self.workspace, &self.draft, self.policy.check);
         let has_deletion = draft.files.values().any(|change| change.after.is_none());
@@ -141,13 +197,20 @@ impl<'a> Transaction<'a> {
             return Ok(workspace.checker.check_alone(draft, level, reason));
         }
         loop {
-            let servers = workspace.navigator_under(None, self.budget).await.servers;
+            self.writer = None;
+            let servers = workspace.navigator_holding(&self.servers, self.budget).await.servers;
+            if level.asks_servers() && ServerJudge::will_place_files(&servers, draft).await {
+                self.writer = self.new_writer().await?;
+            }
             let judge = ServerJudge::new(&servers, self.writer.as_ref());
             let case =
                 Case { snapshot: &servers.snapshot, draft, level, judge: &judge, deadline: self.budget.deadline };
             let verdict = workspace.checker.check(&case, &mut self.ledger).await?;
             drop(judge);
-            let is_about_to_be_written = verdict.status() == Status::Applied && self.writer.is_some();
+            let is_about_to_be_written = verdict.status() == Status::Applied && !self.policy.dry_run;
+            if is_about_to_be_written && self.writer.is_none() {
+                self.writer = self.new_writer().await?;
+            }
             let rests_on_others = has_deletion || !verdict.checked.is_empty();
             let may_be_outdated = is_about_to_be_written && rests_on_others && verdict.unfinished.is_none();
             if !may_be_outdated || !workspace.checker.is_outdated(&self.ledger, draft, &workspace.snapshot()) {
@@ -158,7 +221,7 @@ impl<'a> Transaction<'a> {
 
     /// Never awaits, so a cancelled call stops before it or not at all.
     fn commit(&mut self) -> Result<(), Error> {
-        self.budget.ensure_wanted()?;
+        self.budget.commit()?;
         let purpose = self.draft.undoing.take().unwrap_or_else(|| Purpose::Edit { summary: self.draft.summary() });
         let writer = self.writer.as_ref().ok_or(Error::ReadOnly)?;
         let notes = writer.commit(&self.draft.writes(), purpose, self.budget.deadline.into_std())?;
@@ -179,13 +242,15 @@ impl<'a> Transaction<'a> {
     }
 }
 
-/// Held for the whole transaction, so that two processes never each pass an edit that breaks the other's.
-async fn writer(workspace: &Workspace, journal: &Arc<Journal>, budget: &Budget) -> Result<Writer, Error> {
-    if let Some(writer) = journal.try_writer()? {
-        return Ok(writer);
+/// Takes a lock that processes share.
+async fn after_other_dryfits<T: Send + 'static>(
+    workspace: &Workspace,
+    budget: &Budget,
+    take: impl Fn(Wait) -> Result<Option<T>, CommitError> + Send + 'static,
+) -> Result<T, Error> {
+    if let Some(held) = take(Wait::Never)? {
+        return Ok(held);
     }
     let _phase = workspace.search.activity.begin("waiting for another dryfit's edit", 0);
-    let journal = journal.clone();
-    let waiting = tokio::task::spawn_blocking(move || journal.writer());
-    Ok(tokio::time::timeout_at(budget.deadline, waiting).await.or(Err(Error::Busy))???)
+    in_time(budget, tokio::task::spawn_blocking(move || take(Wait::UntilFree))).await???.ok_or(Error::Busy)
 }

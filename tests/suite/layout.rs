@@ -10,6 +10,7 @@ use tree_sitter::{Node, Parser};
 const ORDER: &[&str] = &[
     "fuzz",
     "activity",
+    "locks",
     "text",
     "syntax",
     "ops",

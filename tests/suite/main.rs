@@ -11,6 +11,7 @@ mod command_line;
 mod edits;
 mod index;
 mod layout;
+mod limits;
 mod protocol;
 mod scripted;
 mod server_faults;

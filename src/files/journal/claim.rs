@@ -12,7 +12,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::record::Record;
-use super::{CommitError, Journal, Phase, disk};
+use super::{CommitError, Journal, Phase, WRITERS_LOCK, Wait, disk};
 use crate::files::access::is_as_private;
 use crate::files::canonical;
 use crate::files::checkout::top_of;
@@ -85,7 +85,7 @@ impl Journal {
             return marker.remove().map(|()| true).map_err(self.failed(path));
         };
         drop(marker);
-        let Some(_locked) = theirs.lock_folder(File::try_lock)? else { return Ok(false) };
+        let Some(_locked) = theirs.lock(WRITERS_LOCK, Wait::Never)? else { return Ok(false) };
         theirs.mend().map(|()| true)
     }
 

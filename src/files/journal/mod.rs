@@ -1,7 +1,8 @@
 //! The journal: through it a batch is written whole or not at all, survives a crash, and can be undone.
 //!
 //! Its folder holds the record of the commit under way, named by its phase; `N.entry` for each finished one and
-//! `N.dropped` where some are gone; `lock`; and in `owners` a file that each running dryfit keeps locked.
+//! `N.dropped` where some are gone; `lock`, and `lock-SERVER` for each turn; and in `owners` a file that each
+//! running dryfit keeps locked.
 
 mod claim;
 mod commit;
@@ -36,6 +37,8 @@ use record::RecordError;
 use super::{Boundary, FileError, Home, create_private_folder};
 use crate::activity::Activity;
 
+const WRITERS_LOCK: &str = "lock";
+
 /// Tells one run of dryfit from all others.
 #[derive(Clone, Debug)]
 pub struct Run(String);
@@ -68,7 +71,17 @@ impl Phase {
     const ALL: [Self; 3] = [Self::Preparing, Self::Swapping, Self::Written];
 }
 
-type Lock = fn(&File) -> Result<(), TryLockError>;
+#[derive(Clone, Copy, Debug)]
+pub enum Wait {
+    Never,
+    UntilFree,
+}
+
+/// The right to have an edit judged by one kind of server. Else two processes would keep outdating each other's checks.
+#[derive(Debug)]
+pub struct Turn {
+    _lock: File,
+}
 
 /// The right to write to the workspace, which one process holds at a time.
 #[derive(Debug)]
@@ -135,6 +148,15 @@ impl CommitError {
     }
 }
 
+impl Wait {
+    fn lock(self, file: &File) -> Result<(), TryLockError> {
+        match self {
+            Self::Never => file.try_lock(),
+            Self::UntilFree => file.lock().map_err(TryLockError::Error),
+        }
+    }
+}
+
 impl Run {
     pub fn begin() -> Self {
         Self(format!("{}-{:x}", std::process::id(), nanoseconds()))
@@ -156,21 +178,31 @@ impl Journal {
         Self::at(folder, self.boundary.clone(), self.run.clone(), self.activity.clone())
     }
 
-    /// Waits for any other dryfit's transaction, then mends what a crash left.
-    pub fn writer(self: &Arc<Self>) -> Result<Writer, CommitError> {
-        self.lock(|file| file.lock().map_err(TryLockError::Error))?
-            .ok_or_else(|| self.error(io::ErrorKind::WouldBlock.into()))
+    /// `None` while another has it. Mends what a crash left.
+    pub fn writer(self: &Arc<Self>, wait: Wait) -> Result<Option<Writer>, CommitError> {
+        let Some(own) = self.lock(WRITERS_LOCK, wait)? else { return Ok(None) };
+        let mut locks = vec![own];
+        // A dryfit with another home shares only the root. Where folders cannot be locked (Windows, NFS),
+        // the markers still keep their commits apart.
+        if let Ok(root) = File::open(self.boundary.root()) {
+            match wait.lock(&root) {
+                Err(TryLockError::WouldBlock) => return Ok(None),
+                _ => locks.push(root),
+            }
+        }
+        self.mend()?;
+        Ok(Some(Writer { journal: self.clone(), _locks: locks }))
     }
 
-    /// `None` while another dryfit is in a transaction.
-    pub fn try_writer(self: &Arc<Self>) -> Result<Option<Writer>, CommitError> {
-        self.lock(File::try_lock)
+    /// `None` while another has it.
+    pub fn turn(&self, server: &str, wait: Wait) -> Result<Option<Turn>, CommitError> {
+        Ok(self.lock(&format!("{WRITERS_LOCK}-{server}"), wait)?.map(|_lock| Turn { _lock }))
     }
 
     /// Finishes or reverts a commit that a crash cut short. Takes no lock where there is none.
     pub fn recover(self: &Arc<Self>) -> Result<(), CommitError> {
         if self.is_cut_off() {
-            self.try_writer()?;
+            self.writer(Wait::Never)?;
         }
         Ok(())
     }
@@ -184,29 +216,14 @@ impl Journal {
         Phase::ALL.iter().any(|&phase| self.record_in(phase).exists())
     }
 
-    fn lock_folder(&self, lock: Lock) -> Result<Option<File>, CommitError> {
+    fn lock(&self, name: &str, wait: Wait) -> Result<Option<File>, CommitError> {
         create_private_folder(&self.owners()).map_err(|cause| self.error(cause))?;
-        let file = File::create(self.folder.join("lock")).map_err(|cause| self.error(cause))?;
-        match lock(&file) {
+        let file = File::create(self.folder.join(name)).map_err(|cause| self.error(cause))?;
+        match wait.lock(&file) {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(self.error(cause)),
         }
-    }
-
-    fn lock(self: &Arc<Self>, lock: Lock) -> Result<Option<Writer>, CommitError> {
-        let Some(own) = self.lock_folder(lock)? else { return Ok(None) };
-        let mut locks = vec![own];
-        // A dryfit with another home shares only the root. Where folders cannot be locked (Windows, NFS),
-        // the markers still keep their commits apart.
-        if let Ok(root) = File::open(self.boundary.root()) {
-            match lock(&root) {
-                Err(TryLockError::WouldBlock) => return Ok(None),
-                _ => locks.push(root),
-            }
-        }
-        self.mend()?;
-        Ok(Some(Writer { journal: self.clone(), _locks: locks }))
     }
 
     fn announce_presence(&self) -> io::Result<()> {

@@ -60,6 +60,10 @@ impl Profiles {
         profiles
     }
 
+    pub fn working(&self) -> &[Arc<Profile>] {
+        &self.working
+    }
+
     pub fn for_file(&self, path: &Path) -> Option<&Arc<Profile>> {
         self.working.iter().find(|profile| profile.judges(path)).filter(|_| self.broken_for(path).is_none())
     }

@@ -16,13 +16,13 @@ mod tsserver;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::{OwnedMutexGuard, RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore};
+use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard, Semaphore};
 use tokio::time::Instant;
 
 use documents::Documents;
@@ -31,9 +31,10 @@ use marking::Form;
 use positions::{Direction, Recount};
 
 use super::profile::Method;
-use super::wire::{Connection, Ending};
+use super::wire::{Connection, Ending, PING};
 use super::{LspError, Profile, Project, Report};
 use crate::files::{Boundary, Change, Overlays, Stamp};
+use crate::locks::Locks;
 
 const LONGEST_LISTING: Duration = Duration::from_secs(20);
 
@@ -48,7 +49,7 @@ pub struct Server {
     /// Held for reading by every question, and for writing by whatever changes how other files look to the server.
     view: RwLock<()>,
     /// One question a file at a time.
-    files: Mutex<HashMap<PathBuf, Weak<tokio::sync::Mutex<()>>>>,
+    files: Locks<PathBuf>,
     /// No more questions at a time than documents may be open.
     turns: Semaphore,
     /// A hash of the settings last sent for each file.
@@ -173,6 +174,11 @@ impl Server {
         .await
     }
 
+    /// Waits for a sign of life.
+    pub async fn ping(&self, deadline: Instant) -> Result<(), LspError> {
+        self.until(deadline, async { Ok(drop(self.connection.request(PING, json!({})).await)) }).await
+    }
+
     /// Waits until a search covers the server's whole project.
     pub async fn list_files(&self, deadline: Instant) -> Result<(), LspError> {
         self.until(deadline, async {
@@ -280,7 +286,7 @@ impl Server {
     ) -> Result<T, LspError> {
         self.until(deadline, async {
             let _turn = self.turns.acquire().await;
-            let _file = self.claim(path).await;
+            let _file = self.files.exclusive(path.to_owned()).await;
             let _view = self.look(Some((path, form))).await?;
             if self.reopens() && !self.can_answer(path, form) {
                 self.reopen(path, form).await?;
@@ -293,19 +299,8 @@ impl Server {
         .await
     }
 
-    async fn claim(&self, path: &Path) -> OwnedMutexGuard<()> {
-        let lock = {
-            let mut files = self.files.lock();
-            files.retain(|_, lock| lock.strong_count() > 0);
-            let lock = files.get(path).and_then(Weak::upgrade).unwrap_or_default();
-            files.insert(path.to_owned(), Arc::downgrade(&lock));
-            lock
-        };
-        lock.lock_owned().await
-    }
-
     fn is_in_use(&self, path: &Path) -> bool {
-        self.files.lock().get(path).is_some_and(|lock| lock.strong_count() > 0)
+        self.files.is_in_use(&path.to_owned())
     }
 
     /// Holds the server's view still, having brought it up to date. `target` is the file about to be asked for.

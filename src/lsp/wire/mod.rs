@@ -28,6 +28,9 @@ use super::profile::Limits;
 use super::{Launcher, LspError};
 use crate::process::Child;
 
+/// A server must refuse an unknown `$/` request, and that shows it to be alive.
+pub const PING: &str = "$/dryfit/ping";
+
 /// How long a server may take to leave by itself, and to finish its last words.
 const GRACE: Duration = Duration::from_millis(300);
 /// How long the end of a server's input may take to stop it in a guest.
@@ -139,8 +142,7 @@ impl Connection {
                 Condition::Well => {}
                 // Nothing may follow `initialize` before its answer.
                 Condition::Quiet if !self.capabilities.initialized() => {}
-                // A server must refuse an unknown `$/` request, and that shows it to be alive.
-                Condition::Quiet => drop(self.send("$/dryfit/ping", json!({}))),
+                Condition::Quiet => drop(self.send(PING, json!({}))),
                 Condition::Ended(ending) => return ending,
             }
         }

@@ -122,13 +122,14 @@ async fn diagnostics(call: &Call) -> Result<Reply, ToolError> {
 
 async fn definition(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, spot) = (call.workspace()?, name_at_position(call)?);
-    let found = workspace.navigator(&call.budget).await?.definition(&spot).await?;
+    let found = workspace.navigator([&call.file()?], &call.budget).await?.definition(&spot).await?;
     locations(call, &spot, found)
 }
 
 async fn references(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, spot) = (call.workspace()?, name_at_position(call)?);
-    let found = workspace.navigator(&call.budget).await?.references(&spot, Relation::Uses, true).await?;
+    let found =
+        workspace.navigator([&call.file()?], &call.budget).await?.references(&spot, Relation::Uses, true).await?;
     locations(call, &spot, found)
 }
 
@@ -147,7 +148,8 @@ fn locations(call: &Call, spot: &Spot, Found { sites, server, caveats }: Found) 
 
 async fn hover(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, spot, scope) = (call.workspace()?, name_at_position(call)?, scope(call)?);
-    let mut value = attributed(&spot, workspace.navigator(&call.budget).await?.hover_help(&spot, &scope).await?);
+    let mut value =
+        attributed(&spot, workspace.navigator([&call.file()?], &call.budget).await?.hover_help(&spot, &scope).await?);
     value["name"] = spot.name().into();
     if value["contents"]["value"] == "" {
         value["note"] = "no name with a known definition stands at this position, which counts from 0".into();
@@ -158,13 +160,13 @@ async fn hover(call: &Call) -> Result<Reply, ToolError> {
 async fn completion(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, cursor, scope) = (call.workspace()?, point(call)?, scope(call)?);
     let limit = call.arguments.integer("limit").unwrap_or(DEFAULT_COMPLETIONS);
-    let help = workspace.navigator(&call.budget).await?.completion(&cursor, &scope, limit).await?;
+    let help = workspace.navigator([&call.file()?], &call.budget).await?.completion(&cursor, &scope, limit).await?;
     Ok(listing(attributed(&cursor, help), "items", "no known name starts with what precedes this position"))
 }
 
 async fn signature_help(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, cursor, scope) = (call.workspace()?, point(call)?, scope(call)?);
-    let help = workspace.navigator(&call.budget).await?.signature_help(&cursor, &scope).await?;
+    let help = workspace.navigator([&call.file()?], &call.budget).await?.signature_help(&cursor, &scope).await?;
     Ok(listing(attributed(&cursor, help), "signatures", "this position is not among the arguments of a known function"))
 }
 

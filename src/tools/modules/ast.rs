@@ -28,7 +28,7 @@ pub fn tools() -> Vec<Tool> {
 
 async fn ast(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, path) = (call.workspace()?, call.file()?);
-    let servers = workspace.navigator(&call.budget).await?;
+    let servers = workspace.navigator([&path], &call.budget).await?;
     let file = workspace.reader().read(&path)?;
     if !workspace.cpp.judges(&path) {
         return Err(ToolError::new(format!("{path} is not C or C++; get_ast_tree gives any file's syntax tree")));

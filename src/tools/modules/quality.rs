@@ -57,7 +57,7 @@ async fn module_quality(call: &Call) -> Result<Reply, ToolError> {
         lines: arguments.integer("minBodyLines").unwrap_or(6),
         statements: arguments.integer("minStatements").unwrap_or(5),
     };
-    let servers = workspace.navigator(&call.budget).await?;
+    let servers = workspace.navigator(units.iter().map(|(path, _)| path), &call.budget).await?;
     let phase = workspace.search.activity.begin("reading interfaces", units.len());
     let asked = futures::stream::iter(&units).map(|(path, _)| servers.ask(path, "textDocument/ast", json!({})));
     let answers = asked.buffered(arguments.integer("concurrency").unwrap_or(4)).inspect(|_| phase.advance(1));

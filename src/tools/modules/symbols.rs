@@ -42,7 +42,8 @@ pub fn tools() -> Vec<Tool> {
 async fn document_symbols(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, path) = (call.workspace()?, call.file()?);
     workspace.reader().read(&path)?;
-    let answer = workspace.navigator(&call.budget).await?.ask(&path, "textDocument/documentSymbol", json!({})).await?;
+    let answer =
+        workspace.navigator([&path], &call.budget).await?.ask(&path, "textDocument/documentSymbol", json!({})).await?;
     let symbols: Vec<Value> = match Option::deserialize(&answer.value)? {
         Some(DocumentSymbolResponse::Nested(symbols)) => symbols.iter().map(nested).collect(),
         Some(DocumentSymbolResponse::Flat(symbols)) => {
@@ -106,7 +107,7 @@ async fn workspace_symbols(call: &Call) -> Result<Reply, ToolError> {
         source: "modules".to_owned(),
     }));
     let mut warnings = Vec::new();
-    hits.extend(from_servers(&workspace, &workspace.navigator(&call.budget).await?, text, &mut warnings).await);
+    hits.extend(from_servers(&workspace, &workspace.navigator_of_all(&call.budget).await?, text, &mut warnings).await);
     hits.extend(from_index(&workspace, &query, &mut warnings)?);
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.insert((hit.file.clone(), hit.position)));

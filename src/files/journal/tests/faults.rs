@@ -146,7 +146,7 @@ fn another_workspace_mends_a_commit_that_was_cut_off_before_it_builds_on_it() {
     dying_child();
     for (step, scratch) in crashes("another_workspace_mends") {
         let other = start_in(&scratch.path().join("root"), &scratch.path().join("other home"));
-        other.writer().unwrap().mend_around(&other.boundary.root().join("a.py")).unwrap();
+        writer(&other).unwrap().mend_around(&other.boundary.root().join("a.py")).unwrap();
         let edited = on_disk(&other)["a.py"].clone() + "theirs\n";
         let mut expected = tree(if edited.starts_with(OLD[0].1) { OLD } else { NEW });
         expected.insert("a.py".to_owned(), edited.clone());
@@ -170,20 +170,20 @@ fn placeholders_keep_other_workspaces_out_and_go_away_also_after_a_crash() {
     let scratch = scratch();
     let journal = start(scratch.path());
     let paths = [journal.boundary.resolve("new/c.py").unwrap()];
-    let writer = journal.writer().unwrap();
-    let placed = writer.place_empty_files(&paths, deadline()).unwrap();
+    let outer = writer(&journal).unwrap();
+    let placed = outer.place_empty_files(&paths, deadline()).unwrap();
     assert_eq!(on_disk(&journal)["new/c.py"], "");
     let inner = start_in(&scratch.path().join("root/new"), &scratch.path().join("home"));
     let refused =
-        inner.writer().unwrap().commit(&[write(&inner, "c.py", Some("1"))], Purpose::Placeholders, Instant::now());
+        writer(&inner).unwrap().commit(&[write(&inner, "c.py", Some("1"))], Purpose::Placeholders, Instant::now());
     assert!(matches!(refused, Err(CommitError::Claimed(_))), "{refused:?}");
     drop(placed);
     assert_eq!(on_disk(&journal), tree(OLD));
 
-    let placed = writer.place_empty_files(&paths, deadline()).unwrap();
+    let placed = outer.place_empty_files(&paths, deadline()).unwrap();
     plan(0, disk_full);
     drop(placed);
-    drop(writer);
+    drop(outer);
     assert_eq!(on_disk(&journal)["new/c.py"], "");
     assert_eq!(on_disk(&start(scratch.path())), tree(OLD));
 }

@@ -18,7 +18,7 @@ fn a_record_of_version_1_is_undone() {
             "before": blake3::hash(b"a = 77\n").to_string(), "after": blake3::hash(b"a = 1\n").to_string(),
         }],
     });
-    drop(journal.writer().unwrap());
+    drop(writer(&journal).unwrap());
     fs::write(journal.entry_path(1), format!("{header}\n77")).unwrap();
     assert!(undo(&journal).unwrap());
     assert_eq!(on_disk(&journal)["a.py"], "a = 77\n");
@@ -53,7 +53,7 @@ fn a_commit_of_version_1_that_was_cut_off_is_finished_or_reverted() {
         let header = serde_json::json!({
             "version": 1, "owner": "1-1", "purpose": {"kind": "edit", "summary": "s"}, "folders": [], "files": files,
         });
-        drop(journal.writer().unwrap());
+        drop(writer(&journal).unwrap());
         fs::write(journal.folder.join("pending"), format!("{header}\n{removed}")).unwrap();
         let journal = start(scratch.path());
         if renamed == changes.len() {
@@ -69,10 +69,10 @@ fn a_commit_of_version_1_that_was_cut_off_is_finished_or_reverted() {
 fn a_record_of_a_later_version_is_left_alone() {
     let scratch = scratch();
     let journal = start(scratch.path());
-    drop(journal.writer().unwrap());
+    drop(writer(&journal).unwrap());
     fs::write(journal.record_in(Phase::Swapping), "{\"version\":3}\n").unwrap();
     assert!(
-        journal.writer().unwrap_err().to_string().contains("newer dryfit")
+        writer(&journal).unwrap_err().to_string().contains("newer dryfit")
             && journal.record_in(Phase::Swapping).exists()
     );
 }

@@ -74,7 +74,7 @@ fn start_in(root: &Path, home: &Path) -> Arc<Journal> {
     let journal = Arc::new(Journal::new(boundary, &home, Run::begin(), Activity::default()));
     if journal.is_cut_off() {
         // `recover` does not wait, and a child that another test spawns holds our locks until its exec.
-        journal.writer().unwrap();
+        writer(&journal).unwrap();
     }
     journal
 }
@@ -100,13 +100,17 @@ fn deadline() -> Instant {
 }
 
 fn commit(journal: &Arc<Journal>, writes: &[FileWrite]) -> Result<Vec<String>, CommitError> {
-    journal.writer()?.commit(writes, Purpose::Edit { summary: "the edit".to_owned() }, deadline())
+    writer(&journal)?.commit(writes, Purpose::Edit { summary: "the edit".to_owned() }, deadline())
 }
 
 fn undo(journal: &Arc<Journal>) -> Result<bool, CommitError> {
-    let writer = journal.writer()?;
+    let writer = writer(&journal)?;
     match journal.last_edit() {
         Err(CommitError::NothingToUndo | CommitError::OnlyOthers) => Ok(false),
         reversal => reversal.and_then(|it| writer.commit(&it.writes, it.purpose, deadline())).map(|_| true),
     }
+}
+
+fn writer(journal: &Arc<Journal>) -> Result<Writer, CommitError> {
+    journal.writer(Wait::UntilFree).map(Option::unwrap)
 }
