@@ -84,3 +84,13 @@ fn the_server_has_ended_before_the_prefix_that_leads_to_it_is_killed() {
     assert!(dryfit.close().success());
     assert!(has_ended());
 }
+
+#[test]
+fn a_tilde_means_the_home_behind_the_transport() {
+    let (project, home) = (python(), tempfile::tempdir().unwrap());
+    std::os::unix::fs::symlink(which::which("pyright-langserver").unwrap(), home.path().join("checker")).unwrap();
+    let prefix = json!(["env", format!("HOME={}", home.path().display())]);
+    let profile = format!("commands = ['~/checker']\n[transport]\nkind = 'command'\nprefix = {prefix}\n");
+    project.write(project.home().join("lsp-profiles/pyright.toml"), profile);
+    project.start(&[]).call("diagnostics", json!({"file": "app.py"})).says("clean");
+}

@@ -8,14 +8,14 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::input;
-use super::terminal::{print_reply, with_progress};
+use super::terminal::{print_reply, remark, with_progress};
 use crate::tools::{Ending, Toolbox};
 
 pub async fn run(toolbox: &Arc<Toolbox>, tool: &str, json: Option<String>) -> ExitCode {
     let arguments = match arguments(json).await {
         Ok(arguments) => arguments,
         Err(error) => {
-            eprintln!("the arguments must be one JSON object, such as {{\"file\": \"a.py\"}}: {error}");
+            remark(format_args!("the arguments must be one JSON object, such as {{\"file\": \"a.py\"}}: {error}"));
             return ExitCode::from(2);
         }
     };
@@ -23,7 +23,7 @@ pub async fn run(toolbox: &Arc<Toolbox>, tool: &str, json: Option<String>) -> Ex
     // What a later call could continue over MCP is kept in memory, and this process is about to end.
     print_reply(&toolbox.unabridged(tool).unwrap_or(answer.text.clone()));
     if answer.text.lines().next().is_some_and(|status| status.contains("; draft ")) {
-        eprintln!("The draft ends with this command, so the next one must hold every step again.");
+        remark("The draft ends with this command, so the next one must hold every step again.");
     }
     match answer.ending {
         Ending::Success => ExitCode::SUCCESS,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Map;
 use tokio_util::sync::CancellationToken;
 
-use super::terminal::{print_reply, with_progress};
+use super::terminal::{print_reply, remark, with_progress};
 use crate::tools::{Ending, Toolbox};
 
 /// What the `diagnostics` tool says of one file.
@@ -48,7 +48,7 @@ pub async fn run(toolbox: &Arc<Toolbox>, files: &[PathBuf]) -> ExitCode {
         let file = std::path::absolute(file).ok().filter(|path| path.exists()).unwrap_or(file.clone());
         let checked = with_progress(&toolbox.client.activity, diagnose(toolbox, &file, "warning")).await;
         checked.lines.iter().for_each(|line| print_reply(line));
-        eprintln!("{}", checked.summary);
+        remark(&checked.summary);
         failed |= checked.has_errors || !checked.is_finished;
     }
     if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }

@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::Subcommand;
 use tree_sitter_language_pack as remote;
 
-use super::terminal::{print, with_progress};
+use super::terminal::{print, remark, with_progress};
 use crate::files::{Home, create_private_folder};
 use crate::syntax::{Language, pack};
 use crate::workspace::Client;
@@ -86,7 +86,7 @@ fn add(home: &Home, name: &str) -> Outcome {
 fn list(folder: &Path) {
     let names = pack::installed(folder);
     if names.is_empty() {
-        eprintln!("{} holds no grammar; `dryfit grammar add lua` adds one", folder.display());
+        remark(format_args!("{} holds no grammar; `dryfit grammar add lua` adds one", folder.display()));
     }
     for name in names {
         match pack::load(folder, &name) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::terminal::remark;
 use super::{check, input};
 use crate::tools::Toolbox;
 
@@ -47,10 +48,10 @@ pub async fn run(toolbox: &Arc<Toolbox>) -> Result<ExitCode, Box<dyn std::error:
     if !checked.has_errors {
         return Ok(ExitCode::SUCCESS);
     }
-    eprintln!("{}", checked.summary);
-    checked.lines.iter().take(ERRORS_SHOWN).for_each(|line| eprintln!("{line}"));
+    remark(&checked.summary);
+    checked.lines.iter().take(ERRORS_SHOWN).for_each(remark);
     if checked.lines.len() > ERRORS_SHOWN {
-        eprintln!("and {} more, which `dryfit check {file}` lists", checked.lines.len() - ERRORS_SHOWN);
+        remark(format_args!("and {} more, which `dryfit check {file}` lists", checked.lines.len() - ERRORS_SHOWN));
     }
     Ok(ExitCode::from(TELL_THE_AGENT))
 }

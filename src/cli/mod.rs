@@ -130,7 +130,11 @@ enum Command {
 impl Cli {
     pub async fn run(self) -> ExitCode {
         let Self { command, options } = self;
-        tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(options.log).init();
+        tracing_subscriber::fmt()
+            .with_writer(std::io::stderr)
+            .with_max_level(options.log)
+            .log_internal_errors(false)
+            .init();
         let is_hook = matches!(command, Some(Command::Check { hook: true, .. }));
         let roots = [options.workspace_root, hook::project_folder().filter(|_| is_hook)];
         let home = Home::from_environment();
@@ -151,7 +155,7 @@ impl Cli {
         };
         toolbox.close().await;
         outcome.unwrap_or_else(|error| {
-            anstream::eprintln!("{0}error{0:#}: {error}", terminal::BAD);
+            terminal::print_error(error);
             ExitCode::FAILURE
         })
     }
@@ -184,7 +188,9 @@ async fn perform(
 
 async fn serve(toolbox: &Arc<Toolbox>, listed: Vec<Set>) -> Result<(), Box<dyn Error>> {
     if std::io::stdin().is_terminal() {
-        eprintln!("Waiting for an MCP client on standard input; Ctrl-C ends it. `dryfit --help` lists the commands.");
+        terminal::remark(
+            "Waiting for an MCP client on standard input; Ctrl-C ends it. `dryfit --help` lists the commands.",
+        );
     }
     // Opening mends what a crash left. Where it fails, each tool says why.
     if let Err(error) = toolbox.client.workspace() {

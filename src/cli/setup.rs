@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, ValueEnum};
 use serde_json::{Map, Value, json};
 
+use super::terminal::remark;
 use super::{Cli, terminal};
 use crate::workspace::Client;
 
@@ -44,7 +45,7 @@ pub fn run(agent: Agent, client: &Client) -> Result<(), Box<dyn Error>> {
         entry.insert("env_vars".into(), json!(["VIRTUAL_ENV", "CONDA_PREFIX"]));
         entry.insert("tool_timeout_sec".into(), (client.settings.time_limit.as_secs() + GRACE_SECONDS).into());
     }
-    eprintln!("{}", destination(agent));
+    remark(destination(agent));
     terminal::print(match agent {
         Agent::Codex => toml::to_string(&json!({"mcp_servers": {"dryfit": entry}}))?.trim_end().to_owned(),
         Agent::Vscode => format!("{:#}", json!({"servers": {"dryfit": entry}})),

@@ -21,12 +21,21 @@ pub fn print(text: impl Display) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// The same on standard error.
+pub fn remark(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
 /// Like [`print`], but `painted` where colour is wanted. Stripping that instead would damage code that holds escapes.
 pub fn print_painted(plain: &str, painted: impl FnOnce() -> String) {
     match AutoStream::choice(&std::io::stdout()) {
         ColorChoice::Never => print(plain),
-        _ => anstream::println!("{}", painted()),
+        _ => drop(writeln!(anstream::stdout(), "{}", painted())),
     }
+}
+
+pub fn print_error(error: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {error}");
 }
 
 /// A tool's reply, with its status, its severities and its diff in colour.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::setup::{Question, Setup};
+use super::setup::{Indent, Question, Setup};
 use crate::activity::Activity;
 use crate::check::Judgement;
 use crate::error::Error;
@@ -17,6 +17,7 @@ use crate::files::{BadFile, Change, FileError, Overlays, Revision, Snapshot, Wor
 use crate::lsp::{self, Launch, LspError, Manner, Profile, Project, Server, Supervisor};
 use crate::ops::File;
 use crate::syntax::Language;
+use crate::text::Source;
 
 /// A workspace's language servers, and how far they have been told of the disk.
 pub struct Pool {
@@ -158,6 +159,23 @@ impl<'a> Servers<'a> {
             Ok(Answered { value, server: server.profile().name.clone(), caveats })
         })
         .await
+    }
+
+    /// The server's edits that format a file, which holds `source`.
+    pub async fn formatting(&self, path: &WorkspacePath, source: &Source, indent: Indent) -> Result<Value, Error> {
+        const METHOD: &str = "textDocument/formatting";
+        let mut params = json!({"options": {"tabSize": indent.columns, "insertSpaces": indent.has_spaces}});
+        let project = self.project(path)?;
+        if let Some(setup) = self.pool.setup(&project.profile)
+            && let Some(place) = setup.place_to_format(&project, path, indent).await?
+        {
+            params["textDocument"] = json!({"uri": lsp::uri(&place)});
+            let showing = self.showing(Overlays::from([(place.clone(), Some(source.clone()))]));
+            let ask =
+                async |server: &Arc<Server>| Ok(server.request(&place, METHOD, params.clone(), self.deadline).await?);
+            return showing.with_restart(path, ask).await;
+        }
+        Ok(self.ask(path, METHOD, params).await?.value)
     }
 
     /// The file as the servers see it.

@@ -40,6 +40,13 @@ pub struct Inspection {
     pub listed: BTreeSet<PathBuf>,
 }
 
+/// One level, for a formatter that has no style file to go by.
+#[derive(Clone, Copy)]
+pub struct Indent {
+    pub columns: usize,
+    pub has_spaces: bool,
+}
+
 #[async_trait(?Send)]
 pub trait Setup: Send + Sync {
     fn serves(&self, profile: &Profile) -> bool;
@@ -67,6 +74,16 @@ pub trait Setup: Send + Sync {
     /// Whether the server's search for the uses of a name in `home` covers this other file of its project.
     fn searches(&self, _snapshot: &Snapshot, _project: &Project, _home: &Path, _file: &Path) -> bool {
         true
+    }
+
+    /// Another path at which to have the file's text formatted, for a server that takes no indent from the request.
+    async fn place_to_format(
+        &self,
+        _project: &Project,
+        _file: &Path,
+        _indent: Indent,
+    ) -> Result<Option<PathBuf>, Error> {
+        Ok(None)
     }
 
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error>;

@@ -1,4 +1,4 @@
-//! The `{name}`s in a profile.
+//! The `{name}`s in a profile, and a `~/` at the start of a value.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ const OPTIONAL: [&str; 3] = ["database", "interpreter", "site_packages"];
 #[derive(Debug)]
 pub struct Variables {
     paths: BTreeMap<String, Vec<String>>,
+    home: Option<String>,
 }
 
 impl Variables {
@@ -26,11 +27,13 @@ impl Variables {
         let seen = paths
             .iter()
             .map(|(name, paths)| (format!("{{{name}}}"), paths.iter().map(|path| launcher.to_guest(path)).collect()));
-        Self { paths: seen.collect() }
+        Self { paths: seen.collect(), home: launcher.home() }
     }
 
     /// The text once for each path that its variable stands for, so not at all for one that stands for none.
     pub fn expand(&self, text: &str) -> Vec<String> {
+        let at_home = self.home.as_ref().zip(text.strip_prefix("~/")).map(|(home, rest)| format!("{home}/{rest}"));
+        let text = at_home.as_deref().unwrap_or(text);
         match self.paths.iter().find(|(name, _)| text.contains(*name)) {
             Some((name, paths)) => paths.iter().map(|path| text.replace(name, path)).collect(),
             None => vec![text.to_owned()],
@@ -60,8 +63,8 @@ mod tests {
     #[test]
     fn a_variable_spreads_into_a_list_and_an_empty_one_leaves_it() {
         let paths = [("{two}".into(), vec!["a".into(), "b".into()]), ("{none}".into(), vec![])].into();
-        let variables = Variables { paths };
-        let filled = variables.fill(&json!({ "list": ["-I{two}", "--dir={none}", "{other}"], "one": "{two}" }));
-        assert_eq!(filled, json!({ "list": ["-Ia", "-Ib", "{other}"], "one": "a" }));
+        let variables = Variables { paths, home: Some("/me".into()) };
+        let filled = variables.fill(&json!({ "list": ["-I{two}", "--dir={none}", "{other}", "~/x"], "one": "{two}" }));
+        assert_eq!(filled, json!({ "list": ["-Ia", "-Ib", "{other}", "/me/x"], "one": "a" }));
     }
 }

@@ -144,17 +144,23 @@ impl Operation {
         (self.run)(editor, step)
     }
 
-    fn check(&self, step: &Step) -> Result<(), OpError> {
-        for &Argument { slot, tool_name: name, description, required, choices, may_be_empty, .. } in self.arguments {
+    /// The first argument that the operation needs, and that is missing or blank.
+    pub fn lacking(&self, step: &Step) -> Option<&'static Argument> {
+        self.arguments.iter().find(|&&Argument { slot, required, may_be_empty, .. }| {
             // White space is something to look for, but it is neither code nor a name.
             let is_given =
-                |given: &&str| may_be_empty || !(if slot == Slot::Match { given } else { given.trim() }).is_empty();
-            match step.get(slot).filter(is_given) {
-                None if required => return Err(OpError::Missing { name, description }),
-                Some(given) if !choices.is_empty() && !choices.contains(&given) => {
-                    return Err(OpError::Choice { name, choices, given: given.to_owned() });
-                }
-                _ => {}
+                |given: &str| may_be_empty || !(if slot == Slot::Match { given } else { given.trim() }).is_empty();
+            required && !step.get(slot).is_some_and(is_given)
+        })
+    }
+
+    fn check(&self, step: &Step) -> Result<(), OpError> {
+        if let Some(&Argument { tool_name: name, description, .. }) = self.lacking(step) {
+            return Err(OpError::Missing { name, description });
+        }
+        for &Argument { slot, tool_name: name, choices, .. } in self.arguments {
+            if let Some(given) = step.get(slot).filter(|given| !choices.is_empty() && !choices.contains(given)) {
+                return Err(OpError::Choice { name, choices, given: given.to_owned() });
             }
         }
         Ok(())

@@ -30,6 +30,9 @@ const SUPERVISE: &str = "cd \"$1\" || exit; shift; \
 const ASK_WSL: &str = "\"${SHELL:-sh}\" -ilc 'printf \"<dryfit>\"; printenv PATH; printf \"<dryfit>\"' </dev/null 2>/dev/null; \
     printf '<dryfit>%s<dryfit>%s<dryfit>' \"$WSL_DISTRO_NAME\" \"$(wslpath -u 'C:\\')\"";
 
+/// Prints the home folder, if the guest can see the one that it is given.
+const ASK_HOME_IF_SEEN: &str = "if [ -d \"$1\" ]; then printf '<dryfit>%s<dryfit>' \"$HOME\"; fi";
+
 const ASK_PATH: &str = "printf '<dryfit>%s<dryfit>' \"$PATH\"";
 
 /// Arguments: the beginnings of paths. Prints each program that begins so, and then the file that it really is.
@@ -43,6 +46,7 @@ pub struct Guest {
     paths: PathMap,
     /// The guest's `PATH`, without the workspace's folders or Windows' own.
     search_path: Vec<String>,
+    home: String,
 }
 
 /// The host program that leads into the guest.
@@ -113,17 +117,25 @@ impl Guest {
         path: &[&str],
         boundary: &Boundary,
     ) -> Result<Self, LaunchError> {
-        let mut guest = Self { door, place, paths, search_path: Vec::new() };
+        let mut guest = Self { door, place, paths, search_path: Vec::new(), home: String::new() };
         let trusted = path.iter().filter(|folder| folder.starts_with('/') && !guest.is_inside(folder, boundary));
         guest.search_path = trusted.map(|&folder| folder.to_owned()).collect();
-        guest.must_see(boundary.root()).await?;
+        guest.home = guest.home_if_seen(boundary.root()).await?;
         Ok(guest)
     }
 
     pub async fn must_see(&self, folder: &Path) -> Result<(), LaunchError> {
-        let script = "if [ -d \"$1\" ]; then echo '<dryfit>'; fi";
-        let answer = self.door.run(script, &[self.name_for(folder)?], &self.place).await?;
-        if answer.contains(MARK) { Ok(()) } else { Err(self.invisible(folder)) }
+        self.home_if_seen(folder).await.map(drop)
+    }
+
+    /// Each question costs a start of the door, so these two share one.
+    async fn home_if_seen(&self, folder: &Path) -> Result<String, LaunchError> {
+        let answer = self.door.run(ASK_HOME_IF_SEEN, &[self.name_for(folder)?], &self.place).await?;
+        answer.split(MARK).nth(1).map(str::to_owned).ok_or_else(|| self.invisible(folder))
+    }
+
+    pub fn home(&self) -> &str {
+        &self.home
     }
 
     pub fn place(&self) -> &str {
@@ -137,7 +149,9 @@ impl Guest {
     pub async fn find(&self, candidates: &[&str], boundary: &Boundary) -> Result<Option<PathBuf>, LaunchError> {
         let mut wanted = Vec::new();
         for candidate in candidates {
-            match self.paths.to_guest(candidate) {
+            let at_home =
+                candidate.strip_prefix("~/").map(|rest| format!("{}/{rest}", self.home.trim_end_matches('/')));
+            match at_home.or_else(|| self.paths.to_guest(candidate)) {
                 Some(path) if path.starts_with('/') => wanted.push(path),
                 _ => wanted.extend(self.search_path.iter().map(|folder| format!("{folder}/{candidate}"))),
             }

@@ -91,6 +91,12 @@ impl Launcher {
         self.guest.as_deref().map(Guest::paths)
     }
 
+    /// The home folder where programs run, as they see it.
+    pub fn home(&self) -> Option<String> {
+        let own = || Some(dirs::home_dir()?.to_string_lossy().into_owned());
+        self.guest.as_deref().map_or_else(own, |guest| Some(guest.home().to_owned()))
+    }
+
     /// The path as programs must be given it.
     pub fn to_guest(&self, path: &Path) -> String {
         let host = path.to_string_lossy();

@@ -6,13 +6,23 @@ use serde_json::{Map, Value};
 
 use super::{Kind, Param, ToolError};
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Arguments(BTreeMap<&'static str, Value>);
+#[derive(Clone, Debug, Default)]
+pub struct Arguments {
+    values: BTreeMap<&'static str, Value>,
+    /// By main name, the name that the caller used.
+    spellings: BTreeMap<&'static str, String>,
+}
+
+impl PartialEq for Arguments {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
+}
 
 impl Arguments {
     /// `owner` is the tool or operation, for messages.
     pub fn read(owner: &str, params: &[Param], given: Map<String, Value>) -> Result<Self, ToolError> {
-        let mut values = BTreeMap::new();
+        let Self { mut values, mut spellings } = Self::default();
         for (name, value) in given {
             let Some(param) = params.iter().find(|param| param.answers_to(&name)) else {
                 let known: Vec<_> = params.iter().map(|param| param.name).collect();
@@ -22,40 +32,51 @@ impl Arguments {
                 )));
             };
             if value.is_null() || (value == "" && !matches!(param.kind, Kind::Verbatim)) {
+                spellings.entry(param.name).or_insert(name);
                 continue;
             }
             let value = coerce(&param.kind, value)
                 .map_err(|expected| ToolError::wrong_call(format!("`{name}` must be {expected}")))?;
             if values.get(param.name).is_some_and(|earlier| *earlier != value) {
+                let earlier = &spellings[param.name];
                 return Err(ToolError::wrong_call(format!(
-                    "`{}` is given under two names; send one",
-                    spellings(param)
+                    "`{earlier}` and `{name}` are two names of one argument; send one"
                 )));
             }
             values.insert(param.name, value);
+            spellings.insert(param.name, name);
         }
-        match params.iter().find(|param| param.required && !values.contains_key(param.name)) {
+        let arguments = Self { values, spellings };
+        match params.iter().find(|param| param.required && !arguments.values.contains_key(param.name)) {
             Some(param) => {
                 let hint =
                     if param.description.is_empty() { String::new() } else { format!(" ({})", param.description) };
                 let fault = if matches!(param.kind, Kind::Verbatim) { "missing" } else { "missing or empty" };
-                Err(ToolError::wrong_call(format!("{owner} needs `{}`, which is {fault}{hint}", spellings(param))))
+                Err(ToolError::wrong_call(format!(
+                    "{owner} needs `{}`, which is {fault}{hint}",
+                    arguments.spelling(param.name)
+                )))
             }
-            None => Ok(Self(values)),
+            None => Ok(arguments),
         }
     }
 
+    /// The argument's name as the caller spelt it.
+    pub fn spelling<'a>(&'a self, name: &'a str) -> &'a str {
+        self.spellings.get(name).map_or(name, String::as_str)
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.values.is_empty()
     }
 
     pub fn without(mut self, name: &str) -> Self {
-        self.0.remove(name);
+        self.values.remove(name);
         self
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str()
+        self.values.get(name)?.as_str()
     }
 
     pub fn required(&self, name: &str) -> Result<&str, ToolError> {
@@ -63,11 +84,11 @@ impl Arguments {
     }
 
     pub fn integer(&self, name: &str) -> Option<usize> {
-        self.0.get(name)?.as_u64()?.try_into().ok()
+        self.values.get(name)?.as_u64()?.try_into().ok()
     }
 
     pub fn boolean(&self, name: &str) -> Option<bool> {
-        self.0.get(name)?.as_bool()
+        self.values.get(name)?.as_bool()
     }
 
     /// A boolean that defaults to false.
@@ -85,12 +106,8 @@ impl Arguments {
     }
 
     pub fn items(&self, name: &str) -> &[Value] {
-        self.0.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.values.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
-}
-
-fn spellings(param: &Param) -> String {
-    std::iter::once(&param.name).chain(&param.aliases).copied().collect::<Vec<_>>().join("` or `")
 }
 
 /// Clients send numbers, booleans and lists as strings, and parse strings that look like JSON.

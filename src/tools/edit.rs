@@ -24,6 +24,22 @@ enum Op {
     Move,
 }
 
+/// Whose names the arguments go by, in schemas and messages. The other's are aliases.
+#[derive(Clone, Copy)]
+enum Naming {
+    OwnTool,
+    EditStep,
+}
+
+impl Naming {
+    fn of(self, argument: &Argument) -> &'static str {
+        match self {
+            Self::OwnTool => argument.tool_name,
+            Self::EditStep => argument.slot.name(),
+        }
+    }
+}
+
 impl Op {
     fn all() -> impl Iterator<Item = Self> {
         OPERATIONS.iter().map(Self::Text).chain([Self::Create, Self::Delete, Self::Move])
@@ -60,11 +76,10 @@ impl Op {
         format!("{summary} Example: {example}")
     }
 
-    /// Under the names of the operation's own tool. Those of an `edit` step are aliases.
-    fn params(self) -> Vec<Param> {
+    fn params(self, naming: Naming) -> Vec<Param> {
         let mut params = vec![Param::file().required()];
         match self {
-            Self::Text(operation) => params.extend(operation.arguments.iter().map(param)),
+            Self::Text(operation) => params.extend(operation.arguments.iter().map(|it| param(it, naming))),
             Self::Create => params.push(Param::new("content", Kind::Verbatim, "The whole file").required()),
             Self::Delete => {}
             Self::Move => params.push(Param::text("target", "The new path").required()),
@@ -80,9 +95,9 @@ impl Op {
         params
     }
 
-    fn step(self, arguments: &Arguments) -> Result<Step, ToolError> {
+    fn step(self, arguments: &Arguments, naming: Naming) -> Result<Step, ToolError> {
         let action = match self {
-            Self::Text(operation) => Action::Edit(operation, text_step(operation, arguments)?),
+            Self::Text(operation) => Action::Edit(operation, text_step(operation, arguments, naming)?),
             Self::Create => Action::Create { content: arguments.required("content")?.to_owned() },
             Self::Delete => Action::Delete,
             Self::Move => Action::Move { destination: arguments.required("target")?.to_owned() },
@@ -91,20 +106,21 @@ impl Op {
     }
 }
 
-fn param(argument: &Argument) -> Param {
+fn param(argument: &Argument, naming: Naming) -> Param {
     let kind = match argument.slot {
         Slot::IncludeLeadingComments => Kind::Boolean,
         _ if !argument.choices.is_empty() => Kind::Choice(argument.choices.to_vec()),
         _ if argument.may_be_empty => Kind::Verbatim,
         _ => Kind::Text,
     };
-    let aliases = argument.step_names().filter(|name| *name != argument.tool_name).collect();
-    Param { aliases, required: argument.required, ..Param::new(argument.tool_name, kind, argument.description) }
+    let name = naming.of(argument);
+    let aliases = argument.step_names().chain([argument.tool_name]).filter(|alias| *alias != name).collect();
+    Param { aliases, required: argument.required, ..Param::new(name, kind, argument.description) }
 }
 
-fn text_step(operation: &Operation, arguments: &Arguments) -> Result<ops::Step, ToolError> {
+fn text_step(operation: &Operation, arguments: &Arguments, naming: Naming) -> Result<ops::Step, ToolError> {
     let name =
-        |slot| operation.arguments.iter().find(|argument| argument.slot == slot).map(|argument| argument.tool_name);
+        |slot| operation.arguments.iter().find(|argument| argument.slot == slot).map(|argument| naming.of(argument));
     let text = |slot| Some(arguments.text(name(slot)?)?.to_owned());
     let mut step = ops::Step {
         target: text(Slot::Target),
@@ -131,7 +147,15 @@ fn text_step(operation: &Operation, arguments: &Arguments) -> Result<ops::Step, 
             }
         }
     }
-    Ok(step)
+    match operation.lacking(&step) {
+        Some(blank) => Err(ToolError::wrong_call(format!(
+            "{} needs `{}`, which is blank ({})",
+            operation.name,
+            arguments.spelling(naming.of(blank)),
+            blank.description
+        ))),
+        None => Ok(step),
+    }
 }
 
 /// The fields of a step, as the schema shows them.
@@ -159,8 +183,8 @@ pub fn tools() -> Vec<Tool> {
         Param::text("draft", "The id of a rejected, unverified or previewed edit to go on from"),
     ]);
     let single = |op: Op| {
-        let run = async move |call: &Call| apply(call, &[op.step(&call.arguments)?]).await;
-        Tool::new(op.name(), &[Set::Edit], op.description(), run).with(op.params())
+        let run = async move |call: &Call| apply(call, &[op.step(&call.arguments, Naming::OwnTool)?]).await;
+        Tool::new(op.name(), &[Set::Edit], op.description(), run).with(op.params(Naming::OwnTool))
     };
     let comment = Tool::new(
         "edit_leading_comment",
@@ -207,17 +231,21 @@ async fn edit(call: &Call) -> Result<Reply, ToolError> {
 fn read_step(mut given: Map<String, Value>) -> Result<Step, ToolError> {
     let name = given.shift_remove("op").unwrap_or_default();
     let op = Op::named(name.as_str().ok_or_else(|| ToolError::wrong_call("`op` is missing"))?)?;
-    let params = op.params();
+    let params = op.params(Naming::EditStep);
     // Some clients fill in every field of the schema, also those that this operation has no use for.
     given.retain(|name, value| !(value.is_null() || value == "") || params.iter().any(|param| param.answers_to(name)));
-    op.step(&Arguments::read(op.name(), &params, given)?)
+    op.step(&Arguments::read(op.name(), &params, given)?, Naming::EditStep)
 }
 
 async fn edit_leading_comment(call: &Call) -> Result<Reply, ToolError> {
     let arguments = &call.arguments;
+    let comment = || {
+        let missing = || ToolError::wrong_call(format!("`{}` is missing or blank", arguments.spelling("comment")));
+        arguments.text("comment").filter(|text| !text.trim().is_empty()).ok_or_else(missing)
+    };
     let (op, comment) = match arguments.required("op")? {
-        "add" => ("add_comment_before", arguments.text("comment")),
-        "replace" => ("replace_leading_comment", arguments.text("comment")),
+        "add" => ("add_comment_before", Some(comment()?)),
+        "replace" => ("replace_leading_comment", Some(comment()?)),
         _ => ("remove_leading_comment", None),
     };
     let fields = [

@@ -96,10 +96,7 @@ async fn code_action(call: &Call) -> Result<Reply, ToolError> {
 async fn format(call: &Call) -> Result<Reply, ToolError> {
     let (workspace, arguments) = (call.workspace()?, &call.arguments);
     let policy = Policy { dry_run: arguments.flag("dry_run") || !arguments.flag("apply"), ..call.policy() };
-    let layout = Layout {
-        tab_size: arguments.integer("tabSize").unwrap_or(4),
-        insert_spaces: arguments.boolean("insertSpaces").unwrap_or(true),
-    };
+    let layout = Layout { tab_size: arguments.integer("tabSize"), insert_spaces: arguments.boolean("insertSpaces") };
     let path = call.file()?;
     let intent = Intent::Refactor { file: path.clone(), draft: None };
     let mut transaction = call.client.begin(&workspace, intent, policy, &call.budget).await?;

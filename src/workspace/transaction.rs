@@ -62,7 +62,7 @@ pub struct Transaction<'a> {
     ledger: Ledger,
     resumed: Option<String>,
     servers: ServerNames,
-    _held: (Vec<Turn>, Vec<Exclusive>, Files<'a>),
+    _held: (Option<Turn>, Vec<Exclusive>, Files<'a>),
 }
 
 impl<'a> Transaction<'a> {
@@ -90,12 +90,11 @@ impl<'a> Transaction<'a> {
         };
         let asks_servers = policy.check.asks_servers() || matches!(intent, Intent::Refactor { .. });
         let servers = workspace.servers_for(paths.iter().filter(|_| asks_servers));
-        let (alone, mut turns) = (in_time(budget, workspace.reservations.servers_alone(&servers)).await?, Vec::new());
-        for server in servers.iter().filter(|_| !policy.dry_run).cloned() {
-            let journal = journal.clone();
-            turns.push(after_other_dryfits(workspace, budget, move |wait| journal.turn(&server, wait)).await?);
-        }
-        let ((draft, writer, ledger, resumed), _held) = (Default::default(), (turns, alone, files));
+        let alone = in_time(budget, workspace.reservations.servers_alone(&servers)).await?;
+        let (shared, paths, names) = (journal.clone(), Vec::from_iter(paths), Vec::from_iter(servers.clone()));
+        let take_turn = move |wait| shared.turn(&paths, &names, wait);
+        let turn = if policy.dry_run { None } else { Some(after_other_dryfits(workspace, budget, take_turn).await?) };
+        let ((draft, writer, ledger, resumed), _held) = (Default::default(), (turn, alone, files));
         let mut begun =
             Self { workspace, sightings, budget, policy, draft, writer, journal, ledger, resumed, servers, _held };
         begun.writer = begun.new_writer().await?;

@@ -129,7 +129,7 @@ fn try_lock(file: &File) -> bool {
     !matches!(file.try_lock(), Err(TryLockError::WouldBlock))
 }
 
-fn is_named(file: &File, path: &Path) -> bool {
+pub(super) fn is_named(file: &File, path: &Path) -> bool {
     let handles =
         file.try_clone().and_then(same_file::Handle::from_file).ok().zip(same_file::Handle::from_path(path).ok());
     handles.is_some_and(|(held, named)| held == named)
@@ -159,12 +159,12 @@ impl Abandoned {
     }
 }
 
-/// A rename may reach more folders than a process may have open files by default.
-fn make_room_for_open_files(_count: usize) {
+/// A batch may reach more files, and as many folders, than a process may have open by default.
+pub(super) fn make_room_for_open_files(_count: usize) {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        let (limit, wanted) = (getrlimit(Resource::Nofile), _count as u64 + 512);
+        let (limit, wanted) = (getrlimit(Resource::Nofile), 2 * _count as u64 + 512);
         if limit.current.is_some_and(|current| current < wanted) {
             let _ = setrlimit(
                 Resource::Nofile,

@@ -18,6 +18,7 @@ mod retention;
 mod swap;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod writers;
 
 use std::collections::HashMap;
@@ -33,6 +34,7 @@ use parking_lot::Mutex;
 pub use plan::{FileWrite, ensure_guarded, ensure_writable};
 pub use record::Purpose;
 use record::RecordError;
+pub use turns::Turn;
 
 use super::{Boundary, FileError, Home, create_private_folder};
 use crate::activity::Activity;
@@ -75,12 +77,6 @@ impl Phase {
 pub enum Wait {
     Never,
     UntilFree,
-}
-
-/// The right to have an edit judged by one kind of server. Else two processes would keep outdating each other's checks.
-#[derive(Debug)]
-pub struct Turn {
-    _lock: File,
 }
 
 /// The right to write to the workspace, which one process holds at a time.
@@ -192,11 +188,6 @@ impl Journal {
         }
         self.mend()?;
         Ok(Some(Writer { journal: self.clone(), _locks: locks }))
-    }
-
-    /// `None` while another has it.
-    pub fn turn(&self, server: &str, wait: Wait) -> Result<Option<Turn>, CommitError> {
-        Ok(self.lock(&format!("{WRITERS_LOCK}-{server}"), wait)?.map(|_lock| Turn { _lock }))
     }
 
     /// Finishes or reverts a commit that a crash cut short. Takes no lock where there is none.

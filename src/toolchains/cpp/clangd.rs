@@ -1,7 +1,7 @@
 //! Joins clangd to a build: its database, and for each file a command with BMIs.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use serde_json::json;
@@ -13,7 +13,7 @@ use super::outcome::{CompileCommand, Prepared, Unprepared};
 use crate::check::{Finding, Judgement};
 use crate::error::Error;
 use crate::files::{Overlays, Snapshot, WorkspacePath};
-use crate::judges::{Inspection, Question, Setup};
+use crate::judges::{Indent, Inspection, Question, Setup};
 use crate::lsp::{Launch, Manner, Profile, Project, Server};
 use crate::syntax::CxxLexer;
 use crate::text::Source;
@@ -44,6 +44,12 @@ impl Setup for Cpp {
         let prepared = self.build(server.project()).await?.prepare(path, overlays, deadline).await.map_err(error_of)?;
         self.give(server, path, &prepared.command, deadline).await?;
         Ok(weakening(&prepared))
+    }
+
+    async fn place_to_format(&self, project: &Project, file: &Path, indent: Indent) -> Result<Option<PathBuf>, Error> {
+        let cache = self.build(project).await?.launch().database;
+        super::style::place_for(file, indent, &cache)
+            .map_err(|cause| Error::Refused(format!("cannot write a style file in {}: {cause}", cache.display())))
     }
 
     /// Under each distinct command that compiles the file.

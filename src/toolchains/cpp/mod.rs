@@ -17,6 +17,7 @@ mod overview;
 mod quality;
 mod sight;
 mod site;
+mod style;
 mod toolchain;
 mod warnings;
 
