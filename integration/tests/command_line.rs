@@ -45,3 +45,9 @@ fn check_and_the_hook_report_a_type_error() {
     let mut hook = project.command();
     run(hook.env("CLAUDE_PROJECT_DIR", &project.root), &["check", "--hook"], &event).exits(2).remarks("app.py:5:18");
 }
+
+#[test]
+fn an_old_error_does_not_alarm_the_doctor() {
+    let project = shops::go_with(&[("a.go", "package m\n\nvar A int = \"x\"\n")]);
+    doctor(&project).exits(0).prints("old errors");
+}

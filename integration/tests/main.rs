@@ -21,6 +21,7 @@ mod positions;
 mod pyright;
 mod reach;
 mod refactoring;
+mod renames;
 mod rust_analyzer;
 mod shops;
 #[cfg(target_os = "linux")]

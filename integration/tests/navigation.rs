@@ -83,3 +83,35 @@ fn without_a_server_syntax_answers_and_says_so() {
         .says("app.py:5:12")
         .says("may be partial");
 }
+
+/// The lines of a constructor's callers.
+fn callers(project: &Project, file: &str, line: usize, name: &str) -> Vec<u64> {
+    let found =
+        project.start(&[]).data("references", json!({"file": file, "line": line, "needle": name, "kind": "callers"}));
+    found["references"].as_array().unwrap().iter().map(|site| site["line"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn a_constructor_has_the_calls_that_run_it_and_not_the_uses_of_its_class() {
+    let python = "class Box:\n    def __init__(self): ...\nclass Same(Box): ...\nclass Big(Box):\n    def __init__(self):\n        \
+                  super().__init__()\nunmade: Box\nBox()\nSame()\nBig()\n";
+    assert_eq!(callers(&Project::new(&[("a.py", python)]), "a.py", 2, "__init__"), [6, 8, 9]);
+    let java = "class Box {\n    Box() {}\n    Box unmade;\n    Object made = new Box();\n}\n";
+    assert_eq!(callers(&Project::new(&[("Box.java", java)]), "Box.java", 2, "Box"), [4]);
+    let ruby = "class Box\n  def initialize; end\nend\nputs Box\nBox.new\n";
+    assert_eq!(callers(&Project::new(&[("a.rb", ruby)]), "a.rb", 2, "initialize"), [5]);
+
+    let user = "#include \"box.hpp\"\nBox make(Box unmade) {\n  Box a(1);\n  Box b;\n  Box c{2};\n  Box d = 3;\n  \
+                new Box(4);\n  return {5};\n}\n";
+    let cpp = shops::cpp_with(&[("box.hpp", "struct Box {\n  Box(int n);\n  Box();\n};\n"), ("a.cpp", user)]);
+    assert_eq!(callers(&cpp, "box.hpp", 2, "Box"), [3, 5, 6, 7, 8]);
+    assert_eq!(callers(&cpp, "box.hpp", 3, "Box"), [4]);
+    cpp.start(&[]).call("references", json!({"file": "box.hpp", "line": 3, "needle": "Box"})).says("2 references");
+}
+
+#[test]
+fn the_first_completion_after_a_dot_gives_members() {
+    let project = shops::cpp_with(&[("a.cpp", "struct Box { int width; };\nint area(Box box) {\n  return box.\n}\n")]);
+    let reply = project.start(&[]).call("lsp_completion", json!({"file": "a.cpp", "line": 2, "character": 13})).json();
+    assert_eq!(Vec::from_iter(reply["items"].as_array().unwrap().iter().map(|item| &item["label"])), ["width"]);
+}

@@ -170,3 +170,20 @@ fn a_command_that_the_profile_does_not_list_is_neither_offered_nor_run() {
     project.start(&[]).call("code_action", call).fails().says("no code action");
     assert_eq!(project.snapshot(), before);
 }
+
+#[test]
+fn without_a_style_file_format_keeps_the_indent_and_the_order() {
+    let formatted = |project: &Project, file| project.start(&[]).data("format", json!({"file": file}))["text"].clone();
+    let code = "export function f() {\n  return  1;\n}\n";
+    let script = shops::script_with(&[
+        ("a.ts", code),
+        ("tabs/a.ts", code),
+        ("tabs/.editorconfig", "[*.ts]\nindent_style = tab\n"),
+    ]);
+    assert_eq!(formatted(&script, "a.ts"), "export function f() {\n  return 1;\n}\n");
+    assert_eq!(formatted(&script, "tabs/a.ts"), "export function f() {\n\treturn 1;\n}\n");
+
+    let code = "#include \"z.h\"\n#include \"b.h\"\nint f(int n) {\n    n++;\n    return  n;\n}\n";
+    let cpp = shops::cpp_with(&[("a.cpp", code), ("z.h", ""), ("b.h", "")]);
+    assert_eq!(formatted(&cpp, "a.cpp"), code.replace("return  n", "return n"));
+}

@@ -48,3 +48,12 @@ pub fn cpp_with(files: &[(&str, &str)]) -> Project {
     project.write("build/compile_commands.json", json!(units.map(entry).collect::<Vec<_>>()).to_string());
     project
 }
+
+pub fn go_with(files: &[(&str, &str)]) -> Project {
+    Project::new(&[&[("go.mod", "module example.test/m\n\ngo 1.24\n")], files].concat())
+}
+
+pub fn script_with(files: &[(&str, &str)]) -> Project {
+    let options = json!({"strict": true, "module": "esnext", "moduleResolution": "bundler", "target": "es2022"});
+    Project::new(&[&[("tsconfig.json", &*json!({"compilerOptions": options}).to_string())], files].concat())
+}

@@ -36,6 +36,8 @@ pub struct Account {
     pub entries: BTreeMap<WorkspacePath, Entry>,
     /// Whatever else was left out: the reason, and the place as replies show it.
     pub gaps: Vec<(String, String)>,
+    /// The places that a rename may have missed.
+    pub doubts: Vec<String>,
     pub introduced: Vec<Finding>,
     /// Errors that the edit is not to blame for, each with the reason.
     pub excused: Vec<(Finding, &'static str)>,

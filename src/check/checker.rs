@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use tokio::time::Instant;
 
 use super::account::{Account, Coverage, Entry};
@@ -22,6 +23,7 @@ use super::weigh::Due;
 use crate::activity::Activity;
 use crate::error::Error;
 use crate::files::{Draft, Overlays, Snapshot, Texts, WorkspacePath};
+use crate::text::Word;
 
 const SETTINGS: &str = "the code was judged under the project's settings and data as they were; run the build, and \
     send a change that new code needs before that code";
@@ -96,6 +98,18 @@ impl Checker {
         self.owner(path).is_some()
     }
 
+    /// Whether a file holds code that can use the other's names, and that no judge reads.
+    pub fn is_foreign_to(&self, file: &Path, other: &Path) -> bool {
+        let foreign = self.owner(other).map_or(&[][..], |owner| self.toolchains[owner].foreign_extensions());
+        file.extension().is_some_and(|extension| foreign.iter().any(|foreign| extension == *foreign))
+    }
+
+    /// Those of the files that spell the name, be it in a string or a comment.
+    pub fn spelling(&self, texts: Texts<'_>, files: Vec<Arc<Path>>, name: &str) -> Vec<Arc<Path>> {
+        let (facts, word) = (&self.facts, Word::of(name));
+        files.into_par_iter().filter(|file| facts.words(texts, file).is_some_and(|words| words.has(word))).collect()
+    }
+
     /// Whether the check of an edit to one file can have the other judged.
     pub fn may_reach(&self, edited: &Path, other: &Path) -> bool {
         let reads = |owner: usize| Some(owner) == self.owner(edited) || self.toolchains[owner].may_read(edited);
@@ -114,6 +128,7 @@ impl Checker {
             (path.clone(), Entry { is_edited: true, coverage: Coverage::Blind(reason) })
         };
         let mut account = Account { entries: draft.paths().map(entry).collect(), ..Account::default() };
+        account.doubts.clone_from(&draft.doubts);
         if level != CheckLevel::Off {
             Gate::run(draft).enter(draft, &Ledger::default(), &mut account);
         }
@@ -156,6 +171,7 @@ impl Checker {
         };
         let mut account = self.hear(case, &reaches, obstacles, thoroughness, ledger).await?;
         gate.enter(draft, ledger, &mut account);
+        account.doubts.clone_from(&draft.doubts);
         if account.introduced.is_empty() && level.asks_servers() {
             let objections = self.toolchains.iter().flat_map(|toolchain| toolchain.objections(&snapshot.reader, draft));
             account.introduced.extend(objections);

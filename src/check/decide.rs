@@ -46,9 +46,10 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
         gaps.entry(reason).or_default().insert(place);
     }
 
+    let is_held = unfinished.is_some() || !account.doubts.is_empty();
     let grade = match () {
         () if has_errors => Grade::Errors,
-        () if unfinished.is_some() => Grade::Unverified,
+        () if is_held => Grade::Unverified,
         () if !account.excused.is_empty() => Grade::Errors,
         () if !has_evidence && account.any_parsed => Grade::SyntaxOnly,
         () if !has_evidence => Grade::Unchecked,
@@ -58,13 +59,13 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
     let status = match level {
         CheckLevel::Warn | CheckLevel::Off => Status::Applied,
         _ if is_rejected => Status::Rejected,
-        _ if unfinished.is_some() => Status::Unverified,
+        _ if is_held => Status::Unverified,
         CheckLevel::Strict if !gaps.is_empty() && !account.only_data => Status::Unverified,
         _ => Status::Applied,
     };
-    let Account { introduced, excused, warnings, notes, fixed, skipped, .. } = account;
+    let Account { introduced, excused, warnings, notes, fixed, skipped, doubts, .. } = account;
     let skipped = skipped.into_iter().map(|(proof, files)| (proof.as_str(), files)).collect();
-    Verdict { status, grade, checked, skipped, introduced, excused, warnings, notes, fixed, gaps, unfinished }
+    Verdict { status, grade, checked, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished }
 }
 
 #[cfg(test)]
@@ -104,6 +105,7 @@ mod tests {
                         "excused" => account.excused.push((error, "hidden")),
                         "warning" => account.warnings.push(error),
                         "gap" => account.gap(&path, "switched off"),
+                        "doubt" => account.doubts.push("untyped".to_owned()),
                         "data" => account.only_data = true,
                         other => panic!("{other} is no word of the table"),
                     }
@@ -132,6 +134,8 @@ mod tests {
             ("Inert data", SyntaxOnly, [Applied, Applied]),
             ("Judged unasked", unfinished, [held, held]),
             ("Judged late", unfinished, [held, held]),
+            ("Judged doubt", unfinished, [held, held]),
+            ("Judged doubt error", Errors, [Rejected, Rejected]),
             ("Crashed", unfinished, [held, held]),
             ("Judged excused", Errors, [Applied, Applied]),
             ("Judged excused late", unfinished, [held, held]),

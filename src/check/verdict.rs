@@ -71,6 +71,8 @@ pub struct Verdict {
     pub fixed: usize,
     /// What was left out and why, with the places that this concerns.
     pub gaps: BTreeMap<String, BTreeSet<String>>,
+    /// The places that a rename may have missed.
+    pub doubts: Vec<String>,
     /// Why a check that should work did not finish.
     pub unfinished: Option<String>,
 }
@@ -78,9 +80,10 @@ pub struct Verdict {
 impl Verdict {
     /// For a draft that changes nothing.
     pub fn unchanged() -> Self {
-        let (checked, skipped, introduced, excused, warnings, notes, fixed, gaps, unfinished) = Default::default();
+        let (checked, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished) =
+            Default::default();
         let (status, grade) = (Status::Unchanged, Grade::Unchecked);
-        Self { status, grade, checked, skipped, introduced, excused, warnings, notes, fixed, gaps, unfinished }
+        Self { status, grade, checked, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished }
     }
 
     /// What is to become of the draft, unless it is a dry run.

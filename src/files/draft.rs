@@ -35,6 +35,8 @@ pub struct Draft {
     pub steps: Vec<String>,
     /// Old and new names, which messages of old errors may hold.
     pub renames: Vec<(String, String)>,
+    /// The places that a rename may have missed. They hold the draft until the caller has been shown them.
+    pub doubts: Vec<String>,
     /// Set while the draft is just the reversal of an edit.
     pub undoing: Option<Purpose>,
 }
@@ -228,9 +230,9 @@ impl Draft {
         Ok(())
     }
 
-    /// The texts alone, for keeping.
+    /// What is kept of a draft whose reply has gone out: no trees, and no doubts.
     pub fn unparsed(&self) -> Self {
-        let mut draft = self.clone();
+        let mut draft = Self { doubts: Vec::new(), ..self.clone() };
         for file in draft.files.values_mut().flat_map(|change| change.before.iter_mut().chain(&mut change.after)) {
             *file = File::Plain(file.source().clone());
         }

@@ -85,12 +85,6 @@ impl Index {
     }
 
     /// The source files that hold this identifier, in the order of paths.
-    pub fn files_naming(&self, identifier: &str) -> Result<Vec<PathBuf>, IndexError> {
-        let (files, _) = self.consult(|reader| reader.files_naming(identifier))?;
-        Ok(files.into_iter().map(|(path, _)| path).collect())
-    }
-
-    /// The same, with no scan needed beforehand.
     pub fn search_identifier(
         self: &Arc<Self>,
         identifier: &str,

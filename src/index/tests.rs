@@ -37,7 +37,15 @@ impl Project {
     }
 
     fn naming(&self, identifier: &str) -> String {
-        self.shown(self.index.files_naming(identifier).unwrap())
+        self.shown(
+            self.index
+                .consult(|reader| reader.files_naming(identifier))
+                .unwrap()
+                .0
+                .into_iter()
+                .map(|it| it.0)
+                .collect(),
+        )
     }
 
     fn refresh(&self) -> (usize, usize) {

@@ -8,4 +8,4 @@ mod setup;
 
 pub use server_judge::ServerJudge;
 pub use servers::{Answered, Pool, Servers, parallelism};
-pub use setup::{Indent, Inspection, Question, Setup};
+pub use setup::{Indent, Inspection, Kinship, Question, Setup};

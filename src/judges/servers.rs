@@ -115,6 +115,10 @@ impl<'a> Servers<'a> {
         project.clone().ok_or(Error::NoProfile(None))
     }
 
+    pub fn setup_of(&self, path: &Path) -> Option<&'a dyn Setup> {
+        self.pool.setup(self.pool.profile(path).ok()?)
+    }
+
     /// The file's server, started if need be.
     pub async fn server(&self, path: &WorkspacePath) -> Result<Arc<Server>, Error> {
         let project = self.project(path)?;
@@ -166,7 +170,7 @@ impl<'a> Servers<'a> {
         const METHOD: &str = "textDocument/formatting";
         let mut params = json!({"options": {"tabSize": indent.columns, "insertSpaces": indent.has_spaces}});
         let project = self.project(path)?;
-        if let Some(setup) = self.pool.setup(&project.profile)
+        if let Some(setup) = self.setup_of(path)
             && let Some(place) = setup.place_to_format(&project, path, indent).await?
         {
             params["textDocument"] = json!({"uri": lsp::uri(&place)});

@@ -40,6 +40,17 @@ pub struct Inspection {
     pub listed: BTreeSet<PathBuf>,
 }
 
+/// How to find the members that must go by one name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kinship {
+    /// The server's own searches follow them.
+    Followed,
+    /// A type implements an interface unsaid, and the server tells which.
+    ByImplementation,
+    /// By the bases that classes list. Any class may implement one that has this base.
+    ByInheritance { structural_base: &'static str },
+}
+
 /// One level, for a formatter that has no style file to go by.
 #[derive(Clone, Copy)]
 pub struct Indent {
@@ -71,9 +82,18 @@ pub trait Setup: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// Whether the server's search for the uses of a name in `home` covers this other file of its project.
-    fn searches(&self, _snapshot: &Snapshot, _project: &Project, _home: &Path, _file: &Path) -> bool {
-        true
+    fn kinship(&self) -> Kinship {
+        Kinship::Followed
+    }
+
+    /// Whether a declaration of one name in each of these files is of one thing, as in a stub and its module.
+    fn share_names(&self, _one: &Path, _other: &Path) -> bool {
+        false
+    }
+
+    /// What stands between a class's name and a member's, in a statement that names the member.
+    fn member_access(&self) -> Option<&'static str> {
+        None
     }
 
     /// Another path at which to have the file's text formatted, for a server that takes no indent from the request.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use lsp_types::CompletionItemKind;
 use serde_json::{Value, json};
 
+use super::constructors::is_constructor_name;
 use super::navigator::Navigator;
 use super::place::Spot;
 use super::search::Scope;
@@ -15,9 +16,6 @@ use crate::text::{code_block, code_span};
 
 /// Namesakes past these say nothing that the first ones have not.
 const MAX_DEFINITIONS: usize = 8;
-
-/// The methods that a call of their class runs, besides one named like the class.
-const CONSTRUCTORS: [&str; 2] = ["__init__", "constructor"];
 
 /// The fields of a reply, and who gave them.
 pub struct Assistance {
@@ -169,7 +167,7 @@ impl Signature {
         let mut callables = vec![symbol];
         if symbol.kind.is_type() {
             callables = parsed.outline().members(Some(symbol));
-            callables.retain(|member| member.name == symbol.name || CONSTRUCTORS.contains(&member.name.as_str()));
+            callables.retain(|member| member.name == symbol.name || is_constructor_name(parsed, &member.name));
         }
         callables.into_iter().filter_map(|callable| Self::of(parsed, callable)).collect()
     }

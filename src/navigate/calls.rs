@@ -5,10 +5,16 @@ use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
+use crate::syntax::is_word;
 
 impl Navigator<'_> {
     pub(super) async fn callers(&self, spot: &Spot) -> Result<Found, Error> {
+        if let Some(mut found) = self.constructor_uses(spot).await? {
+            self.drop_declarations(&mut found);
+            return Ok(found);
+        }
         let mut found = self.uses(spot, false).await?;
+        found.unresolved.retain(|site| self.spot_at(site).is_none_or(|spot| is_call(&spot)));
         found.sites.retain(|site| self.spot_at(site).is_none_or(|spot| is_call(&spot)));
         Ok(found)
     }
@@ -35,19 +41,26 @@ impl Navigator<'_> {
     }
 }
 
-/// Whether an argument list follows, perhaps after type arguments.
-fn is_call(spot: &Spot) -> bool {
-    let rest = spot.file.source().text()[spot.range.end..].trim_start_matches("::");
-    let mut depth = 0_usize;
-    for character in rest.chars().take(200) {
+pub(super) fn is_call(spot: &Spot) -> bool {
+    spot.declared().is_none() && after_type_arguments(spot).starts_with('(')
+}
+
+/// Where the arguments open with which a type of this name is made, as in `Box(1)` and `Box box{1}`.
+pub(super) fn argument_list(class: &Spot) -> Option<usize> {
+    let rest = after_type_arguments(class).trim_start_matches(is_word).trim_start();
+    rest.starts_with(['(', '{']).then(|| class.file.source().text().len() - rest.len())
+}
+
+fn after_type_arguments(spot: &Spot) -> &str {
+    let (rest, mut depth) = (spot.text_after().trim_start_matches("::"), 0_usize);
+    for (at, character) in rest.char_indices().take(200) {
         match character {
             '<' | '[' => depth += 1,
             '>' | ']' if depth > 0 => depth -= 1,
-            '(' if depth == 0 => return spot.declared().is_none(),
-            ';' | '\n' => return false,
+            ';' | '\n' => break,
             _ if depth > 0 || character == ' ' => {}
-            _ => return false,
+            _ => return &rest[at..],
         }
     }
-    false
+    ""
 }

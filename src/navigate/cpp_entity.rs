@@ -15,6 +15,8 @@ use crate::text::Position;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Entity {
     key: String,
+    /// Unlike the key, it tells a class from each of its constructors.
+    pub usr: String,
     /// The module that it surely belongs to. A USR does not tell the private names of two modules apart.
     module: Option<String>,
 }
@@ -74,7 +76,7 @@ impl Navigator<'_> {
             let site = Site { path: lsp::path_of(&uri)?, start: range.start, end: range.end };
             module_around(&self.spot_at(&site)?)
         });
-        Entity { key, module }
+        Entity { key, usr, module }
     }
 }
 

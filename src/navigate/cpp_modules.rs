@@ -46,7 +46,7 @@ impl Spot {
 
 impl Found {
     pub(super) fn from_module_graph(sites: Vec<Site>) -> Self {
-        Self { sites, server: Some("module graph".to_owned()), caveats: Vec::new() }
+        Self { sites, server: Some("module graph".to_owned()), ..Self::default() }
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use futures::StreamExt;
 
+use super::audience::Audience;
 use super::cpp_entity::{Entity, overlap};
 use super::found::Found;
 use super::navigator::Navigator;
@@ -29,23 +30,12 @@ pub struct CppUses {
 type Resolved = (Spot, Vec<Entity>);
 
 impl CppUses {
-    pub fn unresolved_note(&self) -> Option<String> {
-        let first = self.unresolved.first()?;
-        Some(format!(
-            "{} could not resolve {} more of that name, the first at {}:{} (in a macro, a template or code that is switched off)",
-            self.server,
-            self.unresolved.len(),
-            first.path,
-            first.site().start.line + 1
-        ))
-    }
-
     pub(super) fn into_found(mut self) -> Found {
-        self.caveats.extend(self.unresolved_note());
         if self.unasked > 0 {
             self.caveats.push(format!("the time limit left out {} files that hold the name", self.unasked));
         }
-        Found { sites: self.spots.iter().map(Spot::site).collect(), server: Some(self.server), caveats: self.caveats }
+        let [sites, unresolved] = [self.spots, self.unresolved].map(|spots| spots.iter().map(Spot::site).collect());
+        Found { sites, unresolved, server: Some(self.server), caveats: self.caveats }
     }
 }
 
@@ -57,7 +47,10 @@ impl Navigator<'_> {
         if wanted.is_empty() {
             return Ok(uses);
         }
-        let files = self.files_naming(spot).await?;
+        let origin = self.at_definition(spot).await?;
+        let (audience, mut files) = (origin.audience(), self.files_naming(spot));
+        let is_local = matches!(audience, Audience::Local { .. });
+        files.retain(|path| !is_local || *path == origin.path);
         let phase = self.search.activity.begin("resolving names", files.len());
         let mut by_file =
             futures::stream::iter(&files).map(|path| self.resolve_file(path, spot.name())).buffered(parallelism());
@@ -83,6 +76,12 @@ impl Navigator<'_> {
             } else if overlap(&meanings, &wanted) {
                 uses.spots.push(namesake);
             }
+        }
+        if !uses.unresolved.is_empty() {
+            // A member needs no qualifier inside its class.
+            let audience = if is_local { audience } else { Audience::TopLevel };
+            let viewers = self.viewers_of(&origin, &files).await?;
+            uses.unresolved.retain(|namesake| audience.admits(&origin, namesake, &viewers));
         }
         if uses.spots.is_empty() {
             // An operator's name is no identifier, so only clangd's own search can find it.

@@ -34,7 +34,7 @@ impl Navigator<'_> {
         if !found.sites.iter().filter_map(|site| self.spot_at(site)).any(is_prototype) {
             return Ok(found);
         }
-        let Ok(namesakes) = self.namesakes(spot).await else { return Ok(found) };
+        let namesakes = self.namesakes(spot);
         let has_body = |other: &Spot| other.declared().is_some_and(|symbol| symbol.body.is_some());
         let defining = namesakes.into_iter().filter(has_body).take(MAX_DEFINITIONS_TRIED).collect();
         let Ok(Some(definition)) = self.cpp_definition_among(spot, defining).await else { return Ok(found) };
@@ -51,7 +51,7 @@ impl Navigator<'_> {
         if spot.declared().is_some() {
             return Ok(spot.clone());
         }
-        let (definitions, own_files) = (self.ask_definition(spot).await?.sites, self.files_naming(spot).await?);
+        let (definitions, own_files) = (self.ask_definition(spot).await?.sites, self.files_naming(spot));
         let definition = definitions.first().and_then(|site| self.spot_at(site));
         let is_own = |other: &Spot| other.name() == spot.name() && own_files.contains(&other.path);
         Ok(definition.filter(is_own).unwrap_or_else(|| spot.clone()))

@@ -1,22 +1,28 @@
 //! Definitions and references: from a language server where there is one, else from syntax.
 
 mod assist;
+mod audience;
 mod calls;
+mod constructors;
 mod cpp_entity;
 mod cpp_modules;
 mod cpp_uses;
 mod definition;
-mod elsewhere;
+mod family;
 mod found;
+mod mentions;
 mod navigator;
 mod place;
 mod references;
 mod search;
 mod subtypes;
+mod trace;
 
 pub use assist::Assistance;
+pub use audience::Audience;
 pub use found::{Found, Site};
 pub use navigator::Navigator;
 pub use place::{Locator, Spot};
 pub use references::Relation;
 pub use search::{Scope, Search};
+pub use trace::Trace;

@@ -4,19 +4,15 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::found::Site;
 use super::place::Spot;
 use super::search::Search;
 use crate::budget::Budget;
 use crate::check::Checker;
 use crate::error::{Error, tree_of};
-use crate::files::{Boundary, Overlays, WorkspacePath, read_source};
-use crate::index::is_searched;
+use crate::files::{Boundary, Overlays, Texts, WorkspacePath};
 use crate::judges::Servers;
 use crate::locks::Shared;
-use crate::ops::File;
 use crate::syntax::{Language, Parsed};
 use crate::toolchains::cpp::Cpp;
 
@@ -61,45 +57,43 @@ impl Navigator<'_> {
         Some(Spot { path, file, range })
     }
 
-    /// The identifiers with this spelling. A file that cannot be read has none.
-    pub(super) fn spots_named(&self, path: &WorkspacePath, name: &str) -> Vec<Spot> {
-        let Ok(parsed) = self.parse(path) else { return Vec::new() };
-        let named = parsed.identifiers().filter(|range| parsed.source().text()[range.clone()] == *name);
-        named.map(|range| Spot { path: path.clone(), file: File::Parsed(parsed.clone()), range }).collect()
+    /// As replies write it.
+    pub fn place(&self, site: &Site) -> String {
+        format!("{}:{}:{}", self.boundary().show(&site.path), site.start.line + 1, site.start.character + 1)
     }
 
-    /// The files of the spot's language and worktree that hold its name, its own first.
-    pub(super) async fn files_naming(&self, spot: &Spot) -> Result<Vec<WorkspacePath>, Error> {
-        let name = spot.name().to_owned();
-        let mut others = self.search.with_index(self.budget, move |index| index.files_naming(&name)).await?;
-        let (listing, boundary, name) = (self.snapshot.listing(), self.boundary(), spot.name());
+    /// False for a library, even one that is installed inside the workspace.
+    pub(super) fn is_own_code(&self, path: &Path) -> bool {
+        self.overlays.contains_key(path) || self.snapshot.listing().files.contains_key(path)
+    }
+
+    /// The identifiers with this spelling. A file that cannot be read has none.
+    pub(super) fn spots_named(&self, path: &WorkspacePath, name: &str) -> Vec<Spot> {
+        self.read(path).map(|file| Spot::all_named(path, &file, name)).unwrap_or_default()
+    }
+
+    /// The files of the spot's language and worktree that spell its name, its own first.
+    pub(super) fn files_naming(&self, spot: &Spot) -> Vec<WorkspacePath> {
         let family = |path: &Path| Language::for_path(path).map(|language| language.family);
-        let is_kin = |path: &Path| {
-            family(path) == family(&spot.path)
-                && *path != *spot.path
-                && listing.worktree_of(path) == listing.worktree_of(&spot.path)
-        };
-        // Generated code is often ignored, and so not in the index.
-        let unindexed = listing.files.values().filter(|entry| !is_searched(entry, boundary) && is_kin(&entry.path));
-        let spelling =
-            unindexed.par_bridge().filter(|entry| read_source(&entry.path).is_ok_and(|it| it.text().contains(name)));
-        others.par_extend(spelling.map(|entry| entry.path.to_path_buf()));
-        others.retain(|path| !self.overlays.contains_key(path));
-        let drafted = self.overlays.iter().filter(|(_, text)| text.as_ref().is_some_and(|it| it.text().contains(name)));
-        others.extend(drafted.map(|(path, _)| path.clone()));
-        others.retain(|path| is_kin(path));
-        others.sort();
-        others.dedup();
-        let others = others.into_iter().filter_map(|path| boundary.resolve(path).ok());
-        Ok(std::iter::once(spot.path.clone()).chain(others).collect())
+        let own = family(&spot.path);
+        let others = self.files_spelling(spot, |path| family(path) == own && *path != *spot.path);
+        std::iter::once(spot.path.clone()).chain(others).collect()
+    }
+
+    /// The wanted files of the spot's worktree that spell its name. None is parsed for this.
+    pub(super) fn files_spelling(&self, spot: &Spot, is_wanted: impl Fn(&Path) -> bool) -> Vec<WorkspacePath> {
+        let worktree = self.snapshot.worktree_of(&spot.path);
+        let texts = Texts { snapshot: &self.snapshot, overlays: &self.overlays, worktree: worktree.as_deref() };
+        let files = self.checker.spelling(texts, texts.files(is_wanted), spot.name());
+        files.into_iter().filter_map(|path| self.boundary().resolve(path).ok()).collect()
     }
 
     /// Every identifier spelled like the spot's. Like any search, it passes over other files that are gitignored.
-    pub(super) async fn namesakes(&self, spot: &Spot) -> Result<Vec<Spot>, Error> {
-        let mut files = self.files_naming(spot).await?;
+    pub(super) fn namesakes(&self, spot: &Spot) -> Vec<Spot> {
+        let mut files = self.files_naming(spot);
         files.retain(|path| {
             *path == spot.path || self.snapshot.listing().files.get(&**path).is_none_or(|it| !it.ignored)
         });
-        Ok(files.iter().flat_map(|path| self.spots_named(path, spot.name())).collect())
+        files.iter().flat_map(|path| self.spots_named(path, spot.name())).collect()
     }
 }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::found::Site;
 use crate::error::{Error, tree_of};
 use crate::files::WorkspacePath;
+use crate::index::snippet;
 use crate::ops::File;
 use crate::syntax::Symbol;
 use crate::text::Position;
@@ -29,6 +30,18 @@ pub struct Spot {
 impl Spot {
     pub fn name(&self) -> &str {
         &self.file.source().text()[self.range.clone()]
+    }
+
+    /// The file's identifiers with this spelling.
+    pub fn all_named(path: &WorkspacePath, file: &File, name: &str) -> Vec<Self> {
+        let identifiers = file.parsed().into_iter().flat_map(|parsed| parsed.identifiers());
+        let named = identifiers.filter(|range| file.source().text()[range.clone()] == *name);
+        named.map(|range| Self { path: path.clone(), file: file.clone(), range }).collect()
+    }
+
+    /// Its line, or of a very long one the part around it.
+    pub fn excerpt(&self) -> &str {
+        snippet(self.file.source(), self.range.start).trim()
     }
 
     pub fn site(&self) -> Site {

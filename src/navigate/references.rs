@@ -1,5 +1,7 @@
 //! The places that stand in some relation to a name.
 
+use std::collections::HashSet;
+
 use clap::ValueEnum;
 use serde_json::json;
 
@@ -7,10 +9,11 @@ use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
-use crate::files::WorkspacePath;
 
 /// Enough to make a server load the projects that use a name. Each costs a request.
 const MAX_INTRODUCED: usize = 32;
+/// The namesakes that a search looks into, beyond those that the server found. Each costs a request.
+const MAX_TRACED: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Relation {
@@ -36,29 +39,50 @@ impl Navigator<'_> {
             let declarations = module.declarations.into_iter().filter(|_| with_declaration);
             return Ok(Found::from_module_graph(declarations.chain(module.uses).collect()));
         }
-        let mut found = match self.server(&spot.path).await {
-            Err(error) if error.is_no_server() => {
-                Found::from_syntax(self.namesakes(spot).await?.iter().map(Spot::site), &error)
-            }
-            Err(error) => return Err(error),
-            Ok(_) if self.cpp.judges(&spot.path) => self.cpp_uses(spot).await?.into_found(),
-            Ok(_) => {
-                let spot = &self.at_definition(spot).await?;
-                self.introduce_users(spot).await?;
-                let mut params = spot.params();
-                params["context"] = json!({"includeDeclaration": with_declaration});
-                let mut found = Found::from_server(self.ask(&spot.path, "textDocument/references", params).await?);
-                let is_found = |path: &WorkspacePath| found.sites.iter().any(|site| site.path == **path);
-                let others = self.uses_elsewhere(spot, is_found, &mut found.caveats).await?;
-                let wanted = others.iter().filter(|other| with_declaration || other.declared().is_none());
-                found.sites.extend(wanted.map(Spot::site));
-                return Ok(found);
-            }
+        let mut found = match self.constructor_uses(spot).await? {
+            Some(found) => found,
+            None => self.uses_up_to(spot, with_declaration, MAX_TRACED).await?,
         };
         if !with_declaration {
-            found.sites.retain(|site| self.spot_at(site).is_none_or(|spot| spot.declared().is_none()));
+            self.drop_declarations(&mut found);
         }
         Ok(found)
+    }
+
+    /// The places that mean what the spot's name means, declarations too, however many it takes to ask about.
+    pub async fn all_uses(&self, spot: &Spot) -> Result<Found, Error> {
+        self.uses_up_to(spot, true, usize::MAX).await
+    }
+
+    async fn uses_up_to(&self, spot: &Spot, with_declaration: bool, traced: usize) -> Result<Found, Error> {
+        match self.server(&spot.path).await {
+            Err(error) if error.is_no_server() => {
+                return Ok(Found::from_syntax(self.namesakes(spot).iter().map(Spot::site), &error));
+            }
+            started => drop(started?),
+        }
+        let origin = &self.at_definition(spot).await?;
+        let mut found = if self.cpp.judges(&spot.path) {
+            self.cpp_uses(spot).await?.into_found()
+        } else {
+            self.introduce_users(origin).await?;
+            let mut params = origin.params();
+            params["context"] = json!({"includeDeclaration": with_declaration});
+            let mut found = Found::from_server(self.ask(&origin.path, "textDocument/references", params).await?);
+            let known: HashSet<_> = found.sites.iter().cloned().chain([origin.site()]).collect();
+            let trace = self.trace(origin, |spot| known.contains(&spot.site()), traced).await?;
+            found.sites.extend(trace.uses.iter().map(Spot::site));
+            found.unresolved.extend(trace.unresolved.iter().map(Spot::site));
+            found.caveats.extend(trace.caveats);
+            found
+        };
+        let uses = Vec::from_iter(found.sites.iter().filter_map(|site| self.spot_at(site)).chain([origin.clone()]));
+        found.unresolved.extend(self.mentions(origin, &uses).lookups.iter().map(Spot::site));
+        Ok(found)
+    }
+
+    pub(super) fn drop_declarations(&self, found: &mut Found) {
+        found.sites.retain(|site| self.spot_at(site).is_none_or(|spot| spot.declared().is_none()));
     }
 
     /// A server that has just started answers from the few files that it has found so far.
@@ -68,7 +92,7 @@ impl Navigator<'_> {
             return Ok(());
         }
         server.list_files(self.deadline).await?;
-        let mut files = self.files_naming(spot).await?;
+        let mut files = self.files_naming(spot);
         files.retain(|path| self.project(path).is_ok_and(|project| project == *server.project()));
         for path in files.iter().take(MAX_INTRODUCED) {
             match self.ask(path, "textDocument/documentSymbol", json!({})).await {

@@ -5,7 +5,7 @@ use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
-use crate::syntax::{Kind, Symbol};
+use crate::syntax::Kind;
 
 impl Navigator<'_> {
     pub(super) async fn implementations(&self, spot: &Spot) -> Result<Found, Error> {
@@ -31,15 +31,11 @@ impl Navigator<'_> {
         let origin = std::iter::once(spot.clone()).chain(definitions).find(|spot| spot.declared().is_some());
         let origin = origin.unwrap_or(spot.clone());
         let method = origin.declared().filter(|symbol| symbol.kind == Kind::Method);
-        let owner = method.and_then(|method| symbols(&origin).get(method.parent?));
-        let mut bases = vec![owner.map_or(origin.clone(), |owner| origin.at(owner.name_range.clone()))];
+        let mut bases = vec![method.and_then(|_| origin.owner()).unwrap_or(origin.clone())];
         let mut seen = vec![bases[0].site()];
         while let Some(base) = bases.pop() {
             for used in self.uses(&base, false).await?.sites.iter().filter_map(|site| self.spot_at(site)) {
-                let Some(index) = symbols(&used).iter().position(|symbol| derives_at(symbol, used.range.start)) else {
-                    continue;
-                };
-                let subtype = used.at(symbols(&used)[index].name_range.clone());
+                let Some(subtype) = used.heir() else { continue };
                 if seen.contains(&subtype.site()) {
                     continue;
                 }
@@ -47,9 +43,9 @@ impl Navigator<'_> {
                 match method {
                     None => found.sites.push(subtype.site()),
                     Some(method) => {
-                        let overrides = symbols(&used)
-                            .iter()
-                            .filter(|member| member.parent == Some(index) && member.name == method.name);
+                        let members =
+                            used.file.parsed().into_iter().flat_map(|it| it.outline().members(subtype.declared()));
+                        let overrides = members.filter(|member| member.name == method.name);
                         found.sites.extend(overrides.map(|member| used.at(member.name_range.clone()).site()));
                     }
                 }
@@ -58,13 +54,4 @@ impl Navigator<'_> {
         }
         Ok(found)
     }
-}
-
-fn symbols(spot: &Spot) -> &[Symbol] {
-    spot.file.parsed().map_or(&[], |parsed| parsed.outline().symbols())
-}
-
-fn derives_at(symbol: &Symbol, offset: usize) -> bool {
-    let is_type = matches!(symbol.kind, Kind::Class | Kind::Struct | Kind::Interface | Kind::Enum);
-    is_type && symbol.body.as_ref().is_some_and(|body| (symbol.name_range.end..body.range.start).contains(&offset))
 }

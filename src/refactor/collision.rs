@@ -1,83 +1,113 @@
-//! Finding a rename that would merge two names. That often compiles, and pyright does not look for it.
+//! Finding a rename after which some name would mean another thing. That often compiles, and few servers look for it.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::collections::HashSet;
 
+use super::respelling::{Outcome, Respelling, Respelt, overlays};
 use crate::error::Error;
 use crate::files::WorkspacePath;
-use crate::syntax::{Kind, Parsed, Symbol};
+use crate::judges::Kinship;
+use crate::navigate::{Navigator, Site, Spot};
+use crate::syntax::{Symbol, encloses, touches};
 
-/// Each file comes as it was before the rename, and as it is after.
-pub(super) fn refuse(
-    files: &[(&WorkspacePath, Arc<Parsed>, Arc<Parsed>)],
-    old_name: &str,
-    new_name: &str,
-) -> Result<(), Error> {
-    let files: Vec<_> =
-        files.iter().map(|(path, old, new)| (path, old, renamed_words(old, new, old_name, new_name))).collect();
-    let is_member = |(_, parsed, renamed): &(_, &Arc<Parsed>, Vec<_>)| {
-        renamed_symbols(parsed, renamed).any(|symbol| matches!(symbol.kind, Kind::Method | Kind::Field))
-    };
-    let is_member = files.iter().any(is_member);
-    for (path, parsed, renamed) in files {
-        // Where variables are declared, servers see a captured name themselves.
-        let declares_by_use = parsed.language().name == "python" && !is_member;
-        let captured = || declares_by_use.then(|| captured_word(parsed, &renamed, new_name)).flatten();
-        if let Some(taken) = taken_sibling(parsed, &renamed, new_name).or_else(captured) {
-            let line = parsed.source().line_of(taken.start) + 1;
-            return Err(Error::Refused(format!(
-                "name collision: {new_name} already exists in that scope, at {path}:{line}; nothing was written, so choose another name"
-            )));
+pub(super) struct Rename<'a> {
+    pub origin: &'a Spot,
+    pub new_name: &'a str,
+    pub respelling: &'a Respelling,
+    pub outcome: &'a Outcome,
+}
+
+impl Rename<'_> {
+    /// `before` sees the texts without the rename.
+    pub async fn refuse_collisions(&self, before: &Navigator<'_>) -> Result<(), Error> {
+        if let Some(taken) = self.outcome.iter().find_map(|(path, respelt)| self.taken_sibling(path, respelt)) {
+            return Err(self.taken(&taken.site(), before));
         }
+        let newcomers = self.newcomers(&before.showing(overlays(self.outcome, &before.overlays))).await?;
+        for newcomer in newcomers {
+            // An alias of the old name may bear the new one already.
+            let earlier = self.earlier(&newcomer, before);
+            let definitions = before.ask_definition(earlier.as_ref().unwrap_or(&newcomer)).await?.sites;
+            if !definitions.iter().filter_map(|site| before.spot_at(site)).any(|it| self.respelling.touches(&it)) {
+                let place = before.place(&newcomer.site());
+                return Err(collision(format!("the {} at {place} would come to mean the renamed one", self.new_name)));
+            }
+        }
+        Ok(())
     }
-    Ok(())
+
+    pub fn taken(&self, site: &Site, navigator: &Navigator<'_>) -> Error {
+        collision(format!("{} already exists in that scope, at {}", self.new_name, navigator.place(site)))
+    }
+
+    fn taken_sibling(&self, path: &WorkspacePath, Respelt { before, edit, .. }: &Respelt) -> Option<Spot> {
+        let outline = before.parsed()?.outline();
+        let scope = |symbol: &Symbol| outline.path(symbol).strip_suffix(&*symbol.name).map(str::to_owned);
+        let is_renamed = |symbol: &&Symbol| edit.splices().iter().any(|splice| splice.range == symbol.name_range);
+        let scopes: Vec<_> = outline.symbols().iter().filter(is_renamed).map(scope).collect();
+        let taken =
+            outline.symbols().iter().find(|other| other.name == self.new_name && scopes.contains(&scope(other)))?;
+        Some(Spot { path: path.clone(), file: before.clone(), range: taken.name_range.clone() })
+    }
+
+    /// The identifiers that bore the new name already, and now lead to the renamed symbol. Fails for a renamed one that
+    /// no longer does.
+    async fn newcomers(&self, after: &Navigator<'_>) -> Result<Vec<Spot>, Error> {
+        let written = Vec::from_iter(self.outcome.keys().flat_map(|path| self.named(path, after, true)));
+        let Some(origin) = written.iter().find(|spot| self.is_origin(spot)) else { return Ok(Vec::new()) };
+        let uses: HashSet<_> = after.all_uses(origin).await?.sites.into_iter().collect();
+        let renamed: HashSet<_> = written.iter().map(Spot::site).collect();
+        for spot in written.iter().filter(|spot| !uses.contains(&spot.site())) {
+            let definitions = definitions(after, spot).await?;
+            if let Some(other) = definitions.first().filter(|_| !definitions.iter().any(|it| renamed.contains(it))) {
+                let (place, other) = (after.place(&spot.site()), after.place(other));
+                return Err(collision(format!(
+                    "the use at {place} would come to mean the {} at {other}",
+                    self.new_name
+                )));
+            }
+        }
+        let mut others = Vec::from_iter(uses.difference(&renamed));
+        others.sort();
+        let (mut newcomers, is_nominal) = (Vec::new(), after.kinship(origin) != Kinship::ByImplementation);
+        for spot in others.into_iter().filter_map(|site| after.spot_at(site)).filter(|it| it.name() == self.new_name) {
+            let overrides = is_nominal && spot.declared().is_some() && spot.owner().is_some();
+            if overrides || definitions(after, &spot).await?.iter().any(|site| renamed.contains(site)) {
+                newcomers.push(spot);
+            }
+        }
+        Ok(newcomers)
+    }
+
+    /// The identifiers of the new name that the rename wrote, or else those that it did not.
+    fn named(&self, path: &WorkspacePath, navigator: &Navigator<'_>, are_written: bool) -> Vec<Spot> {
+        let written = Vec::from_iter(self.outcome.get(path).into_iter().flat_map(Respelt::ranges).map(|(_, new)| new));
+        let file = self.outcome.get(path).map(|respelt| respelt.after.clone()).or_else(|| navigator.read(path).ok());
+        let mut spots = file.map(|file| Spot::all_named(path, &file, self.new_name)).unwrap_or_default();
+        spots.retain(|spot| written.iter().any(|range| encloses(range, &spot.range)) == are_written);
+        spots
+    }
+
+    fn is_origin(&self, written: &Spot) -> bool {
+        let mut ranges = self.outcome.get(&written.path).into_iter().flat_map(Respelt::ranges);
+        written.path == self.origin.path
+            && ranges.any(|(old, new)| touches(&old, &self.origin.range) && encloses(&new, &written.range))
+    }
+
+    /// The same identifier in the old text. The rename took none of that name away, so they count alike.
+    fn earlier(&self, newcomer: &Spot, before: &Navigator<'_>) -> Option<Spot> {
+        let place = self.named(&newcomer.path, before, false).iter().position(|spot| spot.range == newcomer.range)?;
+        Spot::all_named(&newcomer.path, &before.read(&newcomer.path).ok()?, self.new_name).into_iter().nth(place)
+    }
 }
 
-/// The identifiers of `before` that the rename changed. It changes no other, so the two lists run in step.
-fn renamed_words(before: &Parsed, after: &Parsed, old_name: &str, new_name: &str) -> Vec<Range<usize>> {
-    let is_renamed =
-        |(old, new): &(Range<usize>, Range<usize>)| word(before, old) == old_name && word(after, new) == new_name;
-    before.identifiers().zip(after.identifiers()).filter(is_renamed).map(|(old, _)| old).collect()
+/// None in a file that its server does not take.
+async fn definitions(navigator: &Navigator<'_>, spot: &Spot) -> Result<Vec<Site>, Error> {
+    match navigator.ask_definition(spot).await {
+        Err(error) if !error.is_late() => Ok(Vec::new()),
+        found => Ok(found?.sites),
+    }
 }
 
-fn word<'a>(parsed: &'a Parsed, range: &Range<usize>) -> &'a str {
-    &parsed.source().text()[range.clone()]
-}
-
-fn renamed_symbols<'a>(parsed: &'a Parsed, renamed: &'a [Range<usize>]) -> impl Iterator<Item = &'a Symbol> {
-    parsed.outline().symbols().iter().filter(|symbol| renamed.contains(&symbol.name_range))
-}
-
-fn taken_sibling(parsed: &Parsed, renamed: &[Range<usize>], new_name: &str) -> Option<Range<usize>> {
-    let outline = parsed.outline();
-    let scope = |symbol: &Symbol| outline.path(symbol).strip_suffix(&*symbol.name).map(str::to_owned);
-    let scopes: Vec<_> = renamed_symbols(parsed, renamed).map(scope).collect();
-    let taken = outline.symbols().iter().find(|other| *other.name == *new_name && scopes.contains(&scope(other)));
-    taken.map(|other| other.name_range.clone())
-}
-
-/// An unqualified use of the new name that a renamed one would share a scope with.
-fn captured_word(parsed: &Parsed, renamed: &[Range<usize>], new_name: &str) -> Option<Range<usize>> {
-    let text = parsed.source().text();
-    let is_bare = |range: &Range<usize>| {
-        let (before, after) = (text[..range.start].trim_end(), &text[range.end..]);
-        let is_keyword_argument = before.ends_with(['(', ',']) && after.starts_with('=') && !after.starts_with("==");
-        let is_parameter = parsed
-            .outline()
-            .enclosing(range.start)
-            .and_then(|symbol| symbol.body.as_ref())
-            .is_some_and(|body| range.start < body.range.start);
-        !before.ends_with('.') && (is_parameter || !is_keyword_argument)
-    };
-    // A function's own name lies in the scope around it.
-    let scope = |range: &Range<usize>| {
-        let holds = |symbol: &Symbol| {
-            symbol.body.is_some() && symbol.range.contains(&range.start) && symbol.name_range != *range
-        };
-        parsed.outline().symbols().iter().rposition(holds)
-    };
-    let scopes: Vec<_> = renamed.iter().filter(|range| is_bare(range)).map(scope).collect();
-    parsed
-        .identifiers()
-        .find(|range| word(parsed, range) == new_name && is_bare(range) && scopes.contains(&scope(range)))
+fn collision(what: String) -> Error {
+    Error::Refused(format!("name collision: {what}; nothing was written, so choose another name"))
 }

@@ -4,8 +4,10 @@ mod code_action;
 mod collision;
 mod drafting;
 mod format;
+mod inherited;
 mod moves;
 mod rename;
+mod respelling;
 mod workspace_edit;
 
 pub use code_action::CodeAction;

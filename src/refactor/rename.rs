@@ -1,110 +1,227 @@
 //! Renaming a symbol everywhere.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use super::collision;
+use serde_json::Value;
+
+use super::collision::Rename;
 use super::drafting::Drafting;
+use super::inherited::members_named;
+use super::respelling::{Outcome, Respelling, Respelt, moved, overlays};
 use crate::error::Error;
-use crate::files::{Draft, WorkspacePath};
+use crate::judges::Kinship;
 use crate::lsp::LspError;
-use crate::navigate::Navigator;
-use crate::navigate::Spot;
-use crate::text::{Splice, TextEdit};
+use crate::navigate::{Audience, Navigator, Spot, Trace};
+
+const PLACES_NAMED: usize = 8;
 
 impl Drafting<'_> {
     pub async fn rename(&mut self, spot: &Spot, new_name: &str) -> Result<(), Error> {
-        let old_name = spot.name().trim_start_matches('~');
-        let is_word = |name: &str| {
-            name.chars().all(|part| part.is_alphanumeric() || "_$#".contains(part))
-                && name.starts_with(|first: char| !first.is_numeric())
-        };
-        if !is_word(old_name) {
-            return Err(Error::Refused(format!(
-                "there is no name to rename at that place in {}; point at an identifier",
-                spot.path
-            )));
-        }
-        if !is_word(new_name) || new_name == old_name {
-            return Err(Error::Refused(format!(
-                "`new_name` must be an identifier other than {old_name}, not {new_name:?}"
-            )));
-        }
-        let spot = spot.at(spot.range.end - old_name.len()..spot.range.end);
-        let servers = self.navigator;
-        let is_renamed = |draft: &Draft, path: &WorkspacePath| {
-            draft.candidate(path).is_some_and(|now| servers.read(path).is_ok_and(|old| old.source() != now.source()))
-        };
-        if self.navigator.cpp.judges(&spot.path) {
-            self.rename_cpp(servers, &spot, new_name).await?;
+        let (servers, spot) = (self.navigator, named_by(spot, new_name)?);
+        let (mut respelling, old_name) = (Respelling::default(), spot.name());
+        let (origin, trace) = if servers.cpp.judges(&spot.path) {
+            (spot.clone(), cpp_trace(servers, &spot, new_name).await?)
         } else {
-            let spot = servers.at_definition(&spot).await?;
-            servers.introduce_users(&spot).await?;
-            self.apply_workspace_edit(ask_rename(servers, &spot, new_name).await?)?;
-            let mut caveats = Vec::new();
-            let others = servers.uses_elsewhere(&spot, |path| is_renamed(self.draft, path), &mut caveats).await?;
-            self.draft.notes.extend(caveats);
-            self.respell(others, new_name)?;
+            let origin = servers.at_definition(&spot).await?;
+            servers.introduce_users(&origin).await?;
+            for edit in servers_edits(servers, &origin, new_name).await? {
+                // A package's rename moves files, and is the server's alone.
+                let Some(splices) = self.splices_of(&edit)? else {
+                    self.apply_workspace_edit(edit)?;
+                    self.note_rename(old_name, new_name, self.draft.paths().map(ToString::to_string).collect());
+                    return Ok(());
+                };
+                splices.into_iter().for_each(|(path, file, splice)| respelling.add(&path, &file, splice));
+            }
+            let trace = servers.trace(&origin, |spot| respelling.touches(spot), usize::MAX).await?;
+            (origin, trace)
+        };
+        for used in without_aliases(servers, &respelling, &trace.uses, new_name).await? {
+            respelling.respell(&used, new_name);
         }
-        let renamed: Vec<_> = self.draft.paths().filter(|path| is_renamed(self.draft, path)).cloned().collect();
-        if renamed.is_empty() {
+        let outcome = respelling.carry_out()?;
+        if !respelling.touches(&origin) {
             return Err(Error::Refused(format!(
                 "the server found nothing to rename for {old_name} in {}; it may be a keyword, or belong to a library",
-                spot.path
+                origin.path
             )));
         }
-        let version = |path| Some((path, servers.parse(path).ok()?, self.draft.candidate(path)?.parsed()?.clone()));
-        collision::refuse(&Vec::from_iter(renamed.iter().filter_map(version)), old_name, new_name)?;
+        let rename = Rename { origin: &origin, new_name, respelling: &respelling, outcome: &outcome };
+        rename.refuse_collisions(servers).await?;
+        self.heed_inheritance(&rename).await?;
+        self.report_leftovers(&rename, trace);
+        for (path, respelt) in &outcome {
+            self.draft.put(self.reader(), path, respelt.after.clone())?;
+        }
+        self.note_rename(old_name, new_name, outcome.keys().map(ToString::to_string).collect());
+        Ok(())
+    }
+
+    fn note_rename(&mut self, old_name: &str, new_name: &str, files: Vec<String>) {
         self.draft.renames.push((old_name.to_owned(), new_name.to_owned()));
         self.draft.steps.push(format!("rename {old_name} to {new_name}"));
-        let files: Vec<_> = renamed.iter().map(ToString::to_string).collect();
-        self.draft.notes.push(format!("renames {old_name} to {new_name} in {}", files.join(", ")));
+        self.draft.notes.insert(0, format!("renames {old_name} to {new_name} in {}", files.join(", ")));
+    }
+
+    /// A member must not come to hide an inherited one, nor stop overriding one unnoticed.
+    async fn heed_inheritance(&mut self, rename: &Rename<'_>) -> Result<(), Error> {
+        let (servers, old_name) = (self.navigator, rename.origin.name());
+        let members =
+            rename.respelling.places().filter(|spot| spot.declared().is_some()).chain([rename.origin.clone()]);
+        let mut classes = Vec::from_iter(members.filter_map(|member| member.owner()));
+        classes.sort_by_key(Spot::site);
+        classes.dedup_by_key(|class| class.site());
+        if let Some((_, taken)) = members_named(servers, &classes, rename.new_name).await?.first() {
+            return Err(rename.taken(taken, servers));
+        }
+        let classes = Vec::from_iter(classes.iter().filter_map(|class| moved(rename.outcome, class)));
+        let after = servers.showing(overlays(rename.outcome, &servers.overlays));
+        for (class, inherited) in members_named(&after, &classes, old_name).await? {
+            let (place, other) = (servers.place(&class.site()), servers.place(&inherited));
+            self.draft
+                .doubts
+                .push(format!("{place}: {} would no longer override the {old_name} at {other}", class.name()));
+        }
         Ok(())
     }
 
-    async fn rename_cpp(&mut self, servers: &Navigator<'_>, spot: &Spot, new_name: &str) -> Result<(), Error> {
-        // clangd's own rename misses files and refuses exports, but it knows the scopes.
-        match ask_rename(servers, spot, new_name).await {
-            Err(Error::Server(LspError::Refused { message, .. })) if !message.contains("invalid name") => {}
-            answer => drop(answer?),
+    /// What may be a use holds the draft. The rest of the old name is only named.
+    fn report_leftovers(&mut self, Rename { origin, respelling, outcome, .. }: &Rename<'_>, trace: Trace) {
+        let (servers, old_name) = (self.navigator, origin.name());
+        let mut mentions = servers.mentions(origin, &Vec::from_iter(respelling.places()));
+        if !matches!(origin.audience(), Audience::Local { .. }) {
+            mentions.others.extend(servers.mentions_in_docs(origin));
         }
-        let definitions = servers.ask_definition(spot).await?;
-        if let Some(foreign) =
-            definitions.sites.iter().find(|site| self.navigator.boundary().resolve(&site.path).is_err())
-        {
-            let (name, path) = (spot.name(), foreign.path.display());
-            return Err(Error::Refused(format!(
-                "{name} is defined outside the workspace, in {path}, and cannot be renamed"
-            )));
+        let mut doubtful = [trace.unresolved, mentions.lookups].concat();
+        doubtful.retain(|spot| !respelling.touches(spot));
+        doubtful.sort_by_key(Spot::site);
+        self.draft
+            .doubts
+            .extend(doubtful.iter().map(|spot| format!("{}: {}", servers.place(&spot.site()), spot.excerpt())));
+        self.draft.notes.extend(trace.caveats);
+        mentions.others.retain(|spot| !respelling.touches(spot));
+        let mut aliases = beside_changes(outcome, old_name);
+        aliases.retain(|alias| doubtful.iter().all(|other| line_of(other) != line_of(alias)));
+        for (spots, what) in [(aliases, "as an alias or a key"), (mentions.others, "in strings, comments or docs")] {
+            self.draft.notes.extend(listed(&spots).map(|places| format!("{old_name} is left {what}: {places}")));
         }
-        let uses = servers.cpp_uses(spot).await?;
-        if uses.unasked > 0 {
-            return Err(Error::Refused(format!(
-                "the time limit left {} files unsearched, and nothing was renamed; send the call again, or raise --time-limit",
-                uses.unasked
-            )));
-        }
-        self.draft.notes.extend(uses.unresolved_note());
-        self.respell(uses.spots, new_name)
-    }
-
-    fn respell(&mut self, spots: Vec<Spot>, new_name: &str) -> Result<(), Error> {
-        let mut splices: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for Spot { path, range, .. } in spots {
-            splices.entry(path).or_default().push(Splice { range, text: new_name.to_owned() });
-        }
-        for (path, splices) in splices {
-            self.draft.splice(
-                self.reader(),
-                &path,
-                &TextEdit::new(splices).map_err(|overlap| Error::Refused(format!("{path}: {overlap}")))?,
-            )?;
-        }
-        Ok(())
     }
 }
 
-async fn ask_rename(servers: &Navigator<'_>, spot: &Spot, new_name: &str) -> Result<serde_json::Value, Error> {
+/// The spot's name, without the tilde of a destructor.
+fn named_by(spot: &Spot, new_name: &str) -> Result<Spot, Error> {
+    let old_name = spot.name().trim_start_matches('~');
+    let is_word = |name: &str| {
+        name.chars().all(|part| part.is_alphanumeric() || "_$#".contains(part))
+            && name.starts_with(|first: char| !first.is_numeric())
+    };
+    if !is_word(old_name) {
+        return Err(Error::Refused(format!(
+            "there is no name to rename at that place in {}; point at an identifier",
+            spot.path
+        )));
+    }
+    if !is_word(new_name) || new_name == old_name {
+        return Err(Error::Refused(format!(
+            "the new name must be an identifier other than {old_name}, not {new_name:?}"
+        )));
+    }
+    Ok(spot.at(spot.range.end - old_name.len()..spot.range.end))
+}
+
+/// gopls renames an implementation only by way of its interface, and only one in a package that imports that.
+async fn servers_edits(servers: &Navigator<'_>, origin: &Spot, new_name: &str) -> Result<Vec<Value>, Error> {
+    let mut family = vec![origin.clone()];
+    if servers.kinship(origin) == Kinship::ByImplementation && origin.audience() == Audience::Member {
+        servers.add_implementations(&mut family).await?;
+    }
+    let (mut edits, mut refusal) = (Vec::new(), None);
+    for member in &family {
+        match ask_rename(servers, member, new_name).await {
+            Ok(edit) => edits.push(edit),
+            Err(error @ Error::Server(LspError::Refused { .. })) => refusal = refusal.or(Some(error)),
+            Err(error) => return Err(error),
+        }
+    }
+    refusal.filter(|_| edits.is_empty()).map_or(Ok(edits), Err)
+}
+
+async fn cpp_trace(servers: &Navigator<'_>, spot: &Spot, new_name: &str) -> Result<Trace, Error> {
+    // clangd's own rename misses files and refuses exports, but it knows the scopes.
+    match ask_rename(servers, spot, new_name).await {
+        Err(Error::Server(LspError::Refused { message, .. })) if !message.contains("invalid name") => {}
+        answer => drop(answer?),
+    }
+    let definitions = servers.ask_definition(spot).await?;
+    if let Some(foreign) = definitions.sites.iter().find(|site| servers.boundary().resolve(&site.path).is_err()) {
+        let (name, path) = (spot.name(), foreign.path.display());
+        return Err(Error::Refused(format!(
+            "{name} is defined outside the workspace, in {path}, and cannot be renamed"
+        )));
+    }
+    let uses = servers.cpp_uses(spot).await?;
+    if uses.unasked > 0 {
+        return Err(Error::Refused(format!(
+            "the time limit left {} files unsearched, and nothing was renamed; send the call again, or raise --time-limit",
+            uses.unasked
+        )));
+    }
+    Ok(Trace { uses: uses.spots, unresolved: uses.unresolved, caveats: Vec::new() })
+}
+
+async fn ask_rename(servers: &Navigator<'_>, spot: &Spot, new_name: &str) -> Result<Value, Error> {
     let mut params = spot.params();
     params["newName"] = new_name.into();
     Ok(servers.ask(&spot.path, "textDocument/rename", params).await?.value)
+}
+
+/// A use that still resolves after the server's own edit goes through an alias which that edit made.
+async fn without_aliases(
+    servers: &Navigator<'_>,
+    respelling: &Respelling,
+    uses: &[Spot],
+    new_name: &str,
+) -> Result<Vec<Spot>, Error> {
+    if uses.is_empty() || !respelling.makes_aliases(new_name) {
+        return Ok(uses.to_vec());
+    }
+    let (outcome, mut broken) = (respelling.carry_out()?, Vec::new());
+    let after = servers.showing(overlays(&outcome, &servers.overlays));
+    let is_import = |spot: &Spot| {
+        let imports = spot.file.parsed().map_or(&[][..], |parsed| parsed.imports());
+        imports.iter().any(|import| import.range.contains(&spot.range.start))
+    };
+    for used in uses {
+        let Some(there) = moved(&outcome, used) else { continue };
+        let definitions = after.ask_definition(&there).await?.sites;
+        if definitions.iter().all(|site| after.spot_at(site).is_some_and(|spot| is_import(&spot))) {
+            broken.push(used.clone());
+        }
+    }
+    Ok(broken)
+}
+
+/// The identifiers of the old name on the lines that the rename changed.
+fn beside_changes(outcome: &Outcome, old_name: &str) -> Vec<Spot> {
+    let in_file = |(path, respelt): (_, &Respelt)| {
+        let source = respelt.after.source();
+        let lines = BTreeSet::from_iter(respelt.ranges().map(|(_, new)| source.line_of(new.start)));
+        let mut spots = Spot::all_named(path, &respelt.after, old_name);
+        spots.retain(|spot| lines.contains(&source.line_of(spot.range.start)));
+        spots
+    };
+    outcome.iter().flat_map(in_file).collect()
+}
+
+fn line_of(spot: &Spot) -> String {
+    format!("{}:{}", spot.path, spot.site().start.line + 1)
+}
+
+fn listed(spots: &[Spot]) -> Option<String> {
+    let mut places = Vec::from_iter(spots.iter().map(line_of));
+    places.dedup();
+    let more = places.len().saturating_sub(PLACES_NAMED);
+    places.truncate(PLACES_NAMED);
+    places.extend((more > 0).then(|| format!("and {more} more")));
+    (!places.is_empty()).then(|| places.join(", "))
 }

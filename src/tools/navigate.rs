@@ -73,21 +73,21 @@ fn answerer(found: &Found) -> &str {
 fn to_text(navigator: &Navigator<'_>, spot: &Spot, found: &Found, noun: &str) -> String {
     let name = if spot.name().is_empty() { "that place" } else { spot.name() };
     let mut lines = vec![format!("{} of {name} ({})", count(found.sites.len(), noun), answerer(found))];
-    if found.sites.is_empty() {
+    if found.sites.is_empty() && found.unresolved.is_empty() {
         lines[0] += ": there is none, or the place is not on a name that resolves; diagnostics shows whether the file has errors";
     }
     lines.extend(found.caveats.iter().map(|caveat| format!("may be partial: {caveat}")));
-    for site in &found.sites {
+    let line = |site: &Site| {
         let code = match navigator.spot_at(site) {
             Some(there) => source_line(there.line(), there.enclosing_target().as_deref()),
             None => "(outside the workspace)".to_owned(),
         };
-        lines.push(format!(
-            "{}:{}:{}: {code}",
-            navigator.boundary().show(&site.path),
-            site.start.line + 1,
-            site.start.character + 1
-        ));
+        format!("{}: {code}", navigator.place(site))
+    };
+    lines.extend(found.sites.iter().map(line));
+    if !found.unresolved.is_empty() {
+        lines.push(format!("may be partial: {}:", found.unresolved_note()));
+        lines.extend(found.unresolved.iter().map(line));
     }
     lines.join("\n")
 }
@@ -106,7 +106,8 @@ fn to_json(navigator: &Navigator<'_>, found: &Found, list: &str) -> Value {
     json!({
         list: found.sites.iter().map(describe).collect::<Value>(),
         "source": answerer(found),
-        "partial": !found.caveats.is_empty(),
+        "unresolved": found.unresolved.iter().map(describe).collect::<Value>(),
+        "partial": !found.caveats.is_empty() || !found.unresolved.is_empty(),
         "caveats": found.caveats,
     })
 }

@@ -85,6 +85,10 @@ fn to_text(outcome: &Outcome) -> String {
         lines.extend(findings::grouped(excused, findings::in_full));
     }
     lines.extend(findings::grouped(&verdict.warnings, findings::headline));
+    if !verdict.doubts.is_empty() {
+        lines.push("The old name is left where it may still be used, and no server can tell:".to_owned());
+        lines.extend(verdict.doubts.iter().cloned());
+    }
     lines.extend(gaps);
     lines.extend(notes(outcome).iter().map(|note| format!("note: {note}")));
     if *status == Status::Preview {
@@ -104,6 +108,9 @@ fn grade(verdict: &Verdict) -> String {
     match (verdict.grade(), verdict.introduced.len()) {
         (Grade::Errors, 0) => format!("{} to mend", count(verdict.excused.len(), "error")),
         (Grade::Errors, introduced) => count(introduced, "new error"),
+        (Grade::Unverified, _) if verdict.unfinished.is_none() => {
+            format!("{} in doubt", count(verdict.doubts.len(), "place"))
+        }
         (Grade::Unverified, _) => "the check did not finish".to_owned(),
         (grade, _) => grade.as_str().to_owned(),
     }
@@ -137,6 +144,9 @@ fn next_step(status: Status, verdict: &Verdict, id: &str) -> String {
         (_, Grade::Errors) if !verdict.introduced.is_empty() => {
             "and the missing edits, or with check=\"warn\" to write it as it is"
         }
+        (_, Grade::Unverified) if verdict.unfinished.is_none() => {
+            "and the edits that these need, or alone if they need none"
+        }
         (_, Grade::Unverified) => "to go on with the check, or with check=\"warn\" to write it as it is",
         (Status::Unverified, _) => {
             "and check=\"full\" to write it, since \"strict\" refuses what was only checked in part"
@@ -160,6 +170,7 @@ fn to_json(outcome: &Outcome) -> Value {
         "warnings": verdict.warnings.iter().map(findings::to_json).collect::<Value>(),
         "fixed": verdict.fixed,
         "gaps": gaps(verdict),
+        "doubts": verdict.doubts,
         "skipped": verdict.skipped,
         "notes": notes(outcome),
     });

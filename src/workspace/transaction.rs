@@ -136,7 +136,12 @@ impl<'a> Transaction<'a> {
             self.workspace.navigator_holding(&self.servers, self.budget).await.showing(self.draft.overlays());
         let result = work(Drafting { draft: &mut self.draft, navigator: &navigator }).await?;
         self.writer = self.new_writer().await?;
-        Ok(result)
+        // The servers' places are those of the texts that they saw.
+        let changes = self.workspace.snapshot().changes_since(navigator.snapshot.revision).unwrap_or_default();
+        match self.draft.paths().find(|path| changes.iter().any(|(changed, _)| **changed == ***path)) {
+            Some(path) => Err(CommitError::Conflict(path.to_string()).into()),
+            None => Ok(result),
+        }
     }
 
     /// Fills the draft with the reversal of the last applied edit. One that this run of dryfit made is checked at

@@ -156,3 +156,15 @@ fn the_page_on_tools_is_what_the_catalogue_prints() {
     assert!(printed.contains(&dryfit(&project, &["tools", "rename"], "").prints("new_name").output));
     dryfit(&project, &["tools", "renam"], "").exits(1).remarks("`rename`");
 }
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    let project = Project::new(&[("a.py", "x = )\n")]);
+    for (words, code) in [(&["check", "a.py"][..], 1), (&["doctor"], 1), (&["setup", "codex"], 0), (&["tools"], 0)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = project.command_without_servers();
+        command.args(words).env("CLICOLOR_FORCE", "1").stdout(writer.try_clone().unwrap()).stderr(writer);
+        assert_eq!(command.status().unwrap().code(), Some(code), "{words:?}");
+    }
+}

@@ -185,3 +185,18 @@ fn files_keep_their_encoding() {
     assert_eq!(std::fs::read(project.path("wide.py")).unwrap(), utf16("def f():\r\n    x = 'é'\r\n    return x\r\n"));
     assert_eq!(std::fs::read(project.path("latin.py")).unwrap(), b"# caf\xe9\ndef f():\n    return 2\n");
 }
+
+#[test]
+fn a_message_names_an_argument_as_the_caller_spelt_it() {
+    let project = Project::new(&[("a.py", "def f(): ...\n")]);
+    let mut dryfit = project.start_without_servers(&[]);
+    for (spelt, other) in [("content", "new_signature"), ("new_signature", "content")] {
+        for blank in ["", " "] {
+            let mut step = json!({"file": "a.py", "target": "f", spelt: blank});
+            dryfit.call("replace_signature", step.clone()).fails().says(&format!("`{spelt}`")).omits(other);
+            step["op"] = "replace_signature".into();
+            dryfit.edit([step]).fails().says(&format!("`{spelt}`")).omits(other);
+        }
+    }
+    dryfit.edit([json!({"op": "replace_signature", "file": "a.py", "target": "f"})]).fails().says("needs `content`");
+}

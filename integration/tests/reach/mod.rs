@@ -10,16 +10,12 @@ mod sight;
 use serde_json::{Value, json};
 
 use crate::client::{Project, Reply};
-use crate::shops::cpp_with;
+use crate::shops::{cpp_with, go_with as go};
 
 const GROSS: &str = "def gross(net: int) -> int:\n    return net\n";
 const PORT: &str = "export function port(): number {\n  return 1;\n}\n";
 
 type Files<'a> = &'a [(&'a str, &'a str)];
-
-fn go(files: Files) -> Project {
-    Project::new(&[&[("go.mod", "module example.test/m\n\ngo 1.24\n")], files].concat())
-}
 
 /// `options` are added to strict compiler options.
 fn script(options: Value, files: Files) -> Project {

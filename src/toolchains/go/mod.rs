@@ -18,7 +18,7 @@ use installation::Installation;
 use crate::check::{Declaration, Finding, Graph, Judgement, Toolchain};
 use crate::error::Error;
 use crate::files::{Draft, FileChange, PerFile, Reader, Snapshot, Texts};
-use crate::judges::{Question, Setup};
+use crate::judges::{Kinship, Question, Setup};
 use crate::lsp::{Launch, Manner, Profile, Project, Supervisor};
 use crate::syntax::Parsed;
 use crate::text::Source;
@@ -83,6 +83,16 @@ impl Setup for Go {
     /// gopls does not notice when a module that it lacked is downloaded.
     async fn launch(&self, _: &Snapshot, project: &Project) -> Result<Launch, Error> {
         Ok(Launch { inputs: self.installation.absent_modules(project).await, ..Launch::default() })
+    }
+
+    fn kinship(&self) -> Kinship {
+        Kinship::ByImplementation
+    }
+
+    /// Only files for different platforms can, or else a test of another package.
+    fn share_names(&self, one: &Path, other: &Path) -> bool {
+        let is_test = |file: &Path| file.to_string_lossy().ends_with("_test.go");
+        one.parent() == other.parent() && is_test(one) == is_test(other)
     }
 
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {

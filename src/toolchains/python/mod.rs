@@ -22,7 +22,7 @@ use settings::Settings;
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Derived, FileChange, Home, PerFile, Snapshot, Texts};
-use crate::judges::{Inspection, Question, Setup};
+use crate::judges::{Inspection, Kinship, Question, Setup};
 use crate::lsp::{Launch, LspError, Manner, Profile, Project, Supervisor};
 use crate::syntax::{Language, Parsed};
 use crate::text::{Source, Words};
@@ -158,8 +158,16 @@ impl Setup for Python {
         Ok(launch)
     }
 
-    fn searches(&self, snapshot: &Snapshot, project: &Project, _: &Path, file: &Path) -> bool {
-        self.settings(snapshot, &project.root).is_tracked_by_pyright(file)
+    fn kinship(&self) -> Kinship {
+        Kinship::ByInheritance { structural_base: "Protocol" }
+    }
+
+    fn share_names(&self, one: &Path, other: &Path) -> bool {
+        one.with_extension("") == other.with_extension("")
+    }
+
+    fn member_access(&self) -> Option<&'static str> {
+        Some(".")
     }
 
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {

@@ -121,13 +121,6 @@ impl Settings {
         self.has_checker() && !self.scopes.iter().any(covers)
     }
 
-    pub fn is_tracked_by_pyright(&self, file: &Path) -> bool {
-        let is_hidden = file
-            .strip_prefix(&self.root)
-            .is_ok_and(|below| below.iter().any(|it| it.as_encoded_bytes().starts_with(b".")));
-        !is_hidden && self.scopes.first().filter(|_| self.is_for_pyright).is_none_or(|scope| scope.has(file))
-    }
-
     /// Whether pyright is told to say nothing of the file.
     pub fn ignores(&self, file: &Path) -> bool {
         holds(&self.ignored, file)

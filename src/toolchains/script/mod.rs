@@ -163,9 +163,13 @@ impl Setup for Script {
         Ok(Launch { inputs, ..Launch::default() })
     }
 
-    fn searches(&self, snapshot: &Snapshot, _: &Project, home: &Path, file: &Path) -> bool {
-        let programs = self.programs(snapshot, snapshot.worktree_of(home).as_deref());
-        programs.listing(home).any(|program| program.lists(file))
+    fn share_names(&self, one: &Path, other: &Path) -> bool {
+        let declares = |stub: &Path, code: &Path| stub.with_extension("") == code.with_extension("d");
+        declares(one, other) || declares(other, one)
+    }
+
+    fn member_access(&self) -> Option<&'static str> {
+        Some(".prototype.")
     }
 
     /// Under each program that lists the file, as `tsc --build` would.

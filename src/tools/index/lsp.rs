@@ -133,7 +133,11 @@ async fn references(call: &Call) -> Result<Reply, ToolError> {
     locations(call, &spot, found)
 }
 
-fn locations(call: &Call, spot: &Spot, Found { sites, server, caveats }: Found) -> Result<Reply, ToolError> {
+fn locations(call: &Call, spot: &Spot, found: Found) -> Result<Reply, ToolError> {
+    let unresolved = (!found.unresolved.is_empty())
+        .then(|| format!("{}; the tool `references` lists them", found.unresolved_note()));
+    let Found { sites, server, mut caveats, .. } = found;
+    caveats.extend(unresolved);
     let (workspace, scope) = (call.workspace()?, scope(call)?);
     let within = sites.iter().filter(|site| scope.holds(&site.path));
     let locations: Value = within.map(|site| location(&workspace, &site.path, site.start..site.end)).collect();

@@ -1,0 +1,73 @@
+//! From where a name can be used, and how a use of it is written.
+
+use std::ops::Range;
+
+use super::place::Spot;
+use crate::syntax::{Kind, Symbol};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// A method or a field, which any file can reach through a value.
+    Member,
+    TopLevel,
+    /// A parameter or a local of the function at these bytes, which calls name so.
+    Local {
+        function: Range<usize>,
+        callees: Vec<String>,
+    },
+}
+
+impl Spot {
+    /// Of the name that is defined here.
+    pub fn audience(&self) -> Audience {
+        let around = self.symbols_around();
+        let holder = around.iter().find(|symbol| symbol.kind.is_callable() || symbol.kind.is_type());
+        let is_member = self.declared().is_some_and(|symbol| matches!(symbol.kind, Kind::Method | Kind::Field));
+        match holder {
+            _ if is_member || self.is_qualified() && self.declared().is_none() => Audience::Member,
+            Some(function) if function.kind.is_callable() => Audience::Local {
+                function: function.range.clone(),
+                callees: around.iter().map(|symbol| symbol.name.clone()).collect(),
+            },
+            Some(_) => Audience::Member,
+            None => Audience::TopLevel,
+        }
+    }
+
+    /// The name of the type whose member is defined here.
+    pub fn owner(&self) -> Option<Self> {
+        let owner = self.symbols_around().into_iter().find(|symbol| symbol.kind.is_type());
+        owner.filter(|_| self.audience() == Audience::Member).map(|owner| self.at(owner.name_range.clone()))
+    }
+
+    /// Whether it follows a value or a module, as in `a.name`.
+    pub fn is_qualified(&self) -> bool {
+        let before = self.text_before().trim_end();
+        (before.ends_with('.') && !before.ends_with(".."))
+            || before.ends_with("::")
+            || self.text_before().ends_with("->")
+    }
+
+    /// Whether it names an argument or a field that is given a value, as in `f(name=1)` and `T{name: 1}`.
+    pub fn is_label(&self) -> bool {
+        let after = self.text_after().trim_start_matches(' ');
+        self.text_before().trim_end().ends_with(['(', '{', ','])
+            && after.starts_with(['=', ':'])
+            && !after[1..].starts_with(['=', ':', '>'])
+    }
+
+    /// Innermost first, without the one that is named here.
+    pub(super) fn symbols_around(&self) -> Vec<&Symbol> {
+        let Some(outline) = self.file.parsed().map(|parsed| parsed.outline()) else { return Vec::new() };
+        let around = std::iter::successors(outline.enclosing(self.range.start), |inner| outline.parent(inner));
+        around.filter(|symbol| !symbol.name_range.contains(&self.range.start)).collect()
+    }
+
+    pub(super) fn text_before(&self) -> &str {
+        &self.file.source().text()[..self.range.start]
+    }
+
+    pub(super) fn text_after(&self) -> &str {
+        &self.file.source().text()[self.range.end..]
+    }
+}

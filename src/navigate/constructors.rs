@@ -1,0 +1,95 @@
+//! The uses of a constructor, which calls spell by the name of its class or not at all.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::calls::{argument_list, is_call};
+use super::found::Found;
+use super::navigator::Navigator;
+use super::place::Spot;
+use crate::error::Error;
+use crate::syntax::Parsed;
+
+/// The methods that a call of their class runs, besides one named like the class, by their languages' families.
+const NAMES: [(&str, &str); 4] =
+    [("python", "__init__"), ("python", "__new__"), ("javascript", "constructor"), ("ruby", "initialize")];
+
+pub(super) fn is_constructor_name(file: &Parsed, name: &str) -> bool {
+    NAMES.contains(&(file.language().family, name))
+}
+
+impl Navigator<'_> {
+    /// `None` unless the spot declares a constructor or a destructor.
+    pub(super) async fn constructor_uses(&self, spot: &Spot) -> Result<Option<Found>, Error> {
+        let Some(symbol) = spot.declared() else { return Ok(None) };
+        let owner = spot.owner();
+        let class = symbol.owner.last().map(String::as_str).or(owner.as_ref().map(Spot::name)).unwrap_or_default();
+        let is_named_by_class = symbol.kind.is_callable() && symbol.name.trim_start_matches('~') == class;
+        if is_named_by_class && self.cpp.judges(&spot.path) && self.server(&spot.path).await.is_ok() {
+            let name = spot.at(symbol.name_range.end - class.len()..symbol.name_range.end);
+            return self.cpp_constructor_uses(&name).await.map(Some);
+        }
+        let is_languages_own = spot.file.parsed().is_some_and(|parsed| is_constructor_name(parsed, &symbol.name));
+        match owner.clone().filter(|_| is_named_by_class || is_languages_own) {
+            Some(owner) => self.class_calls(spot, owner).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// With those of the subclasses that inherit the constructor.
+    async fn class_calls(&self, constructor: &Spot, class: Spot) -> Result<Found, Error> {
+        let is_inherited = constructor.name() != class.name();
+        let mut found = self.all_uses(constructor).await?;
+        let is_own = |spot: &Spot| spot.site() == constructor.site() || spot.declared().is_none();
+        found.sites.retain(|site| {
+            self.spot_at(site).is_some_and(|it| is_own(&it) && (is_inherited || it.declared().is_some()))
+        });
+        // Every untyped `x.__init__` would be among them.
+        found.unresolved.clear();
+        let (mut classes, mut seen) = (vec![class], HashSet::new());
+        while let Some(class) = classes.pop() {
+            let uses = self.all_uses(&class).await?;
+            found.unresolved.extend(uses.unresolved);
+            for used in uses.sites.iter().filter_map(|site| self.spot_at(site)) {
+                match used.heir() {
+                    Some(heir)
+                        if is_inherited && !has_member(&heir, constructor.name()) && seen.insert(heir.site()) =>
+                    {
+                        classes.push(heir);
+                    }
+                    None if is_call(&used) || used.text_after().starts_with(".new") => found.sites.push(used.site()),
+                    _ => {}
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// clangd's index holds the calls that spell nothing, once it has met their files. It lacks a module's exports, so
+    /// it is also asked about each argument list after the class's name.
+    async fn cpp_constructor_uses(&self, constructor: &Spot) -> Result<Found, Error> {
+        let (class_uses, mut caveats) = (self.cpp_uses(constructor).await?, Vec::new());
+        let wanted = self.entities(constructor, &mut caveats).await?;
+        let mut params = constructor.params();
+        params["context"] = json!({"includeDeclaration": true});
+        let mut found = Found::from_server(self.ask(&constructor.path, "textDocument/references", params).await?);
+        for used in &class_uses.spots {
+            let arguments = argument_list(used).map(|at| used.at(at..at + 1));
+            let is_special = used.declared().is_some() || used.text_before().ends_with('~');
+            let Some(probe) = is_special.then(|| used.clone()).or(arguments) else { continue };
+            let meanings = self.entities(&probe, &mut caveats).await?;
+            let is_listed =
+                found.sites.iter().any(|site| site.path == *used.path && site.start.line == used.site().start.line);
+            if !is_listed && meanings.iter().any(|meaning| wanted.iter().any(|own| own.usr == meaning.usr)) {
+                found.sites.push(used.site());
+            }
+        }
+        Ok(Found { sites: found.sites, ..class_uses.into_found() })
+    }
+}
+
+fn has_member(class: &Spot, name: &str) -> bool {
+    let members = class.file.parsed().map(|parsed| parsed.outline().members(class.declared()));
+    members.is_some_and(|members| members.iter().any(|member| member.name == name))
+}

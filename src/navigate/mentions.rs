@@ -1,0 +1,148 @@
+//! Where a name is spelt outside the code that servers read: strings, comments, settings, docs and other languages.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::audience::Audience;
+use super::navigator::Navigator;
+use super::place::Spot;
+use crate::files::WorkspacePath;
+use crate::ops::File;
+use crate::syntax::{Language, is_word};
+
+/// Functions that find something by a name in a string, in tests' mocks and in reflection.
+const REFLECTIVE: [&str; 18] = [
+    "FieldByName",
+    "MethodByName",
+    "__getattribute__",
+    "attrgetter",
+    "delattr",
+    "dlsym",
+    "getattr",
+    "hasattr",
+    "method",
+    "methodcaller",
+    "mock",
+    "object",
+    "patch",
+    "replaceProperty",
+    "setattr",
+    "spy",
+    "spyOn",
+    "stub",
+];
+const SETTINGS: [&str; 2] = ["cfg", "ini"];
+const DOCS: [&str; 5] = ["adoc", "md", "mdx", "rst", "txt"];
+/// Larger settings and docs are generated.
+const MAX_TEXT_BYTES: u64 = 256 << 10;
+
+#[derive(Default)]
+pub struct Mentions {
+    /// Those by which a program may look the name up.
+    pub lookups: Vec<Spot>,
+    pub others: Vec<Spot>,
+}
+
+impl Navigator<'_> {
+    /// `uses` are those in code, which tell the modules and types that hold the name.
+    pub fn mentions(&self, origin: &Spot, uses: &[Spot]) -> Mentions {
+        let (name, audience, mut mentions) = (origin.name(), origin.audience(), Mentions::default());
+        let holders = holders(&audience, uses);
+        if let Audience::Local { function, .. } = &audience {
+            mentions.others = words_outside_code(origin).filter(|it| function.contains(&it.range.start)).collect();
+            return mentions;
+        }
+        let is_shown = |path: &&WorkspacePath| !self.search.inventory.ignores(path) && self.is_own_code(path);
+        for path in self.files_naming(origin).iter().filter(is_shown) {
+            let Some(sample) = self.read(path).ok().and_then(|file| first_word(path, file, name)) else { continue };
+            for spot in words_outside_code(&sample) {
+                if is_lookup(&spot, &holders) { &mut mentions.lookups } else { &mut mentions.others }.push(spot);
+            }
+        }
+        let is_foreign = |path: &Path| self.checker.is_foreign_to(path, &origin.path);
+        let is_setting = |path: &Path| {
+            let is_small = || self.snapshot.listing().files.get(path).is_none_or(|it| it.stamp.size <= MAX_TEXT_BYTES);
+            (Language::for_path(path).is_some_and(Language::is_data) || has_extension(path, &SETTINGS)) && is_small()
+        };
+        for path in self.files_spelling(origin, |path| is_foreign(path) || is_setting(path)).iter().filter(is_shown) {
+            for spot in self.words_of_text(path, name) {
+                let is_lookup = is_foreign(path) || follows_holder(&spot, &holders);
+                if is_lookup { &mut mentions.lookups } else { &mut mentions.others }.push(spot);
+            }
+        }
+        mentions
+    }
+
+    /// No snapshot lists docs, so they are searched apart.
+    pub fn mentions_in_docs(&self, origin: &Spot) -> Vec<Spot> {
+        let top = self.snapshot.worktree_of(&origin.path).unwrap_or_else(|| self.boundary().root().to_owned());
+        let mut walk = ignore::WalkBuilder::new(top);
+        walk.require_git(false).max_filesize(Some(MAX_TEXT_BYTES)).sort_by_file_name(Ord::cmp);
+        let files = walk.filter_entry(|entry| entry.file_name() != "node_modules").build().flatten();
+        let docs = files.filter(|entry| has_extension(entry.path(), &DOCS));
+        let docs = docs.filter_map(|entry| self.boundary().resolve(entry.path()).ok());
+        let is_shown = |spot: &Spot| !self.search.inventory.ignores(&spot.path);
+        docs.flat_map(|path| self.words_of_text(&path, origin.name())).filter(is_shown).collect()
+    }
+
+    fn words_of_text(&self, path: &WorkspacePath, name: &str) -> Vec<Spot> {
+        let drafted = self.overlays.get(&**path).cloned();
+        let source = drafted.unwrap_or_else(|| self.snapshot.reader.read_text(path).ok());
+        source.and_then(|it| first_word(path, File::Plain(it), name)).iter().flat_map(words_like).collect()
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().and_then(OsStr::to_str).is_some_and(|extension| extensions.contains(&extension))
+}
+
+/// The words that may stand before the name in a dotted path.
+fn holders(audience: &Audience, uses: &[Spot]) -> HashSet<String> {
+    if *audience == Audience::Member {
+        return uses.iter().filter_map(|spot| Some(spot.owner()?.name().to_owned())).collect();
+    }
+    let names = uses.iter().flat_map(|spot| [spot.path.file_stem(), spot.path.parent().and_then(Path::file_name)]);
+    names.flatten().filter_map(OsStr::to_str).map(str::to_owned).collect()
+}
+
+fn first_word(path: &WorkspacePath, file: File, name: &str) -> Option<Spot> {
+    let start = file.source().text().find(name)?;
+    Some(Spot { path: path.clone(), file, range: start..start + name.len() })
+}
+
+/// Each whole word of the file that is spelt like the sample.
+fn words_like(sample: &Spot) -> impl Iterator<Item = Spot> {
+    let found = sample.file.source().text().match_indices(sample.name());
+    let spots = found.map(|(start, name)| sample.at(start..start + name.len()));
+    spots.filter(|spot| !spot.text_before().ends_with(is_word) && !spot.text_after().starts_with(is_word))
+}
+
+fn words_outside_code(sample: &Spot) -> impl Iterator<Item = Spot> {
+    let identifiers = sample.file.parsed().into_iter().flat_map(|parsed| parsed.identifiers());
+    let starts: HashSet<_> = identifiers.map(|word| word.start).collect();
+    words_like(sample).filter(move |spot| !starts.contains(&spot.range.start))
+}
+
+/// As in `module.name` and `module:name`.
+fn follows_holder(spot: &Spot, holders: &HashSet<String>) -> bool {
+    let before = spot.text_before().strip_suffix(['.', ':']).unwrap_or_default();
+    holders.contains(&before[before.trim_end_matches(is_word).len()..])
+}
+
+/// A string that is only a path to the name, and that names its holder, is called, or goes to a reflective function.
+fn is_lookup(spot: &Spot, holders: &HashSet<String>) -> bool {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    let is_in_path = |character| is_word(character) || matches!(character, '.' | ':');
+    let (before, after) =
+        (spot.text_before().trim_end_matches(is_in_path), spot.text_after().trim_start_matches(is_in_path));
+    let Some(parsed) = spot.file.parsed().filter(|_| before.ends_with(QUOTES) && after.starts_with(QUOTES)) else {
+        return false;
+    };
+    let is_whole_string = parsed
+        .string_around(spot.range.start)
+        .is_some_and(|string| string.end == parsed.text().len() - after.len() + 1);
+    let is_reflected =
+        || parsed.open_call(spot.range.start).is_some_and(|call| REFLECTIVE.contains(&spot.at(call.callee).name()));
+    is_whole_string && (follows_holder(spot, holders) || after[1..].starts_with("](") || is_reflected())
+}

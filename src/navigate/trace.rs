@@ -1,0 +1,146 @@
+//! The uses that a server's own search leaves out: in other projects, in files that settings exclude, and of the members
+//! that must share the name. Each other identifier of that spelling is traced to its definition, or found to have none.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use futures::StreamExt;
+
+use super::audience::Audience;
+use super::found::Site;
+use super::navigator::Navigator;
+use super::place::Spot;
+use crate::error::Error;
+use crate::files::WorkspacePath;
+use crate::index::is_searched;
+use crate::judges::parallelism;
+
+#[derive(Default)]
+pub struct Trace {
+    pub uses: Vec<Spot>,
+    /// Namesakes that may be uses: on an untyped value, say, or in code that is switched off.
+    pub unresolved: Vec<Spot>,
+    pub caveats: Vec<String>,
+}
+
+/// A namesake with its definitions. `None` where its file's server would not say.
+type Traced = (Spot, Option<Vec<Site>>);
+
+/// The files that can see a definition. `None` where that is not known.
+pub(super) struct Viewers(Option<HashSet<PathBuf>>);
+
+impl Navigator<'_> {
+    /// `origin` is a definition. The namesakes that are not `known` are traced, up to `limit` of them.
+    pub async fn trace(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool, limit: usize) -> Result<Trace, Error> {
+        let (mut trace, mut namesakes) = (Trace::default(), self.rivals(origin, is_known).await?);
+        if namesakes.len() > limit {
+            let untraced = namesakes.drain(limit..).len();
+            trace.caveats.push(format!("{untraced} more of that name were not looked into; a dry run of rename does"));
+        }
+        let traced = self.definitions_of_each(namesakes, &mut trace.caveats).await?;
+        let others = traced.iter().flat_map(|(_, sites)| sites.iter().flatten());
+        let family = self.family(origin, &HashSet::from_iter(others)).await?;
+        let twins = traced.iter().map(|(namesake, _)| namesake).filter(|it| self.is_twin(it, &family.members));
+        let homes: HashSet<_> = family.members.iter().chain(twins).map(Spot::site).collect();
+        let audience = origin.audience();
+        for (namesake, definitions) in traced {
+            match definitions {
+                Some(sites) if sites.iter().any(|site| homes.contains(site)) => trace.uses.push(namesake),
+                _ if homes.contains(&namesake.site()) => trace.uses.push(namesake),
+                Some(sites) if !sites.is_empty() || !audience.admits_unresolved(&namesake) => {}
+                _ => trace.unresolved.push(namesake),
+            }
+        }
+        trace.unresolved.extend(family.doubtful.into_iter().filter(|member| !homes.contains(&member.site())));
+        Ok(trace)
+    }
+
+    /// The namesakes that could be uses, by where they stand and how they are written.
+    async fn rivals(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool) -> Result<Vec<Spot>, Error> {
+        let mut namesakes = Vec::new();
+        let (files, audience, own) = (self.files_naming(origin), origin.audience(), self.project(&origin.path)?);
+        let viewers = if files.len() > 1 { self.viewers_of(origin, &files).await? } else { Viewers(None) };
+        let is_beside = |path: &WorkspacePath| {
+            let entry = self.snapshot.listing().files.get(&**path);
+            self.project(path).is_ok_and(|project| project == own)
+                && entry.is_none_or(|it| is_searched(it, self.boundary()))
+        };
+        for path in files.iter().filter(|path| viewers.include(path) || is_beside(path)) {
+            let spots = self.spots_named(path, origin.name()).into_iter();
+            namesakes.extend(spots.filter(|spot| !is_known(spot) && audience.admits(origin, spot, &viewers)));
+        }
+        Ok(namesakes)
+    }
+
+    /// `files` are those that spell the name.
+    pub(super) async fn viewers_of(&self, origin: &Spot, files: &[WorkspacePath]) -> Result<Viewers, Error> {
+        let graph = self.checker.graph(&self.snapshot, &self.overlays, &origin.path).await?;
+        let mut homes = vec![origin.path.to_path_buf()];
+        homes.extend(files.iter().filter(|file| self.share_names(&origin.path, file)).map(|file| file.to_path_buf()));
+        // A prototype in a header is as good as its definition.
+        homes.extend(self.ask_definition(origin).await?.sites.into_iter().map(|site| site.path));
+        Ok(Viewers(graph.map(|graph| {
+            let viewers = graph.viewers(homes.iter().map(PathBuf::as_path), |_| true);
+            viewers.iter().map(|viewer| viewer.file.to_path_buf()).chain(homes.iter().cloned()).collect()
+        })))
+    }
+
+    /// A project that does not load takes nothing from the answer, and is named among the `caveats`.
+    async fn definitions_of_each(&self, spots: Vec<Spot>, caveats: &mut Vec<String>) -> Result<Vec<Traced>, Error> {
+        let phase = self.search.activity.begin("resolving names", spots.len());
+        let answers = futures::stream::iter(&spots).map(|spot| self.ask_definition(spot)).buffered(parallelism());
+        let answers: Vec<_> = answers.inspect(|_| phase.advance(1)).collect().await;
+        let mut traced = Vec::new();
+        for (spot, answer) in spots.into_iter().zip(answers) {
+            match answer {
+                Ok(found) => traced.push((spot, Some(found.sites))),
+                Err(error) if error.is_late() => return Err(error),
+                Err(error) => {
+                    caveats.push(format!("{} holds the name and was not searched: {error}", spot.path));
+                    traced.push((spot, None));
+                }
+            }
+        }
+        caveats.dedup();
+        Ok(traced)
+    }
+
+    /// Whether it declares the same thing for another configuration, as a stub or another platform's file does.
+    fn is_twin(&self, namesake: &Spot, family: &[Spot]) -> bool {
+        let path_of = |spot: &Spot| Some(spot.file.parsed()?.outline().path(spot.declared()?));
+        let shares_names = |member: &&Spot| self.share_names(&member.path, &namesake.path);
+        path_of(namesake)
+            .is_some_and(|own| family.iter().filter(shares_names).any(|it| path_of(it).as_ref() == Some(&own)))
+    }
+
+    fn share_names(&self, one: &Path, other: &Path) -> bool {
+        self.setup_of(one).is_some_and(|setup| setup.share_names(one, other))
+    }
+}
+
+impl Viewers {
+    fn include(&self, file: &Path) -> bool {
+        self.0.as_ref().is_none_or(|files| files.contains(file))
+    }
+}
+
+impl Audience {
+    /// Whether a namesake that stands there, and is written so, could be a use.
+    pub(super) fn admits(&self, origin: &Spot, namesake: &Spot, viewers: &Viewers) -> bool {
+        match self {
+            Self::Member => namesake.is_qualified() || namesake.is_label() || namesake.audience() == Self::Member,
+            Self::TopLevel => namesake.is_qualified() || viewers.include(&namesake.path),
+            Self::Local { function, callees } => {
+                let callee = || Some(namesake.at(namesake.file.parsed()?.open_call(namesake.range.start)?.callee));
+                let is_argument = || callee().is_some_and(|callee| callees.iter().any(|name| name == callee.name()));
+                let is_inside = namesake.path == origin.path && function.contains(&namesake.range.start);
+                if namesake.is_label() { is_argument() } else { is_inside && !namesake.is_qualified() }
+            }
+        }
+    }
+
+    /// Functions take labels that nothing declares, so one of those is suspect only for a parameter.
+    fn admits_unresolved(&self, namesake: &Spot) -> bool {
+        !namesake.is_label() || matches!(self, Self::Local { .. })
+    }
+}
