@@ -122,3 +122,12 @@ pub fn write_durably(path: &Path, text: &str) {
     fs::rename(staged, path).unwrap();
     File::open(path.parent().unwrap()).unwrap().sync_all().unwrap();
 }
+
+/// With tree-sitter as it comes, and one parser for each thread.
+pub fn parse(grammar: impl Into<tree_sitter::Language>, text: impl AsRef<[u8]>) {
+    thread_local!(static PARSER: std::cell::RefCell<tree_sitter::Parser> = Default::default());
+    PARSER.with_borrow_mut(|parser| {
+        parser.set_language(&grammar.into()).unwrap();
+        parser.parse(text, None).unwrap();
+    });
+}

@@ -1,6 +1,5 @@
 //! The index on Go's standard library, and on ten copies of it.
 
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,6 +7,7 @@ use std::process::Command;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use crate::bare::parse;
 use crate::client::{Dryfit, Process, Project, Reply};
 use crate::measure::Target::{AtLeast, AtMost};
 use crate::measure::{hold, show, side_by_side, time};
@@ -44,7 +44,9 @@ fn build(copies: usize) -> (Project, Dryfit) {
         rayon::current_num_threads()
     );
 
-    let parsing = cost(Process(std::process::id()), || files.par_iter().with_max_len(1).for_each(|file| parse(file)));
+    let parsing = cost(Process(std::process::id()), || {
+        files.par_iter().with_max_len(1).for_each(|file| parse(tree_sitter_go::LANGUAGE, fs::read(file).unwrap()))
+    });
     let mut dryfit = project.start_without_servers(&["--time-limit", "3600"]);
     let (process, mut status) = (Process(dryfit.pid()), Value::Null);
     // Progress tells a call that takes minutes from one that hangs.
@@ -55,7 +57,7 @@ fn build(copies: usize) -> (Project, Dryfit) {
     for (clock, name) in ["elapsed", "processor time"].into_iter().enumerate() {
         show(format!("only parsing, {name}"), parsing[clock], "s");
         show(format!("cold index, {name}"), indexing[clock], "s");
-        hold(format!("cold index against parsing, {name}"), indexing[clock] / parsing[clock], "x", AtMost(2.0));
+        hold(format!("cold index against parsing, {name}"), indexing[clock] / parsing[clock], "x", AtMost(1.5));
     }
     let stored = fs::metadata(status["indexPath"].as_str().unwrap()).unwrap().len();
     show(format!("on disk, with {} symbols", status["symbols"]), stored as f64 / 1e6, "MB");
@@ -110,12 +112,4 @@ fn copy_library(root: &Path, copies: usize) -> Vec<PathBuf> {
         }
     }
     files
-}
-
-fn parse(file: &Path) {
-    thread_local!(static PARSER: RefCell<tree_sitter::Parser> = RefCell::default());
-    PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&tree_sitter_go::LANGUAGE.into()).unwrap();
-        parser.parse(fs::read(file).unwrap(), None).unwrap();
-    });
 }

@@ -10,6 +10,7 @@ pub mod measure;
 mod bare;
 mod edits;
 mod index;
+mod large;
 mod load;
 mod modules;
 mod scaling;
@@ -30,6 +31,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("rival", edits::beside_the_rival),
     ("syntax", syntax::run),
     ("scaling", scaling::run),
+    ("large", large::run),
     ("load", load::run),
     ("tokens", tokens::run),
 ];

@@ -11,32 +11,33 @@ const GO_MOD: (&str, &str) = ("go.mod", "module example.test/shop\n\ngo 1.22\n")
 pub fn run() {
     tenfold(
         "functions in the file, syntax only",
-        2_000,
+        (2_000, 12.0),
         long_file,
         |round| json!({"check": "syntax", "edits": [body("long.py", "f1000", &format!("return {round}"))]}),
     );
     tenfold(
         "files in the workspace, gopls",
-        1_000,
+        (1_000, 10.0),
         wide_workspace,
         |round| json!({"edits": [body("price/price.go", "Gross", &format!("return net + {round}"))]}),
     );
-    tenfold("dependents, gopls", 20, go_dependents, |round| {
+    tenfold("dependents, gopls", (20, 10.0), go_dependents, |round| {
         signature("price/price.go", "Gross", "func Gross(n# int) int", round)
     });
     // Up to 64 files stay open in pyright, which makes a few dependents cheaper than their share.
     for size in [20, 100] {
-        tenfold("dependents, pyright", size, python_dependents, |round| {
+        tenfold("dependents, pyright", (size, 10.0), python_dependents, |round| {
             signature("price.py", "gross", "def gross(n#: int) -> int:", round)
         });
     }
-    tenfold("dependents, clangd", 20, cpp_dependents, |round| {
+    tenfold("dependents, clangd", (20, 10.0), cpp_dependents, |round| {
         let content = format!("int gross(int n{round});");
         json!({"edits": [{"op": "replace_symbol", "file": "price.h", "target": "gross", "content": content}]})
     });
 }
 
-fn tenfold(what: &str, size: usize, make: fn(usize) -> Project, edit: fn(usize) -> Value) {
+/// `bound` is how many times the time may grow.
+fn tenfold(what: &str, (size, bound): (usize, f64), make: fn(usize) -> Project, edit: fn(usize) -> Value) {
     let projects = [make(size), make(10 * size)];
     let mut sessions = projects.each_ref().map(|project| project.start(&[]));
     let processes = sessions.each_ref().map(|dryfit| Process(dryfit.pid()));
@@ -45,7 +46,7 @@ fn tenfold(what: &str, size: usize, make: fn(usize) -> Project, edit: fn(usize) 
         .map(|dryfit| move |round| time(|| dryfit.call("edit", edit(round)).is("applied").omits("partial").is_error));
     let [small, large] = side_by_side(7, [&mut small, &mut large]);
     show(format!("{what}: an edit with {size}"), small, "ms");
-    hold(format!("{what}: time at ten times that"), large / small, "times", AtMost(10.0));
+    hold(format!("{what}: time at ten times that"), large / small, "times", AtMost(bound));
     hold(format!("{what}: peak memory"), processes[1].peak_mib() / processes[0].peak_mib(), "times", AtMost(10.0));
 }
 

@@ -13,6 +13,7 @@ use tree_sitter::{Node, Query, QueryCursor, QueryCursorOptions, QueryMatch, Stre
 use super::interrupt::watched;
 use super::literal::unquoted;
 use super::nodes::{children, is_comment, parts};
+use super::starts::Starts;
 use super::symbol::{Role, encloses, touches};
 use super::{Blocks, Body, BodyForm, Import, Kind, Language, Parsed, Symbol};
 
@@ -37,6 +38,7 @@ enum Capture {
 
 pub(super) struct Patterns {
     query: Query,
+    starts: Option<Starts>,
     captures: Vec<Capture>,
     identifiers: Vec<bool>,
 }
@@ -61,7 +63,13 @@ impl Patterns {
             kind.contains("identifier") || language.nodes.identifiers.0.contains(&kind)
         };
         let captures = query.capture_names().iter().map(capture).collect();
-        Self { query, captures, identifiers: (0..language.grammar.node_kind_count()).map(is_identifier).collect() }
+        let starts = Starts::of(&language.grammar, &query, language.query);
+        Self {
+            query,
+            starts,
+            captures,
+            identifiers: (0..language.grammar.node_kind_count()).map(is_identifier).collect(),
+        }
     }
 
     pub fn is_identifier(&self, node: Node) -> bool {
@@ -112,8 +120,12 @@ impl<'t> Match<'t> {
 /// Shows `visit` the items that touch `window`, each with its match, until it has seen enough.
 fn search<'t>(parsed: &'t Parsed, window: &Range<usize>, mut visit: impl FnMut(Match<'t>) -> ControlFlow<()>) {
     let (patterns, root) = (parsed.language().patterns(), parsed.tree().root_node());
+    let (tops, depth) = match patterns.starts.as_ref().filter(|_| window.len() == parsed.text().len()) {
+        Some(starts) => (parsed.nodes_where(DEEPEST as usize, |node| starts.has(node)), 0),
+        None => (vec![root], DEEPEST),
+    };
     let mut cursor = QueryCursor::new();
-    cursor.set_max_start_depth(Some(DEEPEST)).set_byte_range(window.start.saturating_sub(1)..window.end + 1);
+    cursor.set_max_start_depth(Some(depth)).set_byte_range(window.start.saturating_sub(1)..window.end + 1);
     let item_of = |each: &QueryMatch<'_, 't>| {
         let captured: Vec<_> = each.captures().iter().map(|c| (patterns.captures[c.index as usize], c.node)).collect();
         let &(what, item) =
@@ -122,10 +134,20 @@ fn search<'t>(parsed: &'t Parsed, window: &Range<usize>, mut visit: impl FnMut(M
         counts.then_some(Match { what, item, pattern: each.pattern_index, captured })
     };
     watched(|go_on| {
-        let mut progress = |_: &_| go_on();
-        let options = QueryCursorOptions::new().progress_callback(&mut progress);
-        let mut found = cursor.matches_with_options(&patterns.query, root, parsed.text().as_bytes(), options);
-        while found.next().is_some_and(|each| item_of(each).is_none_or(|item| visit(item).is_continue())) {}
+        for (count, top) in tops.into_iter().enumerate() {
+            // The search at one node is too short to report its progress.
+            if count % 256 == 0 && go_on().is_break() {
+                return;
+            }
+            let mut progress = |_: &_| go_on();
+            let options = QueryCursorOptions::new().progress_callback(&mut progress);
+            let mut found = cursor.matches_with_options(&patterns.query, top, parsed.text().as_bytes(), options);
+            while let Some(each) = found.next() {
+                if item_of(each).is_some_and(|item| visit(item).is_break()) {
+                    return;
+                }
+            }
+        }
     });
 }
 

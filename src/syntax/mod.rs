@@ -26,6 +26,7 @@ mod parameters;
 mod parsed;
 mod read;
 mod size;
+mod starts;
 mod symbol;
 mod target;
 mod trivia;

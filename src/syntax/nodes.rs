@@ -32,15 +32,21 @@ pub fn named_parts<'t>(node: Node<'t>) -> impl Iterator<Item = Node<'t>> {
 
 /// Visits `top` and what lies below it in file order, entering the nodes for which `visit` says so.
 pub fn walk<'t>(top: Node<'t>, mut visit: impl FnMut(Node<'t>) -> bool) {
-    let mut cursor = top.walk();
+    walk_with_depth(top, |node, _| visit(node));
+}
+
+pub(super) fn walk_with_depth<'t>(top: Node<'t>, mut visit: impl FnMut(Node<'t>, usize) -> bool) {
+    let (mut cursor, mut depth) = (top.walk(), 0);
     loop {
-        if visit(cursor.node()) && cursor.goto_first_child() {
+        if visit(cursor.node(), depth) && cursor.goto_first_child() {
+            depth += 1;
             continue;
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
                 return;
             }
+            depth -= 1;
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use tree_sitter::{InputEdit, ParseOptions, Parser, Point, Tree};
+use tree_sitter::{InputEdit, Node, ParseOptions, Parser, Point, Tree};
 
 use super::interrupt::watched;
 use super::language::Masked;
@@ -24,6 +24,7 @@ pub struct Parsed {
     /// Its tree is then that of an empty file.
     is_oversized: bool,
     facts: OnceLock<Facts>,
+    identifiers: OnceLock<Arc<[Range<usize>]>>,
     pub(super) problems: OnceLock<Vec<Problem>>,
 }
 
@@ -46,8 +47,8 @@ impl Parsed {
 
     pub fn with_language(language: &'static Language, source: Source) -> Self {
         let with_tree = |masked, tree, is_oversized| {
-            let (source, (facts, problems)) = (source.clone(), Default::default());
-            Self { language, is_header: false, source, masked, tree, is_oversized, facts, problems }
+            let (source, (facts, identifiers, problems)) = (source.clone(), Default::default());
+            Self { language, is_header: false, source, masked, tree, is_oversized, facts, identifiers, problems }
         };
         let whole = || {
             let masked = language.hooks.mask.map(|mask| mask(source.text()));
@@ -91,8 +92,8 @@ impl Parsed {
             return None;
         }
         let reshaped: Vec<_> = old_tree.changed_ranges(&tree).map(|range| range.start_byte..range.end_byte).collect();
-        let (source, facts, problems) = (source.clone(), OnceLock::new(), OnceLock::new());
-        let parsed = Self { source, masked, tree, facts, problems, ..*self };
+        let (source, (facts, identifiers, problems)) = (source.clone(), Default::default());
+        let parsed = Self { source, masked, tree, facts, identifiers, problems, ..*self };
         if !parsed.fits(change.start..change.new_end) {
             return None;
         }
@@ -145,17 +146,33 @@ impl Parsed {
 
     /// Every name in the code, in file order, and none from a comment or a string.
     pub fn identifiers(&self) -> impl Iterator<Item = Range<usize>> + use<> {
-        if let Some(scanner) = &self.language.hooks.scanner {
-            return (scanner.identifiers)(self.text()).into_iter();
+        let found = self.identifiers.get_or_init(|| match &self.language.hooks.scanner {
+            Some(scanner) => (scanner.identifiers)(self.text()).into(),
+            None => self.walk_for_identifiers(|_, _| {}),
+        });
+        let found = found.clone();
+        (0..found.len()).map(move |at| found[at].clone())
+    }
+
+    /// In file order, and no deeper than `deepest`. A walk of the whole tree is dear, so this one finds the identifiers too.
+    pub(super) fn nodes_where(&self, deepest: usize, is_wanted: impl Fn(Node) -> bool) -> Vec<Node<'_>> {
+        let mut found = Vec::new();
+        let identifiers = self
+            .walk_for_identifiers(|node, depth| found.extend((depth <= deepest && is_wanted(node)).then_some(node)));
+        if self.language.hooks.scanner.is_none() {
+            self.identifiers.get_or_init(|| identifiers);
         }
+        found
+    }
+
+    fn walk_for_identifiers<'t>(&'t self, mut visit: impl FnMut(Node<'t>, usize)) -> Arc<[Range<usize>]> {
         let (patterns, mut found) = (self.language.patterns(), Vec::new());
-        nodes::walk(self.tree.root_node(), |node| {
-            if patterns.is_identifier(node) {
-                found.push(node.byte_range());
-            }
+        nodes::walk_with_depth(self.tree.root_node(), |node, depth| {
+            visit(node, depth);
+            found.extend(patterns.is_identifier(node).then(|| node.byte_range()));
             true
         });
-        found.into_iter()
+        found.into()
     }
 
     /// The identifier that holds `offset`, or else the one that ends there.
