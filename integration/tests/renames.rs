@@ -131,6 +131,8 @@ fn the_reply_says_where_the_old_name_is_left() {
     let reply = rename(&project, "price.ts", "gross", "total");
     reply.is("applied").says("alias or a key: index.ts:1, price.ts:3").says("docs: price.ts:2, docs/use.md:3");
     assert_eq!(project.read("app.ts"), user);
+    let python = [("a.py", "def @(): ...\n"), ("b.py", "import a\n\n## = a.@\n")];
+    renames(Project::new, &python, "gross", "total").says("alias or a key: b.py:3");
 }
 
 #[test]
@@ -188,9 +190,11 @@ fn untyped_and_switched_off_code_holds_a_rename_in_the_other_languages() {
 
     let go = go_with(&[
         ("a.go", "package m\n\nfunc Gross() int { return open() }\n"),
+        ("name.go", "package m\n\nimport \"fmt\"\n\ntype T int\n\nfunc (T) String() string { return fmt.Sprint(1) }\n"),
         ("tagged.go", "//go:build special\n\npackage m\n\nvar N = Gross()\n"),
     ]);
     rename(&go, "a.go", "Gross", "Total").is("unverified").says("tagged.go:5:9");
+    rename(&go, "name.go", "String", "Label").is("unverified").says("no longer implement");
 }
 
 #[test]

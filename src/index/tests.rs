@@ -37,15 +37,8 @@ impl Project {
     }
 
     fn naming(&self, identifier: &str) -> String {
-        self.shown(
-            self.index
-                .consult(|reader| reader.files_naming(identifier))
-                .unwrap()
-                .0
-                .into_iter()
-                .map(|it| it.0)
-                .collect(),
-        )
+        let (files, _) = self.index.consult(|reader| reader.files_naming(identifier)).unwrap();
+        self.shown(files.into_iter().map(|(path, _)| path))
     }
 
     fn refresh(&self) -> (usize, usize) {

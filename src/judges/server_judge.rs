@@ -32,7 +32,7 @@ impl<'a> ServerJudge<'a> {
         for path in &wanted {
             // A fault of the server's is the check's to report.
             if let Ok(server) = servers.server(path).await {
-                drop(server.ping(servers.deadline).await);
+                server.ping(servers.deadline).await;
             }
         }
         !wanted.is_empty()

@@ -38,7 +38,7 @@ impl Navigator<'_> {
         family.members.extend(same.filter(|spot| spot.site() != origin.site()));
         match self.kinship(origin) {
             Kinship::Followed => {}
-            Kinship::ByImplementation => self.add_implementations(&mut family.members).await?,
+            Kinship::ByImplementation => drop(self.add_implementations(&mut family.members).await?),
             Kinship::ByInheritance { structural_base } => {
                 let others = namesakes.iter().filter_map(|site| self.spot_at(site));
                 let others = others.filter(|other| other.name() == origin.name() && self.is_own_code(&other.path));
@@ -49,9 +49,10 @@ impl Navigator<'_> {
         Ok(family)
     }
 
-    /// The server leads from an interface's method to its implementations, and back.
-    pub async fn add_implementations(&self, members: &mut Vec<Spot>) -> Result<(), Error> {
-        let mut next = 0;
+    /// The server leads from an interface's method to its implementations, and back. Gives each implementation that
+    /// is also one of a library's interface, with that.
+    pub async fn add_implementations(&self, members: &mut Vec<Spot>) -> Result<Vec<(Spot, Site)>, Error> {
+        let (mut next, mut bound) = (0, Vec::new());
         while let Some(member) = members.get(next).cloned() {
             next += 1;
             let related = match self.ask(&member.path, "textDocument/implementation", member.params()).await {
@@ -60,6 +61,9 @@ impl Navigator<'_> {
                 // It is no method.
                 Err(_) => continue,
             };
+            let has_body = member.declared().is_some_and(|method| method.body.is_some());
+            let foreign = related.iter().find(|site| has_body && !self.is_own_code(&site.path));
+            bound.extend(foreign.map(|site| (member.clone(), site.clone())));
             for other in related.iter().filter_map(|site| self.spot_at(site)) {
                 let is_new = members.iter().all(|known| known.site() != other.site());
                 let is_method = other.declared().is_some_and(|symbol| symbol.kind.is_callable());
@@ -68,7 +72,7 @@ impl Navigator<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(bound)
     }
 
     /// Two members belong together where one class inherits from both owners. `others` come each after its owner.

@@ -5,6 +5,7 @@ mod collision;
 mod drafting;
 mod format;
 mod inherited;
+mod leftovers;
 mod moves;
 mod rename;
 mod respelling;

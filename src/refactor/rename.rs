@@ -1,19 +1,15 @@
 //! Renaming a symbol everywhere.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 use super::collision::Rename;
 use super::drafting::Drafting;
 use super::inherited::members_named;
-use super::respelling::{Outcome, Respelling, Respelt, moved, overlays};
+use super::respelling::{Respelling, moved, overlays};
 use crate::error::Error;
 use crate::judges::Kinship;
 use crate::lsp::LspError;
 use crate::navigate::{Audience, Navigator, Spot, Trace};
-
-const PLACES_NAMED: usize = 8;
 
 impl Drafting<'_> {
     pub async fn rename(&mut self, spot: &Spot, new_name: &str) -> Result<(), Error> {
@@ -24,14 +20,14 @@ impl Drafting<'_> {
         } else {
             let origin = servers.at_definition(&spot).await?;
             servers.introduce_users(&origin).await?;
-            for edit in servers_edits(servers, &origin, new_name).await? {
+            for edit in self.servers_edits(&origin, new_name).await? {
                 // A package's rename moves files, and is the server's alone.
                 let Some(splices) = self.splices_of(&edit)? else {
                     self.apply_workspace_edit(edit)?;
                     self.note_rename(old_name, new_name, self.draft.paths().map(ToString::to_string).collect());
                     return Ok(());
                 };
-                splices.into_iter().for_each(|(path, file, splice)| respelling.add(&path, &file, splice));
+                splices.iter().for_each(|(place, text)| respelling.respell(place, text));
             }
             let trace = servers.trace(&origin, |spot| respelling.touches(spot), usize::MAX).await?;
             (origin, trace)
@@ -55,6 +51,28 @@ impl Drafting<'_> {
         }
         self.note_rename(old_name, new_name, outcome.keys().map(ToString::to_string).collect());
         Ok(())
+    }
+
+    /// gopls renames an implementation only by way of its interface, and only one in a package that imports that.
+    async fn servers_edits(&mut self, origin: &Spot, new_name: &str) -> Result<Vec<Value>, Error> {
+        let (servers, mut family) = (self.navigator, vec![origin.clone()]);
+        if servers.kinship(origin) == Kinship::ByImplementation && origin.audience() == Audience::Member {
+            for (method, foreign) in servers.add_implementations(&mut family).await? {
+                let (place, other) = (servers.place(&method.site()), servers.place(&foreign));
+                self.draft
+                    .doubts
+                    .push(format!("{place}: it would no longer implement the {} at {other}", method.name()));
+            }
+        }
+        let (mut edits, mut refusal) = (Vec::new(), None);
+        for member in &family {
+            match ask_rename(servers, member, new_name).await {
+                Ok(edit) => edits.push(edit),
+                Err(error @ Error::Server(LspError::Refused { .. })) => refusal = refusal.or(Some(error)),
+                Err(error) => return Err(error),
+            }
+        }
+        refusal.filter(|_| edits.is_empty()).map_or(Ok(edits), Err)
     }
 
     fn note_rename(&mut self, old_name: &str, new_name: &str, files: Vec<String>) {
@@ -84,28 +102,6 @@ impl Drafting<'_> {
         }
         Ok(())
     }
-
-    /// What may be a use holds the draft. The rest of the old name is only named.
-    fn report_leftovers(&mut self, Rename { origin, respelling, outcome, .. }: &Rename<'_>, trace: Trace) {
-        let (servers, old_name) = (self.navigator, origin.name());
-        let mut mentions = servers.mentions(origin, &Vec::from_iter(respelling.places()));
-        if !matches!(origin.audience(), Audience::Local { .. }) {
-            mentions.others.extend(servers.mentions_in_docs(origin));
-        }
-        let mut doubtful = [trace.unresolved, mentions.lookups].concat();
-        doubtful.retain(|spot| !respelling.touches(spot));
-        doubtful.sort_by_key(Spot::site);
-        self.draft
-            .doubts
-            .extend(doubtful.iter().map(|spot| format!("{}: {}", servers.place(&spot.site()), spot.excerpt())));
-        self.draft.notes.extend(trace.caveats);
-        mentions.others.retain(|spot| !respelling.touches(spot));
-        let mut aliases = beside_changes(outcome, old_name);
-        aliases.retain(|alias| doubtful.iter().all(|other| line_of(other) != line_of(alias)));
-        for (spots, what) in [(aliases, "as an alias or a key"), (mentions.others, "in strings, comments or docs")] {
-            self.draft.notes.extend(listed(&spots).map(|places| format!("{old_name} is left {what}: {places}")));
-        }
-    }
 }
 
 /// The spot's name, without the tilde of a destructor.
@@ -127,23 +123,6 @@ fn named_by(spot: &Spot, new_name: &str) -> Result<Spot, Error> {
         )));
     }
     Ok(spot.at(spot.range.end - old_name.len()..spot.range.end))
-}
-
-/// gopls renames an implementation only by way of its interface, and only one in a package that imports that.
-async fn servers_edits(servers: &Navigator<'_>, origin: &Spot, new_name: &str) -> Result<Vec<Value>, Error> {
-    let mut family = vec![origin.clone()];
-    if servers.kinship(origin) == Kinship::ByImplementation && origin.audience() == Audience::Member {
-        servers.add_implementations(&mut family).await?;
-    }
-    let (mut edits, mut refusal) = (Vec::new(), None);
-    for member in &family {
-        match ask_rename(servers, member, new_name).await {
-            Ok(edit) => edits.push(edit),
-            Err(error @ Error::Server(LspError::Refused { .. })) => refusal = refusal.or(Some(error)),
-            Err(error) => return Err(error),
-        }
-    }
-    refusal.filter(|_| edits.is_empty()).map_or(Ok(edits), Err)
 }
 
 async fn cpp_trace(servers: &Navigator<'_>, spot: &Spot, new_name: &str) -> Result<Trace, Error> {
@@ -199,29 +178,4 @@ async fn without_aliases(
         }
     }
     Ok(broken)
-}
-
-/// The identifiers of the old name on the lines that the rename changed.
-fn beside_changes(outcome: &Outcome, old_name: &str) -> Vec<Spot> {
-    let in_file = |(path, respelt): (_, &Respelt)| {
-        let source = respelt.after.source();
-        let lines = BTreeSet::from_iter(respelt.ranges().map(|(_, new)| source.line_of(new.start)));
-        let mut spots = Spot::all_named(path, &respelt.after, old_name);
-        spots.retain(|spot| lines.contains(&source.line_of(spot.range.start)));
-        spots
-    };
-    outcome.iter().flat_map(in_file).collect()
-}
-
-fn line_of(spot: &Spot) -> String {
-    format!("{}:{}", spot.path, spot.site().start.line + 1)
-}
-
-fn listed(spots: &[Spot]) -> Option<String> {
-    let mut places = Vec::from_iter(spots.iter().map(line_of));
-    places.dedup();
-    let more = places.len().saturating_sub(PLACES_NAMED);
-    places.truncate(PLACES_NAMED);
-    places.extend((more > 0).then(|| format!("and {more} more")));
-    (!places.is_empty()).then(|| places.join(", "))
 }

@@ -27,16 +27,13 @@ pub(super) type Outcome = BTreeMap<WorkspacePath, Respelt>;
 
 impl Respelling {
     /// A splice that is there already is passed over.
-    pub fn add(&mut self, path: &WorkspacePath, file: &File, splice: Splice) {
-        let (_, splices) = self.files.entry(path.clone()).or_insert_with(|| (file.clone(), Vec::new()));
+    pub fn respell(&mut self, spot: &Spot, text: &str) {
+        let splice = Splice { range: spot.range.clone(), text: text.to_owned() };
+        let (_, splices) = self.files.entry(spot.path.clone()).or_insert_with(|| (spot.file.clone(), Vec::new()));
         let place = splices.partition_point(|other| other.range.start < splice.range.start);
         if splices.get(place) != Some(&splice) {
             splices.insert(place, splice);
         }
-    }
-
-    pub fn respell(&mut self, spot: &Spot, name: &str) {
-        self.add(&spot.path, &spot.file, Splice { range: spot.range.clone(), text: name.to_owned() });
     }
 
     pub fn touches(&self, spot: &Spot) -> bool {

@@ -11,7 +11,7 @@ use super::drafting::Drafting;
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::lsp;
-use crate::ops::File;
+use crate::navigate::Spot;
 use crate::text::{Position, Source, Splice, TextEdit};
 
 impl Drafting<'_> {
@@ -19,15 +19,16 @@ impl Drafting<'_> {
         operations(&edit)?.into_iter().try_for_each(|operation| self.apply_operation(operation))
     }
 
-    /// The edit's changes to the texts that the servers see. `None` for one that does more, such as move a file.
-    pub(super) fn splices_of(&self, edit: &Value) -> Result<Option<Vec<(WorkspacePath, File, Splice)>>, Error> {
+    /// Each place that the edit changes, with its new text. `None` for one that does more, such as move a file.
+    pub(super) fn splices_of(&self, edit: &Value) -> Result<Option<Vec<(Spot, String)>>, Error> {
         let mut splices = Vec::new();
         for operation in operations(edit)? {
             let DocumentChangeOperation::Edit(change) = operation else { return Ok(None) };
             let path = self.admit(&change.text_document.uri)?;
             let file = self.navigator.read(&path)?;
             let edit = text_edit(&path, file.source(), change)?;
-            splices.extend(edit.splices().iter().map(|splice| (path.clone(), file.clone(), splice.clone())));
+            let whole = Spot { path, file, range: 0..0 };
+            splices.extend(edit.splices().iter().map(|splice| (whole.at(splice.range.clone()), splice.text.clone())));
         }
         Ok(Some(splices))
     }

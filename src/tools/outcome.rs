@@ -86,7 +86,7 @@ fn to_text(outcome: &Outcome) -> String {
     }
     lines.extend(findings::grouped(&verdict.warnings, findings::headline));
     if !verdict.doubts.is_empty() {
-        lines.push("The old name is left where it may still be used, and no server can tell:".to_owned());
+        lines.push("These may depend on the old name, and no server can tell:".to_owned());
         lines.extend(verdict.doubts.iter().cloned());
     }
     lines.extend(gaps);

@@ -174,9 +174,9 @@ impl Server {
         .await
     }
 
-    /// Waits for a sign of life.
-    pub async fn ping(&self, deadline: Instant) -> Result<(), LspError> {
-        self.until(deadline, async { Ok(drop(self.connection.request(PING, json!({})).await)) }).await
+    /// Waits for a sign of life, or for the server's end.
+    pub async fn ping(&self, deadline: Instant) {
+        drop(self.until(deadline, self.connection.request(PING, json!({}))).await);
     }
 
     /// Waits until a search covers the server's whole project.

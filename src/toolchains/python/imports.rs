@@ -31,7 +31,10 @@ impl fmt::Display for Statement {
 
 pub fn scan(text: &str) -> Vec<Statement> {
     let (mut statements, mut tokens) = (Vec::new(), Tokens { text, at: 0 }.peekable());
-    while let Some((keyword, at)) = tokens.next() {
+    // Most of a file lies below its last import, and a search passes over that far faster than the tokens do.
+    let is_whole = |at: &usize| !text[at + "import".len()..].starts_with(is_word);
+    let last = memchr::memmem::find_iter(text.as_bytes(), "import").filter(is_whole).last();
+    while let Some((keyword, at)) = tokens.next_if(|(_, at)| Some(*at) <= last) {
         if keyword == "from" {
             let level = std::iter::from_fn(|| tokens.next_if(|(token, _)| *token == ".")).count();
             let module = dotted(&mut tokens);

@@ -90,9 +90,12 @@ impl Imports {
         }
         let is_common = !is_typescript && (text.contains("require(") || text.contains("exports"));
         // A namespace exports too, and such a file often holds nothing else.
-        let is_modular = match is_declaration_file(path) || text.contains("namespace ") {
+        let looks_modular = MODULAR.is_match(text);
+        let may_mislead = (is_typescript && text.contains("namespace "))
+            || (is_declaration_file(path) && (!looks_modular || text.contains("module ")));
+        let is_modular = match may_mislead {
             true => Parsed::new(path, source.clone()).is_some_and(|file| is_module(&file)),
-            false => MODULAR.is_match(text),
+            false => looks_modular,
         };
         let jsx_source = text.split_once("@jsxImportSource").and_then(|(_, rest)| rest.split_whitespace().next());
         Self {
