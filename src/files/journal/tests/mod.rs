@@ -100,11 +100,11 @@ fn deadline() -> Instant {
 }
 
 fn commit(journal: &Arc<Journal>, writes: &[FileWrite]) -> Result<Vec<String>, CommitError> {
-    writer(&journal)?.commit(writes, Purpose::Edit { summary: "the edit".to_owned() }, deadline())
+    writer(journal)?.commit(writes, Purpose::Edit { summary: "the edit".to_owned() }, deadline())
 }
 
 fn undo(journal: &Arc<Journal>) -> Result<bool, CommitError> {
-    let writer = writer(&journal)?;
+    let writer = writer(journal)?;
     match journal.last_edit() {
         Err(CommitError::NothingToUndo | CommitError::OnlyOthers) => Ok(false),
         reversal => reversal.and_then(|it| writer.commit(&it.writes, it.purpose, deadline())).map(|_| true),
