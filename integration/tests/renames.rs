@@ -189,7 +189,7 @@ fn untyped_and_switched_off_code_holds_a_rename_in_the_other_languages() {
     rename(&cpp, "a.cpp", "gross", "total").is("unverified").says("a.cpp:3:9");
 
     let go = go_with(&[
-        ("a.go", "package m\n\nfunc Gross() int { return open() }\n"),
+        ("a.go", "package m\n\nfunc Gross() int { return 1 }\n"),
         ("name.go", "package m\n\nimport \"fmt\"\n\ntype T int\n\nfunc (T) String() string { return fmt.Sprint(1) }\n"),
         ("tagged.go", "//go:build special\n\npackage m\n\nvar N = Gross()\n"),
     ]);

@@ -92,11 +92,9 @@ fn go_modules_see_what_they_replace_or_use_and_one_that_does_not_load_takes_noth
     project.write("broken/go.mod", format!("{requires}replace example.test/m => ../\nnonsense\n"));
     project.write("broken/main.go", user);
     dryfit.call("references", json!({"file": "a.go", "target": "F"})).succeeds().says("a.go:5");
-    dryfit
-        .call("rename", json!({"file": "a.go", "target": "F", "new_name": "H"}))
-        .is("applied")
-        .says("partial")
-        .says("broken/go.mod");
+    let held = dryfit.call("rename", json!({"file": "a.go", "target": "F", "new_name": "H"}));
+    held.is("unverified").says("broken/main.go:5:17");
+    dryfit.call("edit", json!({"draft": held.draft()})).is("applied").says("partial").says("broken/go.mod");
 }
 
 #[cfg(unix)]
