@@ -26,6 +26,6 @@ pub fn java() -> Language {
             preamble: NodeKinds(&["package_declaration"]),
             ..Nodes::DEFAULT
         },
-        ..Language::new("java", tree_sitter_java::LANGUAGE, include_str!("java.scm"))
+        ..Language::new("java", tree_sitter_java_orchard::LANGUAGE, include_str!("java.scm"))
     }
 }

@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn definitions_are_found_by_the_names_of_their_nodes() {
         let java = "class A { int n; A() {} int f(int p) { int local = g(p); return local; } }\nenum E { X }\n";
-        check(tree_sitter_java::LANGUAGE, java, "class A, field A.n, method A.A, method A.f, enum E");
+        check(tree_sitter_java_orchard::LANGUAGE, java, "class A, field A.n, method A.A, method A.f, enum E");
         let rust = "mod m { struct S; trait T { fn f(&self); } }\nconst C: u8 = 1;\nfn g() { f(); }\n";
         check(
             tree_sitter_rust::LANGUAGE,
