@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::editor::{Editor, refuse, splice};
 use super::layout::list;
 use super::{OpError, Step, imports};
-use crate::syntax::{Import, Parsed, same_code, tokens, unquoted};
+use crate::syntax::{Import, ImportKind, Parsed, same_code, tokens, unquoted};
 
 const INSTEAD: &str = "use add_import or remove_import";
 
@@ -17,7 +17,8 @@ fn head<'f>(file: &'f Parsed, import: &Import, list: &Range<usize>) -> Vec<&'f s
 pub fn add_import_name(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let file = editor.file_if(|language| language.import_names, INSTEAD)?;
     let (module, name) = (unquoted(step.target().trim()), step.content().trim());
-    let mut candidates: Vec<&Import> = file.imports().iter().filter(|import| import.module == module).collect();
+    let is_candidate = |import: &&Import| import.module == module && import.kind == ImportKind::Module;
+    let mut candidates: Vec<&Import> = file.imports().iter().filter(is_candidate).collect();
     if candidates.iter().any(|import| import.is_top_level()) {
         candidates.retain(|import| import.is_top_level());
     }
@@ -46,11 +47,11 @@ pub fn add_import_name(editor: &mut Editor, step: &Step) -> Result<(), OpError> 
 
 pub fn remove_import_name(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     editor.file_if(|language| language.import_names, INSTEAD)?;
-    remove(editor, &unquoted(step.target().trim()), step.snippet().trim())
+    remove(editor, ImportKind::Module, &unquoted(step.target().trim()), step.snippet().trim())
 }
 
 /// `name` may be written as in the list, or be the name on either side of an `as`.
-pub fn remove(editor: &mut Editor, module: &str, name: &str) -> Result<(), OpError> {
+pub fn remove(editor: &mut Editor, kind: ImportKind, module: &str, name: &str) -> Result<(), OpError> {
     let file = editor.file()?;
     let position = |import: &Import| {
         let written = || import.name_ranges.iter().map(|range| &file.text()[range.clone()]);
@@ -58,15 +59,18 @@ pub fn remove(editor: &mut Editor, module: &str, name: &str) -> Result<(), OpErr
         let alias = || written().position(|own| tokens(own).last() == Some(name));
         exact.or_else(alias).or_else(|| import.names.iter().position(|own| own == name))
     };
-    let from_module = || file.imports().iter().filter(|import| import.module == module);
-    if from_module().next().is_some() && from_module().all(|import| position(import).is_none()) {
+    let is_from = |import: &Import| import.module == module && import.kind == kind;
+    let from_module = || file.imports().iter().filter(|import| is_from(import));
+    if file.imports().iter().any(|import| import.module == module)
+        && from_module().all(|import| position(import).is_none())
+    {
         let names: Vec<_> = from_module().flat_map(|import| &import.names).map(String::as_str).collect();
         return refuse(match names[..] {
             [] => format!("no import lists names from `{module}`; use remove_import"),
             _ => format!("`{name}` is not imported from `{module}`, only {}", names.join(", ")),
         });
     }
-    let import = imports::the_one(&file, module, |import| import.module == module && position(import).is_some())?;
+    let import = imports::the_one(&file, module, |import| is_from(import) && position(import).is_some())?;
     let (Some(index), Some(names)) = (position(import), file.imported_names(import)) else {
         return Err(OpError::InDoubt(module.to_owned()));
     };

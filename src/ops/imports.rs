@@ -48,8 +48,9 @@ fn covers(file: &Parsed, old: &Import, fragment: &Parsed, new: &Import) -> bool 
 fn leading(file: &Parsed) -> impl DoubleEndedIterator<Item = &Import> + Clone {
     let first = file.outline().symbols().iter().find(|symbol| symbol.body.is_some() && symbol.parent.is_none());
     let limit = first.map_or(usize::MAX, |first| first.range.start);
-    let has_leading = file.imports().iter().any(|import| import.is_top_level() && import.range.start < limit);
-    file.imports().iter().filter(move |import| {
+    let imports = file.imports().iter().filter(|import| import.kind != ImportKind::Reexport);
+    let has_leading = imports.clone().any(|import| import.is_top_level() && import.range.start < limit);
+    imports.filter(move |import| {
         import.is_top_level()
             && (import.range.start < limit
                 || !has_leading && import.kind == ImportKind::Module && file.language().conventions.filler.is_none())
@@ -123,7 +124,8 @@ fn place(file: &Parsed, new: &Import, text: &str) -> Splice {
         let is_on_its_side = declaration.is_none_or(|line| (old.range.start < line.start) == is_include);
         old.kind == new.kind && is_on_its_side && (!must_lead || old.module == new.module)
     };
-    if let Some(last) = leading(file).rfind(is_peer) {
+    let reexports = file.imports().iter().filter(|old| old.kind == ImportKind::Reexport && old.is_top_level());
+    if let Some(last) = leading(file).chain(reexports).rfind(is_peer) {
         return lines::below(file, last.range.end, 0, text);
     }
     match (declaration, landmarks.global_fragment, leading(file).next()) {
@@ -185,17 +187,20 @@ pub fn remove_import(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
             editor.apply(removal(&file, old))?;
         } else {
             for name in &unwanted.name_ranges {
-                import_names::remove(editor, &old.module, &fragment.text()[name.clone()])?;
+                import_names::remove(editor, old.kind, &old.module, &fragment.text()[name.clone()])?;
             }
         }
     }
     Ok(())
 }
 
-/// The one import that `is_wanted`, with those at the top level taking precedence.
+/// The one import that `is_wanted`, with those at the top level taking precedence, and re-exports coming last.
 pub fn the_one<'f>(file: &'f Parsed, wanted: &str, is_wanted: impl Fn(&Import) -> bool) -> Result<&'f Import, OpError> {
     const SHOWN: usize = 20;
     let mut found: Vec<&Import> = file.imports().iter().filter(|import| is_wanted(import)).collect();
+    if found.iter().any(|import| import.kind != ImportKind::Reexport) {
+        found.retain(|import| import.kind != ImportKind::Reexport);
+    }
     if found.iter().any(|import| import.is_top_level()) {
         found.retain(|import| import.is_top_level());
     }

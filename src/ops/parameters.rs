@@ -36,8 +36,7 @@ pub fn add_parameter(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
             symbol.name
         ));
     }
-    let has_receiver =
-        each.first().and_then(|first| name(&file, first)).is_some_and(|first| conventions.receivers.contains(&first));
+    let has_receiver = each.first().is_some_and(|first| first.is_receiver);
     let index = match step.is_at("start") {
         true => usize::from(has_receiver),
         false => each.iter().rposition(|old| old.rank <= rank).map_or(0, |last| last + 1),

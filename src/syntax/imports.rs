@@ -34,6 +34,8 @@ pub enum ImportKind {
     Module,
     /// `#include`
     Include,
+    /// `export ... from`, which binds no name in its own file.
+    Reexport,
 }
 
 impl Import {
@@ -64,7 +66,11 @@ impl Import {
             module: unquoted(parsed.text_of(from)).into_owned(),
             names,
             name_ranges,
-            kind: ImportKind::Module,
+            kind: if parsed.language().nodes.reexports.has(statement) {
+                ImportKind::Reexport
+            } else {
+                ImportKind::Module
+            },
             nested,
             conditional: !nested && ancestors.len() > 1,
         }

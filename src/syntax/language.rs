@@ -255,6 +255,8 @@ pub(super) struct Nodes {
     pub last_parameters: &'static [NodeKinds],
     /// The names that an import lists.
     pub imported: NodeKinds,
+    /// Imports that only pass names on.
+    pub reexports: NodeKinds,
     /// What stands above the imports.
     pub preamble: NodeKinds,
     /// What ends the code of a file.
@@ -284,6 +286,7 @@ impl Nodes {
         tuples: Self::NONE,
         last_parameters: &[],
         imported: Self::NONE,
+        reexports: Self::NONE,
         preamble: Self::NONE,
         epilogue: Self::NONE,
         identifiers: Self::NONE,

@@ -22,6 +22,8 @@ pub struct Parameter {
     /// 0 for a plain parameter. Others must come after it, in rising order.
     pub rank: usize,
     pub has_default: bool,
+    /// Whether it stands for the object, when it comes first.
+    pub is_receiver: bool,
     /// Whether its type also serves the name before it, as in Go's `a, b int`.
     pub shares_type: bool,
     /// The text that gives its type, with the name still in it.
@@ -85,12 +87,18 @@ impl Parsed {
             rank = inner.filter_map(rank_of).max().map_or(rank, |place| place + 1);
         }
         let name = node.and_then(|node| self.parameter_name(node));
-        Parameter { name, rank, has_default: default.is_some(), shares_type: false, typed }
+        // C++ marks it by a word in front, whatever its name is.
+        let marks = name.clone().map(|name| &self.text()[name]).into_iter();
+        let first = tokens(&self.text()[self.skip_decorators(item.start).min(item.end)..item.end]).next();
+        let is_receiver = marks.chain(first).any(|word| language.conventions.receivers.contains(&word));
+        Parameter { name, rank, is_receiver, has_default: default.is_some(), shares_type: false, typed }
     }
 
     fn parameter_name(&self, node: Node) -> Option<Range<usize>> {
         let declared =
             ["name", "pattern", "declarator", "left"].iter().find_map(|field| node.child_by_field_name(field));
+        // In Java's `Outer Outer.this`, the name is the last word.
+        let declared = declared.or_else(|| parts(node).last().filter(|last| last.kind() == "this"));
         let (kind, nodes, mut name) = (node.child_by_field_name("type"), &self.language().nodes, None);
         walk(declared.unwrap_or(node), |inner| {
             let is_name = matches!(inner.kind(), "identifier" | "self" | "this");
@@ -114,8 +122,7 @@ impl Parsed {
         for types in [&mut own, &mut wanted].into_iter().filter(|types| is_empty(types)) {
             types.clear();
         }
-        let receiver = each.first().and_then(|first| first.name.clone()).map(|name| &self.text()[name]);
-        if own.len() == wanted.len() + 1 && receiver.is_some_and(|name| conventions.receivers.contains(&name)) {
+        if own.len() == wanted.len() + 1 && each.first().is_some_and(|first| first.is_receiver) {
             own.remove(0);
         }
         (own.len() == wanted.len()).then(|| own.iter().zip(&wanted).map(|(own, wanted)| distance(own, wanted)).sum())?

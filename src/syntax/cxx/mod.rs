@@ -2,6 +2,7 @@
 
 mod conditionals;
 mod declarator;
+mod exports;
 mod file;
 mod hidden;
 mod lex;
@@ -9,6 +10,7 @@ mod macros;
 mod mask;
 mod scan;
 
+pub(super) use exports::exports;
 pub(super) use file::header_language;
 pub use lex::Lexer;
 pub(super) use mask::mask;

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::syntax::nodes::{parts, walk};
-use crate::syntax::{Parsed, unquoted};
+use crate::syntax::{Parsed, cxx, unquoted};
 
 /// A query for each family of languages whose files list their exports. Each string in `@names` is one,
 /// and so is each `@statement`.
@@ -22,8 +22,12 @@ const QUERIES: [(&str, &str); 2] = [
 ];
 
 impl Parsed {
-    /// The names in Python's `__all__`, or the heads of `export` statements. Other languages have no such list.
+    /// The names in Python's `__all__`, or the heads of what a script or a C++ module exports. Other languages have
+    /// no such list.
     pub fn exports(&self) -> Vec<String> {
+        if self.language().conventions.preprocessor {
+            return cxx::exports(self);
+        }
         let query = QUERIES.iter().find(|(family, _)| *family == self.language().family);
         let matches =
             query.and_then(|(_, query)| self.query(query, || true).ok()).map_or(Vec::new(), |(matches, _)| matches);
@@ -68,6 +72,27 @@ mod tests {
         let text = "__all__ = (\n 'a',  # 'no'\n \"b\",\n)\n__all__ += ['c']\n__all__.append('d')\n__all__.remove('a')\nx = ['no']\n";
         assert_eq!(exports("a.py", text), ["a", "b", "c", "d"]);
         assert!(exports("a.py", "def public(): ...\n").is_empty());
+    }
+
+    #[test]
+    fn a_module_exports_declarations_blocks_namespaces_and_imports() {
+        let text = "export module geo;\nexport import :units;\nimport std;\nint hidden();\n\
+                    export template <class T>\nT twice(T a, /* unused */ B b = {}) { return a; }\n\
+                    export {\n  struct Box { int side; };\n#if WIDE\n  using ::Wide;\n#endif\n  static_assert(true);\n}\n\
+                    export namespace flat {\n  int sides[] = {3};\n}\n\
+                    namespace deep {\n  int inner();\n  export API int outer();\n}\nexport extern \"C\" int plain();\n";
+        let expected = [
+            "export import :units",
+            "export template <class T> T twice(T a, B b = {})",
+            "struct Box",
+            "using ::Wide",
+            "export namespace flat",
+            "int sides[]",
+            "export API int outer()",
+            "export extern \"C\" int plain()",
+        ];
+        assert_eq!(exports("a.cppm", text), expected);
+        assert!(exports("a.cpp", "module geo;\n// export int no();\nint f();\n").is_empty());
     }
 
     #[test]

@@ -48,6 +48,7 @@ pub fn cpp() -> Language {
         conventions: Conventions {
             prefixes: &["export", "template", "extern \"C\"", "extern \"C++\""],
             methods: Methods::Inside,
+            receivers: &["this"],
             defaults_last: true,
             ..CONVENTIONS
         },

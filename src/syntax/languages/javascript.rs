@@ -70,7 +70,13 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             mappings: NodeKinds(&["object"]),
             sequences: NodeKinds(&["array"]),
             last_parameters: &[NodeKinds(&["rest_pattern"])],
-            imported: NodeKinds(&["import_specifier", "shorthand_property_identifier_pattern", "pair_pattern"]),
+            imported: NodeKinds(&[
+                "import_specifier",
+                "export_specifier",
+                "shorthand_property_identifier_pattern",
+                "pair_pattern",
+            ]),
+            reexports: NodeKinds(&["export_statement"]),
             preamble: NodeKinds(&["hash_bang_line"]),
             ..Nodes::DEFAULT
         },

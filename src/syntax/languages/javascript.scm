@@ -25,6 +25,7 @@
 (array (_) @element)
 
 (import_statement source: (_) @from) @import
+(export_statement source: (_) @from) @import
 (program
   (_
     (variable_declarator
