@@ -90,6 +90,11 @@ pub(super) struct Found<'t> {
     pub is_local: bool,
 }
 
+/// For a language in which only classes have fields: they are symbols even where the class is none, for want of a name.
+pub(super) fn keep_fields<'t>(_: &Parsed, found: Found<'t>) -> Option<Found<'t>> {
+    Some(Found { is_local: found.is_local && found.kind != Kind::Field, ..found })
+}
+
 struct Match<'t> {
     what: Capture,
     item: Node<'t>,
@@ -227,7 +232,7 @@ fn symbol(parsed: &Parsed, each: &Match, ancestors: &[Node], outer: Option<&Open
         Kind::Key if language.is_data() => Role::Listed,
         Kind::Key if found.is_element => return None,
         Kind::Key if is_member && !is_local => Role::Entry,
-        kind if kind.is_value() && (is_local || kind == Kind::Key) => collection.map(|_| Role::Local)?,
+        kind if kind.is_value() && (found.is_local || kind == Kind::Key) => collection.map(|_| Role::Local)?,
         _ => Role::Listed,
     };
     Some((complete(parsed, found, role, ancestors)?, collection))

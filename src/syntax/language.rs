@@ -69,6 +69,10 @@ impl Language {
         code.starts_with(line_comment) || block_comment.is_some_and(|(open, _)| code.starts_with(open))
     }
 
+    pub(super) fn mask(&self, text: &str) -> Option<Masked> {
+        self.hooks.mask.map(|mask| mask(text)).filter(|masked| !masked.bytes.is_empty())
+    }
+
     pub(super) fn patterns(&self) -> &Patterns {
         self.patterns.get_or_init(|| Patterns::compile(self))
     }
@@ -296,6 +300,7 @@ impl Nodes {
 /// The text that the grammar sees: as long as the file's, with what it cannot parse blanked.
 #[derive(Debug, Default)]
 pub(super) struct Masked {
+    /// Empty where nothing needs a mask.
     pub bytes: Vec<u8>,
     /// Blanked words that belong to what follows them, in file order.
     pub attached: Vec<Range<usize>>,

@@ -15,6 +15,7 @@ mod language;
 mod languages;
 mod list;
 mod literal;
+mod mask;
 mod nesting;
 mod nodes;
 mod outline;

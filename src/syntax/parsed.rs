@@ -33,7 +33,7 @@ impl Parsed {
     }
 
     pub fn with_language(language: &'static Language, source: Source) -> Self {
-        let masked = language.hooks.mask.map(|mask| mask(source.text()));
+        let masked = language.mask(source.text());
         let tree = parse(language, visible(&source, &masked), None);
         Self { language, is_header: false, source, masked, tree, facts: OnceLock::new(), problems: OnceLock::new() }
     }
@@ -51,14 +51,15 @@ impl Parsed {
         if self.tree.root_node().has_error() {
             return None;
         }
-        let masked = self.language.hooks.mask.map(|mask| mask(source.text()));
+        let masked = self.language.mask(source.text());
         let (old, new) = (visible(&self.source, &self.masked), visible(source, &masked));
         let mut change = Change::between(self.text().as_bytes(), source.text().as_bytes());
-        if masked.is_some() {
+        let is_masked = self.masked.is_some() || masked.is_some();
+        if is_masked {
             change = change.union(Change::between(old, new));
         }
         let mut old_tree = self.tree.clone();
-        if masked.is_none() && edit.splices().len() > 1 {
+        if !is_masked && edit.splices().len() > 1 {
             // From the last to the first, so that the text before each is still the old one.
             for Splice { range, text } in edit.splices().iter().rev() {
                 old_tree.edit(&input_edit(old, range.clone(), text.as_bytes()));
@@ -118,6 +119,13 @@ impl Parsed {
             start = word.start;
         }
         start
+    }
+
+    /// The bytes of `range` that the grammar was not shown.
+    pub fn masked_in(&self, range: Range<usize>) -> impl Iterator<Item = u8> {
+        let shown = self.masked.as_ref().and_then(|masked| masked.bytes.get(range.clone())).unwrap_or_default();
+        let pairs = self.text().as_bytes().get(range).unwrap_or_default().iter().zip(shown);
+        pairs.filter(|(own, shown)| own != shown && !own.is_ascii_whitespace()).map(|(own, _)| *own)
     }
 
     /// Every name in the code, in file order, and none from a comment or a string.

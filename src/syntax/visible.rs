@@ -27,8 +27,12 @@ impl Parsed {
     ) -> u64 {
         let (mut shape, mut cursor) = (DefaultHasher::new(), top.walk());
         let mut around: Vec<Node> = Vec::new();
+        let mut done = self.with_attached(top.start_byte());
         loop {
             let node = cursor.node();
+            // What a mask has blanked lies between the nodes.
+            self.masked_in(done..node.start_byte()).for_each(|byte| byte.hash(&mut shape));
+            done = node.start_byte();
             let function = around.last().filter(|_| cursor.field_name() == Some("body"));
             if let Some(seal) = function.and_then(|function| self.seal(*function)) {
                 seal.is_generator.hash(&mut shape);
@@ -44,6 +48,7 @@ impl Parsed {
                 around.push(node);
                 continue;
             }
+            done = node.end_byte();
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
                     return shape.finish();

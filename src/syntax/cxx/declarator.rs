@@ -15,6 +15,13 @@ pub fn refine<'t>(parsed: &Parsed, mut found: Found<'t>) -> Option<Found<'t>> {
         line.arguments().nth(2)?;
         return Some(Found { end: Some(found.item.start_byte() + line.end()), parameters: None, value: None, ..found });
     }
+    // In C, `TEST(name) {` reads as a type and a name in parentheses.
+    if item == "function_definition" && found.name.kind() == "parenthesized_declarator" && !found.is_local {
+        let head = found.item.child_by_field_name("type").filter(|head| head.kind() == "type_identifier");
+        if let Some(name) = head.filter(|_| named_parts(found.name).all(|only| only.kind() == "identifier")) {
+            return Some(Found { name, parameters: Some(found.name), ..found });
+        }
+    }
     read_declarator(parsed, &mut found)?;
     match item {
         // In a function, these are a macro with a block, and a variable with arguments.

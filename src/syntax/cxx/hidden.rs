@@ -1,7 +1,7 @@
 //! Which function bodies the code that imports a file cannot see.
 
 use super::lex::{Class, Lexer, Token};
-use super::macros::is_macro;
+use super::spelling::is_macro;
 use super::{DirectiveKind, scan_cxx};
 use crate::syntax::language::Version;
 use crate::syntax::{Kind, Parsed, Symbol};

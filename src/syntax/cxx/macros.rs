@@ -2,127 +2,91 @@
 
 use std::ops::Range;
 
-use super::lex::{Class, Token, is_keyword};
-
-/// No macro's arguments, and no head of a declaration, are looked for further than this many tokens.
-const REACH: usize = 400;
-
-pub struct Blank {
-    pub range: Range<usize>,
-    /// Whether it belongs to the declaration after it, as `API` does in `API int f();`.
-    pub is_attached: bool,
-}
-
-/// By convention, a macro is written in capitals.
-pub fn is_macro(token: &Token) -> bool {
-    token.class == Class::Word && token.text.len() > 2 && !token.text.contains(|c: char| c.is_lowercase())
-}
-
-/// A macro, or one of the compiler's own words.
-fn is_annotation(token: &Token) -> bool {
-    is_macro(token) || token.text.starts_with("__") || token.text.starts_with("_Pragma")
-}
-
-fn names_attribute(token: &Token) -> bool {
-    const WORDS: [&str; 10] = [
-        "API",
-        "EXPORT",
-        "INLINE",
-        "DEPRECATED",
-        "NODISCARD",
-        "CONSTEXPR",
-        "ATTRIBUTE",
-        "NORETURN",
-        "EXTERN",
-        "STATIC",
-    ];
-    let has = |word: &&str| token.text.split('_').any(|part| part.starts_with(word) || part.ends_with(word));
-    WORDS.iter().any(has) && !["BEGIN", "END", "ASSERT", "PUSH", "POP", "SUPPRESS"].iter().any(has)
-}
+use super::code::{Code, REACH, is_builtin_type};
+use super::heads::Heads;
+use super::spelling::{is_annotation, is_macro, names_attribute, names_nullability};
+use crate::syntax::mask::Mask;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Scope {
-    Declarations,
+enum Scope<'a> {
+    Namespace,
+    /// With its name, which is empty if it has none.
+    Class(&'a str),
     Statements,
     /// An enum or an initialiser.
     Values,
 }
 
-struct Finder<'a> {
-    text: &'a str,
-    code: &'a [Token<'a>],
-    is_cpp: bool,
-    blanks: Vec<Blank>,
+struct Finder<'m, 'a> {
+    code: Code<'m>,
+    mask: &'m mut Mask<'a>,
 }
 
-/// `code` holds no preprocessor lines.
-pub fn blanks(text: &str, code: &[Token], is_cpp: bool) -> Vec<Blank> {
-    let mut finder = Finder { text, code, is_cpp, blanks: Vec::new() };
-    let mut scopes = vec![Scope::Declarations];
-    let (mut at, mut statement) = (0, 0);
-    while at < code.len() {
-        let scope = scopes.last().copied().unwrap_or(Scope::Declarations);
+pub fn hide(code: Code, mask: &mut Mask) {
+    let mut finder = Finder { code, mask };
+    let mut scopes = vec![Scope::Namespace];
+    let (mut at, mut statement, mut is_value) = (0, 0, false);
+    while let Some(token) = code.tokens.get(at) {
+        let scope = scopes.last().copied().unwrap_or(Scope::Namespace);
         if at == statement && scope != Scope::Values {
-            if let Some(end) = finder.macro_line(at) {
+            if let Some(end) = finder.statement(at, scope) {
                 (at, statement) = (end, end);
                 continue;
             }
-            if scope == Scope::Declarations {
-                finder.declaration(at);
-            }
+            is_value = false;
         }
-        match code[at].text {
+        match token.text {
             "{" => scopes.push(finder.scope_after(statement..at, scope)),
             "}" => drop(scopes.pop()),
+            "=" => is_value = true,
+            "(" if is_value || matches!(scope, Scope::Statements | Scope::Values) => finder.arguments(at),
+            "*" if code.is(at + 1, names_nullability)
+                && (code.is_word(at + 2) || matches!(code.word(at + 2), ">" | "*")) =>
+            {
+                finder.mask.blank(code.span(at + 1..at + 2));
+            }
             _ => {}
         }
-        let is_access =
-            code[at].text == ":" && at > 0 && matches!(code[at - 1].text, "public" | "private" | "protected");
+        let is_access = token.text == ":" && matches!(code.before(at), "public" | "private" | "protected");
         at += 1;
-        if is_access || matches!(code[at - 1].text, ";" | "{" | "}") {
+        if is_access || matches!(token.text, ";" | "{" | "}") {
             statement = at;
         }
     }
-    finder.blanks
 }
 
-impl Finder<'_> {
-    fn word(&self, at: usize) -> &str {
-        self.code.get(at).map_or("", |token| token.text)
+impl<'m> Finder<'m, '_> {
+    /// Blanks the macros at the start of a statement. Where they are all of it, gives the index after them.
+    fn statement(&mut self, at: usize, scope: Scope) -> Option<usize> {
+        let code = self.code;
+        let class = if let Scope::Class(name) = scope { name } else { "" };
+        let end =
+            (code.word(at) != class).then(|| self.whole_statement(at, scope).or_else(|| self.macro_line(at, class)));
+        if end.flatten().is_none() {
+            let mut heads = Heads { code, mask: self.mask, class };
+            if scope == Scope::Statements { heads.local(at) } else { heads.declaration(at) }
+        }
+        end.flatten()
     }
 
-    fn is_word(&self, at: usize) -> bool {
-        self.code.get(at).is_some_and(|token| token.class == Class::Word)
-    }
-
-    fn blank(&mut self, tokens: Range<usize>, is_attached: bool) {
-        self.blanks.push(Blank { range: self.code[tokens.start].start..self.code[tokens.end - 1].end(), is_attached });
-    }
-
-    /// The index after the brackets that open at `at`, or `at` itself where none do.
-    fn skip(&self, at: usize, open: &str, close: &str) -> usize {
-        let (mut depth, mut inner) = (0, 0);
-        let is_closed = |&end: &usize| {
-            let word = self.word(end);
-            // Inside parentheses, `<` and `>` compare.
-            inner += i32::from(open == "<" && word == "(") - i32::from(open == "<" && word == ")");
-            depth += i32::from(inner == 0) * (i32::from(word == open) - i32::from(word == close));
-            depth == 0
-        };
-        if self.word(at) == open { (at..at + REACH).find(is_closed).map_or(at, |end| end + 1) } else { at }
-    }
-
-    fn scope_after(&self, head: Range<usize>, outer: Scope) -> Scope {
+    fn scope_after(&self, head: Range<usize>, outer: Scope<'m>) -> Scope<'m> {
+        let code = self.code;
         let (mut at, end) = (head.start, head.end.min(head.start + REACH));
         let mut scope = if head.is_empty() { outer } else { Scope::Statements };
         while at < end {
-            match self.word(at) {
-                "template" => at = self.skip(at + 1, "<", ">") - 1,
-                "=" | "enum" if self.word(head.end - 1) != ")" => return Scope::Values,
-                "class" | "struct" | "union" | "namespace" => scope = Scope::Declarations,
-                "extern" if at + 2 == head.end => scope = Scope::Declarations,
-                "(" if at > 0 && is_annotation(&self.code[at - 1]) && self.word(head.end - 1) != ")" => {}
-                "(" if self.word(head.start) != "namespace" => scope = Scope::Statements,
+            match code.word(at) {
+                "template" => at = code.skip(at + 1, "<", ">") - 1,
+                "operator" => return Scope::Statements,
+                "=" | "enum" if code.before(head.end) != ")" => return Scope::Values,
+                "class" | "struct" | "union" => scope = Scope::Class(self.class_name(at + 1..end)),
+                "namespace" => scope = Scope::Namespace,
+                "extern" if at + 2 == head.end => scope = Scope::Namespace,
+                "(" if code.is(at.wrapping_sub(1), is_annotation) && code.before(head.end) != ")" => {}
+                "(" if matches!(code.before(at), "alignas" | "decltype" | "sizeof" | "noexcept" | "requires") => {
+                    at = code.skip(at, "(", ")").max(at + 1) - 1;
+                }
+                "<" if matches!(scope, Scope::Class(_)) => at = code.skip(at, "<", ">").max(at + 1) - 1,
+                "(" if code.word(head.start) != "namespace" => scope = Scope::Statements,
                 _ => {}
             }
             at += 1;
@@ -130,144 +94,86 @@ impl Finder<'_> {
         if outer == Scope::Values && scope != Scope::Statements { outer } else { scope }
     }
 
-    /// Blanks a macro that has a line to itself and no semicolon, and gives the index after it.
-    fn macro_line(&mut self, at: usize) -> Option<usize> {
-        let name = &self.code[at];
-        let end = self.skip(at + 1, "(", ")");
-        let next = self.code.get(end);
-        let is_call = end > at + 1;
-        let may_be_macro = is_macro(name) || name.text == "_Pragma" || (is_call && name.text.starts_with("__"));
-        let ends_line =
-            next.is_none_or(|next| next.starts_line && (next.class == Class::Word || "}~[".contains(next.text)));
-        let stands_apart =
-            next.is_none_or(|next| self.text[self.code[end - 1].end()..next.start].matches('\n').count() > 1);
-        // A return type can have a line to itself, too.
-        let name_end = self.qualified_name(end);
-        let is_type =
-            !is_call && !stands_apart && self.word(name_end) == "(" && !is_keyword(self.word(end)) && !is_macro(next?);
-        if !may_be_macro || !ends_line || (is_type && !name.text.starts_with("Q_")) || matches!(self.word(end), "try") {
-            return None;
+    /// The last name before the bases.
+    fn class_name(&self, head: Range<usize>) -> &'m str {
+        let (code, mut at, mut name) = (self.code, head.start, "");
+        while at < head.end && (code.word(at) != ":" || code.word(at + 1) == ":" || code.before(at) == ":") {
+            if code.is_name(at) && code.word(at) != "final" {
+                name = code.word(at);
+            }
+            at = code.skip(code.skip(at + 1, "<", ">"), "(", ")");
         }
-        self.blank(at..end, (names_attribute(name) || name.text.starts_with("__attr")) && !stands_apart);
+        name
+    }
+
+    /// A macro that stands for declarations, for the label of a section, or for the head of a block.
+    fn whole_statement(&mut self, at: usize, scope: Scope) -> Option<usize> {
+        let (code, name) = (self.code, self.code.word(at));
+        let end = code.skip(at + 1, "(", ")");
+        let (is_call, is_macro) = (end > at + 1, code.is(at, is_macro));
+        let end = match (scope, code.word(end)) {
+            (Scope::Statements, "{")
+                if is_macro || is_call && ["foreach", "for_each"].iter().any(|it| name.contains(it)) =>
+            {
+                end
+            }
+            (Scope::Statements, _) => return None,
+            (_, ";") if is_call && (is_macro || !code.is_cpp && name.ends_with("tatic_assert")) => end + 1,
+            (Scope::Class(_), ":") if is_macro && !is_call && code.is(end + 1, |next| next.starts_line) => end + 1,
+            _ => return None,
+        };
+        self.mask.blank(code.span(at..end));
         Some(end)
     }
 
-    /// The index after `a::b<c>::d`.
-    fn qualified_name(&self, mut at: usize) -> usize {
-        loop {
-            if self.is_word(at) && self.word(at) != "operator" {
-                at = self.skip(at + 1, "<", ">");
-            }
-            if (self.word(at), self.word(at + 1)) != (":", ":") {
-                return at;
-            }
-            at += 2;
+    /// Blanks a macro that has a line to itself and no semicolon, and gives the index after it.
+    fn macro_line(&mut self, at: usize, class: &str) -> Option<usize> {
+        let (code, name) = (self.code, &self.code.tokens[at]);
+        let end = code.skip(at + 1, "(", ")");
+        let (next, is_call) = (code.tokens.get(end), end > at + 1);
+        let may_be_macro = is_macro(name) || name.text == "_Pragma" || (is_call && name.text.starts_with("__"));
+        let ends_line = next.is_none_or(|next| next.starts_line && (code.is_word(end) || "}~[".contains(next.text)));
+        if !may_be_macro || !ends_line || code.word(end) == "try" {
+            return None;
         }
+        let span = code.span(at..end);
+        let stands_apart = next.is_none_or(|next| self.mask.text[span.end..next.start].matches('\n').count() > 1);
+        // A return type can have a line to itself, too.
+        let heads_function = code.word(code.qualified_name(end)) == "(" && code.is_name(end) && !code.is(end, is_macro);
+        if !is_call && !stands_apart && heads_function && !name.text.starts_with("Q_") && code.word(end) != class {
+            return None;
+        }
+        let is_attribute = names_attribute(name) || name.text.starts_with("__attr");
+        if is_attribute && !stands_apart {
+            self.mask.attach(span)
+        } else {
+            self.mask.blank(span)
+        }
+        Some(end)
     }
 
-    fn declaration(&mut self, mut at: usize) {
-        while self.word(at) == "template" {
-            at = self.skip(at + 1, "<", ">");
-        }
-        if self.word(at) == "requires" {
+    /// A macro in an expression can take types and operators. Its other arguments are left to the grammar.
+    fn arguments(&mut self, open: usize) {
+        let (code, name) = (self.code, open.wrapping_sub(1));
+        let takes_types = code.is(name, is_annotation)
+            || matches!(code.word(name), "va_arg" | "typeid" | "offsetof" | "container_of");
+        if !takes_types
+            || code.is_name(name.wrapping_sub(1))
+            || is_builtin_type(code.before(name))
+            || code.word(name).starts_with("__as")
+        {
             return;
         }
-        let end = self.head(at);
-        let parameters =
-            if self.word(end) == "operator" { (end + 2..end + 12).find(|&at| self.word(at) == "(") } else { Some(end) };
-        if let Some(open) = parameters.filter(|&open| self.skip(open, "(", ")") > open) {
-            self.tail(self.skip(open, "(", ")"));
-        }
-    }
-
-    /// Blanks the macros that a declaration has beside its type and its name, and gives the index after the name.
-    fn head(&mut self, start: usize) -> usize {
-        let mut names: Vec<Range<usize>> = Vec::new();
-        let (mut at, mut has_builtin_type, mut key) = (start, false, None);
-        while at < start + REACH {
-            let (word, mut end) = (self.word(at), at + 1);
-            match word {
-                "[" if self.word(at + 1) == "[" => end = self.skip(at, "[", "]").max(end),
-                "__attribute__" | "__declspec" | "alignas" | "explicit" => end = self.skip(end, "(", ")"),
-                "decltype" => (end, has_builtin_type) = (self.qualified_name(self.skip(end, "(", ")")), true),
-                "class" | "namespace" if self.is_cpp => key = Some(word),
-                "struct" | "union" | "enum" => key = Some(word),
-                "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned"
-                | "auto" => {
-                    has_builtin_type = true;
-                }
-                "operator" | "using" | "static_assert" | "concept" => break,
-                "*" | "&" => key = None,
-                "final" => {}
-                _ if is_keyword(word) || self.code.get(at).is_some_and(|token| token.class == Class::Literal) => {}
-                _ if self.qualified_name(at) > at => {
-                    end = self.qualified_name(at);
-                    // With a word after them, the arguments are a macro's, and not the function's parameters.
-                    let after = self.skip(end, "(", ")");
-                    let has_type = has_builtin_type || !names.is_empty();
-                    let follows = self.is_word(after)
-                        && (!has_type
-                            || self.word(after + 1) == "("
-                                && !is_annotation(&self.code[after])
-                                && !is_keyword(self.word(after)));
-                    if is_macro(&self.code[at]) && end == at + 1 && (follows || key == Some("namespace")) {
-                        end = after;
-                    }
-                    names.push(at..end);
-                }
-                _ => break,
-            }
-            at = end;
-        }
-        let is_definition = matches!(self.word(at), "{" | ":");
-        let needed = match (self.word(at), key) {
-            ("~", _) => 0,
-            ("operator", _) => {
-                usize::from(!has_builtin_type && !self.is_word(at + 1)) + usize::from(self.word(at - at.min(1)) == ":")
-            }
-            (_, Some(_)) if is_definition => 1,
-            ("(", _) if matches!(self.word(at + 1), "*" | "&") => usize::from(!has_builtin_type),
-            _ => 2 - usize::from(has_builtin_type),
-        };
-        let is_class = key == Some("class") && is_definition;
-        let mut surplus = names.len().saturating_sub(needed);
-        // The last name is the declared one, unless a macro follows it.
-        let mut order: Vec<usize> = (0..names.len()).collect();
-        order.sort_by_key(|&index| {
-            (!names_attribute(&self.code[names[index].start]), !is_macro(&self.code[names[index].start]))
-        });
-        for index in order {
-            let (name, is_last) = (names[index].clone(), index + 1 == names.len());
-            let is_plain = name.len() == 1 || self.word(name.start + 1) == "(";
-            let is_function = is_last && self.word(at) == "(";
-            if surplus > 0
-                && is_plain
-                && !is_function
-                && (is_annotation(&self.code[name.start]) || is_class && !is_last)
-            {
-                self.blank(name, true);
-                surplus -= 1;
+        for item in code.items(open) {
+            let first = code.word(item.start);
+            let is_plain = |at| code.is_word(at) || matches!(code.word(at), "*" | "&" | ":" | "<" | ">" | ",");
+            let is_marked = is_builtin_type(first)
+                || matches!(first, "const" | "volatile" | "struct" | "union" | "enum" | "typename")
+                || code.is_word(item.start) && matches!(code.before(item.end), "*" | "&");
+            let is_operator = item.len() <= 2 && item.clone().all(|at| "=!<>+-*/%&|^".contains(code.word(at)));
+            if is_operator || is_marked && item.clone().all(is_plain) {
+                self.mask.overwrite(code.span(item), "0");
             }
         }
-        if self.word(at) == "~" { at + 2 } else { at }
-    }
-
-    /// Blanks the macros between a function's parameters and its body.
-    fn tail(&mut self, mut at: usize) {
-        while let Some(token) = self.code.get(at) {
-            let end = self.skip(at + 1, "(", ")");
-            match token.text {
-                "const" | "volatile" | "&" | "noexcept" | "throw" | "override" | "final" | "__attribute__" => {}
-                // The parameters of an old-style definition are declared here.
-                _ if is_annotation(token) && !self.starts_declaration(end) => self.blank(at..end, false),
-                _ => return,
-            }
-            at = end;
-        }
-    }
-
-    fn starts_declaration(&self, at: usize) -> bool {
-        let is_plain_name = self.is_word(at) && !is_keyword(self.word(at)) && !is_annotation(&self.code[at]);
-        self.word(at) == "*" || (is_plain_name && !matches!(self.word(at), "override" | "final"))
     }
 }

@@ -2,23 +2,26 @@
 
 use std::ops::Range;
 
+use super::code::Code;
 use super::conditionals::{self, Group};
+use super::gaps;
 use super::lex::{Class, Lexer, Token};
-use super::macros::{self, Blank, is_macro};
+use super::macros;
 use super::scan::module_line;
+use super::spelling::is_macro;
 use crate::syntax::language::Masked;
+use crate::syntax::mask::Mask;
 
-struct Mask<'a> {
+struct Preprocessed<'a> {
     text: &'a str,
     tokens: Vec<Token<'a>>,
     /// For each token, whether the grammar still sees it.
     visible: Vec<bool>,
-    masked: Masked,
+    shown: Mask<'a>,
 }
 
 pub fn mask(text: &str, is_cpp: bool) -> Masked {
-    let masked = Masked { bytes: text.as_bytes().to_vec(), attached: Vec::new() };
-    let mut mask = Mask { text, tokens: Vec::new(), visible: Vec::new(), masked };
+    let mut mask = Preprocessed { text, tokens: Vec::new(), visible: Vec::new(), shown: Mask::new(text) };
     mask.read_tokens(is_cpp);
     for group in conditionals::groups(&mask.tokens) {
         mask.torn_group(&group);
@@ -29,34 +32,20 @@ pub fn mask(text: &str, is_cpp: bool) -> Masked {
         .iter()
         .zip(&mask.visible)
         .filter(|(token, visible)| **visible && token.class != Class::Preprocessor);
-    let code: Vec<Token> = shown.map(|(token, _)| *token).collect();
-    for Blank { range, is_attached } in macros::blanks(text, &code, is_cpp) {
-        mask.blank(range.clone());
-        mask.masked.attached.extend(is_attached.then_some(range));
-    }
-    if is_cpp {
-        mask.newer_syntax(&code);
-    }
-    mask.masked.attached.sort_by_key(|range| range.start);
-    mask.masked
+    let tokens: Vec<Token> = shown.map(|(token, _)| *token).collect();
+    let code = Code { tokens: &tokens, is_cpp };
+    gaps::fill(code, &mut mask.shown);
+    macros::hide(code, &mut mask.shown);
+    mask.shown.finish()
 }
 
-impl<'a> Mask<'a> {
-    fn blank(&mut self, range: Range<usize>) {
-        self.masked.bytes[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    }
-
+impl<'a> Preprocessed<'a> {
     fn hide(&mut self, tokens: Range<usize>) {
         for at in tokens {
             if std::mem::take(&mut self.visible[at]) {
-                self.blank(self.tokens[at].range());
+                self.shown.blank(self.tokens[at].range());
             }
         }
-    }
-
-    fn overwrite(&mut self, range: Range<usize>, text: &str) {
-        self.blank(range.clone());
-        self.masked.bytes[range.start..range.start + text.len()].copy_from_slice(text.as_bytes());
     }
 
     /// Module lines and `export` are blanked on the way.
@@ -65,18 +54,17 @@ impl<'a> Mask<'a> {
         while let Some(token) = lexer.next() {
             let may_be_line = is_cpp && (std::mem::take(&mut after_module_line) || token.starts_line);
             if let Some((_, end)) = may_be_line.then(|| module_line(self.text, token, &mut lexer)).flatten() {
-                self.blank(token.start..end);
+                self.shown.blank(token.start..end);
                 after_module_line = true;
             } else if is_cpp && token.text == "export" {
-                self.blank(token.range());
-                self.masked.attached.push(token.range());
+                self.shown.attach(token.range());
             } else {
                 self.tokens.push(token);
             }
             // The grammars miss a line continuation in a string when the line ends in CRLF.
             if token.class == Class::Literal {
                 for at in memchr::memmem::find_iter(token.text.as_bytes(), "\\\r\n") {
-                    self.masked.bytes[token.start + at..][..2].copy_from_slice(b" \\");
+                    self.shown.bytes()[token.start + at..][..2].copy_from_slice(b" \\");
                 }
             }
         }
@@ -134,7 +122,7 @@ impl<'a> Mask<'a> {
             let is_plain = !line.text.contains(['\n', '/', '<', '"', '?']);
             match line.keyword() {
                 "if" | "elif" if !is_plain && !first_argument.is_empty() => {
-                    self.overwrite(first_argument.start..line.end(), "X")
+                    self.shown.overwrite(first_argument.start..line.end(), "X")
                 }
                 "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => {}
                 "define" | "include" if !self.ends_statement(0..at) => self.hide(at..at + 1),
@@ -155,45 +143,12 @@ impl<'a> Mask<'a> {
 
     /// A macro with only blanks after its name would take the next line for its value.
     fn stand_in_for_value(&mut self, value: Range<usize>) {
-        self.blank(value.clone());
+        self.shown.blank(value.clone());
         for at in value.start + 1..value.end {
-            if let [before @ b' ', b'\n'] = &mut self.masked.bytes[at - 1..=at] {
+            if let [before @ b' ', b'\n'] = &mut self.shown.bytes()[at - 1..=at] {
                 *before = b'\\';
             }
         }
-        self.masked.bytes[value.end - 1] = b'0';
-    }
-
-    fn newer_syntax(&mut self, code: &[Token]) {
-        let text = |at: usize| code.get(at).map_or("", |token| token.text);
-        for (at, token) in code.iter().enumerate() {
-            match (token.text, text(at + 1), text(at + 2), text(at + 3)) {
-                ("=", "{", "}", "," | ")") | ("co_return" | "co_yield", "{", "}", _) => {
-                    self.overwrite(code[at + 1].start..code[at + 2].end(), "0");
-                }
-                ("if", "consteval", ..) => self.overwrite(code[at + 1].range(), "(1)"),
-                ("if", "!", "consteval", _) => self.overwrite(code[at + 1].start..code[at + 2].end(), "(0)"),
-                ("(", "this", ..) if code.get(at + 2).is_some_and(|next| next.class == Class::Word) => {
-                    self.blank(code[at + 1].range());
-                    self.masked.attached.push(code[at + 1].range());
-                }
-                // Qt's sections of a class.
-                ("signals" | "Q_SIGNALS", ":", next, _) if token.starts_line && next != ":" => {
-                    self.overwrite(token.range(), "public");
-                }
-                ("public" | "protected" | "private", "slots" | "Q_SLOTS", ":", next) if next != ":" => {
-                    self.blank(code[at + 1].range());
-                }
-                // Explicit instantiations of classes.
-                ("extern", "template", ..) | ("template", "class" | "struct", ..) => {
-                    const LONGEST: usize = 200;
-                    let end = code[at..].iter().take(LONGEST).find(|later| matches!(later.text, ";" | "{"));
-                    if let Some(end) = end.filter(|end| end.text == ";") {
-                        self.blank(token.start..end.end());
-                    }
-                }
-                _ => {}
-            }
-        }
+        self.shown.bytes()[value.end - 1] = b'0';
     }
 }

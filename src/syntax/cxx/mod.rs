@@ -1,14 +1,18 @@
 //! What C and C++ need beyond their grammars.
 
+mod code;
 mod conditionals;
 mod declarator;
 mod exports;
 mod file;
+mod gaps;
+mod heads;
 mod hidden;
 mod lex;
 mod macros;
 mod mask;
 mod scan;
+mod spelling;
 
 pub(super) use exports::exports;
 pub(super) use file::header_language;

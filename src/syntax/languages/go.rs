@@ -1,3 +1,4 @@
+use super::go_mask;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::visible::Seal;
 use crate::syntax::{Conventions, Language, Methods};
@@ -28,8 +29,12 @@ pub fn go() -> Language {
             preamble: NodeKinds(&["package_clause"]),
             ..Nodes::DEFAULT
         },
-        // Go infers nothing from a body.
-        hooks: Hooks { seal: Some(|_, node| FUNCTIONS.has(node).then_some(Seal::PLAIN)), ..Hooks::default() },
+        hooks: Hooks {
+            mask: Some(go_mask::mask),
+            // Go infers nothing from a body.
+            seal: Some(|_, node| FUNCTIONS.has(node).then_some(Seal::PLAIN)),
+            ..Hooks::default()
+        },
         ..Language::new("go", tree_sitter_go::LANGUAGE, include_str!("go.scm"))
     }
 }

@@ -1,4 +1,5 @@
-use crate::syntax::language::{NodeKinds, Nodes};
+use crate::syntax::extract::keep_fields;
+use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::{Conventions, Language};
 
 pub fn java() -> Language {
@@ -26,6 +27,7 @@ pub fn java() -> Language {
             preamble: NodeKinds(&["package_declaration"]),
             ..Nodes::DEFAULT
         },
+        hooks: Hooks { refine: Some(keep_fields), ..Hooks::default() },
         ..Language::new("java", tree_sitter_java_orchard::LANGUAGE, include_str!("java.scm"))
     }
 }

@@ -10,6 +10,7 @@
 (annotation_type_element_declaration name: (_) @name) @method
 
 (enum_constant name: (_) @name) @field
+(field_declaration declarator: (variable_declarator name: (_) @name) @field)
 (variable_declarator name: (_) @name) @variable
 
 (import_declaration [(identifier) (scoped_identifier)] @from) @import

@@ -1,6 +1,7 @@
 use tree_sitter::Node;
 
-use super::typescript_mask;
+use super::javascript_mask;
+use crate::syntax::extract::keep_fields;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::named_parts;
 use crate::syntax::visible::Seal;
@@ -24,7 +25,7 @@ pub fn tsx() -> Language {
 
 fn typed(extensions: &'static [&'static str], base: Language) -> Language {
     let mut language = dialect(extensions, base);
-    language.hooks.mask = Some(typescript_mask::mask);
+    language.hooks.mask = Some(javascript_mask::typescript);
     language
 }
 
@@ -80,7 +81,12 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             preamble: NodeKinds(&["hash_bang_line"]),
             ..Nodes::DEFAULT
         },
-        hooks: Hooks { seal: Some(seal), ..Hooks::default() },
+        hooks: Hooks {
+            mask: Some(javascript_mask::javascript),
+            refine: Some(keep_fields),
+            seal: Some(seal),
+            ..Hooks::default()
+        },
         ..base
     }
 }

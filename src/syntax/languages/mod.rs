@@ -3,13 +3,16 @@
 mod c;
 mod data;
 mod go;
+mod go_mask;
 mod java;
 mod javascript;
+mod javascript_mask;
 mod python;
 mod python_indentation;
+mod python_lines;
+mod python_mask;
 mod ruby;
 mod rust;
-mod typescript_mask;
 
 use std::sync::LazyLock;
 

@@ -1,6 +1,6 @@
 use tree_sitter::Node;
 
-use super::python_indentation;
+use super::{python_indentation, python_mask};
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::{named_parts, walk};
 use crate::syntax::visible::Seal;
@@ -47,6 +47,7 @@ pub fn python() -> Language {
             ..Nodes::DEFAULT
         },
         hooks: Hooks {
+            mask: Some(python_mask::mask),
             check: Some(|parsed| python_indentation::problems(parsed.text())),
             seal: Some(seal),
             ..Hooks::default()

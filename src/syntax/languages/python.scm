@@ -4,7 +4,8 @@
 
 (assignment left: (identifier) @name right: (_) @value) @variable
 (assignment left: (identifier) @name !right) @variable
-(assignment left: (pattern_list (identifier) @name)) @variable
+(assignment
+  left: [(pattern_list (identifier) @name) (tuple_pattern (identifier) @name) (list_pattern (identifier) @name)]) @variable
 
 (pair key: (_) @name) @key
 (list (_) @element)

@@ -1,20 +1,15 @@
 //! Python's rules of indentation. Its grammar accepts an empty or unindented body, a bad dedent and mixed tabs.
 
+use super::python_lines::{Line, lines};
 use crate::syntax::Problem;
-use crate::text::indentation;
 
 pub fn problems(text: &str) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut levels = vec![Width::default()];
     let mut opener: Option<usize> = None;
     let mut report = |at: usize, message: &str| problems.push(Problem { range: at..at, message: message.to_owned() });
-    let mut at = 0;
-    while at < text.len() {
-        let indent = indentation(&text[at..]);
-        let start = at + indent.len();
-        let last;
-        (at, last) = logical_line(text.as_bytes(), start);
-        let Some(last) = last else { continue };
+    for Line { indent, code, .. } in lines(text) {
+        let (start, last) = (code.start, code.end - 1);
         let width = Width::of(indent);
         let is_deeper = levels.last().is_some_and(|level| width.wide > level.wide);
         match (opener.take(), is_deeper) {
@@ -52,53 +47,6 @@ impl Width {
     fn of(indent: &str) -> Self {
         Self { wide: crate::text::columns(indent), narrow: indent.len() }
     }
-}
-
-/// Where the next logical line starts, and the last byte of code in this one.
-fn logical_line(text: &[u8], mut at: usize) -> (usize, Option<usize>) {
-    let (mut depth, mut last) = (0_usize, None);
-    while let Some(&byte) = text.get(at) {
-        let rest = &text[at + 1..];
-        match byte {
-            // A bracket that was never closed must not hide the definitions below it.
-            b'\n'
-                if depth == 0
-                    || [&b"def "[..], b"class "].iter().any(|word| rest.trim_ascii_start().starts_with(word)) =>
-            {
-                return (at + 1, last);
-            }
-            b'#' => at += memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-            b'\\' => at += 1 + usize::from(rest.starts_with(b"\r\n")),
-            b' ' | b'\t' | b'\r' | b'\n' | 0x0C => {}
-            _ => {
-                last = Some(at);
-                match byte {
-                    b'(' | b'[' | b'{' => depth += 1,
-                    b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-                    b'"' | b'\'' => at += string_length(&text[at..]) - 1,
-                    _ => {}
-                }
-            }
-        }
-        at += 1;
-    }
-    (text.len(), last)
-}
-
-fn string_length(text: &[u8]) -> usize {
-    let quotes = if text.starts_with(&[text[0]; 3]) { &text[..3] } else { &text[..1] };
-    let mut at = quotes.len();
-    while let Some(skipped) = text.get(at..).and_then(|rest| memchr::memchr3(text[0], b'\\', b'\n', rest)) {
-        at += skipped;
-        at += match &text[at..] {
-            rest if rest.starts_with(quotes) => return at + quotes.len(),
-            [b'\n', ..] if quotes.len() == 1 => return at,
-            [b'\\', b'\r', b'\n', ..] => 3,
-            [b'\\', ..] => 2,
-            _ => 1,
-        };
-    }
-    text.len()
 }
 
 #[cfg(test)]

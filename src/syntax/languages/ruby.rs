@@ -1,6 +1,15 @@
+use std::ops::Range;
+
 use crate::syntax::extract::Found;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
+use crate::syntax::mask::{Mask, Rule, Shown};
 use crate::syntax::{Blocks, Conventions, Kind, Language, Parsed, Symbol};
+
+static MASKS: [Rule; 1] = [Rule::new(
+    " = ",
+    r#"\bdef [\w.]+[?!]?(?:\([^()\n]*\))? = [a-z_][\w.]*( (?:[A-Z][\w:]*, )?(?:["'@]|:?\w+))"#,
+    &[Shown::By(command_as_sum)],
+)];
 
 pub fn ruby() -> Language {
     Language {
@@ -34,8 +43,23 @@ pub fn ruby() -> Language {
             identifiers: NodeKinds(&["constant", "instance_variable", "class_variable", "global_variable"]),
             ..Nodes::DEFAULT
         },
-        hooks: Hooks { refine: Some(refine), relate: Some(relate), ..Hooks::default() },
+        hooks: Hooks {
+            mask: Some(|text| Mask::new(text).follow(&MASKS).finish()),
+            refine: Some(refine),
+            relate: Some(relate),
+            ..Hooks::default()
+        },
         ..Language::new("ruby", tree_sitter_ruby::LANGUAGE, include_str!("ruby.scm"))
+    }
+}
+
+/// A call without parentheses cannot be the body of an endless method, as it is in `def stop = raise Halt, "x"`.
+fn command_as_sum(mask: &mut Mask, arguments: Range<usize>) {
+    let written = &mask.text[arguments.clone()];
+    if !matches!(written.trim(), "do" | "if" | "unless" | "while" | "until" | "rescue" | "and" | "or" | "in") {
+        for at in written.find(',').into_iter().chain([0]) {
+            mask.bytes()[arguments.start + at] = b'+';
+        }
     }
 }
 

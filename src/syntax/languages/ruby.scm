@@ -12,6 +12,9 @@
   right: (call !receiver method: (identifier) @_maker block: (_) @body)
   (#any-of? @_maker "lambda" "proc")) @function
 (assignment left: [(constant) (identifier) (class_variable) (global_variable)] @name right: (_) @value) @variable
+(assignment left: (scope_resolution scope: (_)? @owner name: (constant) @name) right: (_) @value) @variable
+(assignment left: (left_assignment_list (constant) @name)) @variable
+(operator_assignment left: (constant) @name operator: "||=" right: (_) @value) @variable
 (pair key: (hash_key_symbol) @name value: (lambda)) @key
 (call
   !receiver

@@ -2,9 +2,22 @@ use tree_sitter::Node;
 
 use crate::syntax::extract::Found;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
+use crate::syntax::mask::{Mask, Rule, Shown};
 use crate::syntax::nodes::walk;
 use crate::syntax::visible::Seal;
 use crate::syntax::{Conventions, Language, Methods, Parsed};
+
+static MASKS: [Rule; 7] = [
+    // The items of an `unsafe extern` block, which have neither a body nor a value.
+    Rule::new("safe fn", r"\b(safe) fn\b[^{;]*;", &[Shown::Blank]),
+    Rule::new("safe static", r"\b(safe|unsafe) static\b[^=;]*;", &[Shown::Blank]),
+    Rule::new("str!", r"\b(str)![(\[{]", &[Shown::Name]),
+    // Unstable, but all over the standard library.
+    Rule::new("[const] ", r"[:+l] (\[const\]) [\w:]", &[Shown::Blank]),
+    Rule::new("~const ", r"[:+l] (~const) [\w:]", &[Shown::Blank]),
+    Rule::new(" const ", r"(?:\bimpl(?:<[^{};]*>)?|^\s*>) (const) [\w:$]", &[Shown::Blank]),
+    Rule::new(" trait ", r"\b(const|auto) (?:unsafe )?trait \w", &[Shown::Blank]),
+];
 
 pub fn rust() -> Language {
     Language {
@@ -29,7 +42,12 @@ pub fn rust() -> Language {
             preamble: NodeKinds(&["inner_attribute_item", "shebang"]),
             ..Nodes::DEFAULT
         },
-        hooks: Hooks { refine: Some(name_impl), seal: Some(seal), ..Hooks::default() },
+        hooks: Hooks {
+            mask: Some(|text| Mask::new(text).follow(&MASKS).finish()),
+            refine: Some(name_impl),
+            seal: Some(seal),
+            ..Hooks::default()
+        },
         ..Language::new("rust", tree_sitter_rust::LANGUAGE, include_str!("rust.scm"))
     }
 }

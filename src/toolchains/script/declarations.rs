@@ -58,8 +58,7 @@ pub fn of(path: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
 }
 
 fn is_read(comment: &str) -> bool {
-    // The grammar is shown the `type` of `export type *` as a comment.
-    comment == "type" || ["<reference", "@ts-nocheck", "@jsx", "@internal"].iter().any(|mark| comment.contains(mark))
+    ["<reference", "@ts-nocheck", "@jsx", "@internal"].iter().any(|mark| comment.contains(mark))
 }
 
 fn may_be_global(file: &Parsed, node: Node<'_>) -> bool {
@@ -119,7 +118,8 @@ fn ordinary(declaration: Declaration, form: Form, names: &[&str]) -> Declaration
 fn names_listed(file: &Parsed, statement: Node<'_>, exposure: Exposure) -> Vec<Declaration> {
     let text = |node: Node<'_>| unquoted(file.text_of(node));
     let mut source = None;
-    let (mut entries, mut rest) = (Vec::new(), String::new());
+    let (mut entries, mut rest) =
+        (Vec::new(), String::from_iter(file.masked_in(statement.byte_range()).map(char::from)));
     walk(statement, |node| {
         let is_default = node.kind() == "identifier" && node.parent().is_some_and(|it| it.kind() == "import_clause");
         let is_entry = is_default
