@@ -90,3 +90,21 @@ fn the_scanner_gives_ordered_directives_and_the_mask_keeps_every_offset() {
         assert!(parsed.identifiers().all(|word| parsed.source().text().get(word).is_some()));
     });
 }
+
+#[test]
+fn no_text_upsets_a_mask() {
+    let texts = [
+        "class A[T = é, *U = f'{a[\"(\"]:{w}}']:\n    x = (1 + # é\n2)\n",
+        "interface A<in /* é */ out T> { in?: import('a').B[] }\nexport { é as if } from 'a' with { type: 'b' }",
+        "def é = raise A, 'b'\ndef a = b c\nnew([]é{1}) safe fn f(); impl<T> const A",
+        "API template <class T, ON(a), class P = T*> struct A : decltype(b) { API A(IN T (&a X)[1] = {1}) pre(a); friend T...; } PACKED;",
+        "T (max)(); RUN(void f(int)) { x = [] mutable -> a::b { ^^int; [:a:]; a.operator()(b::*c); l: }; }\nTEST(é, \"\\u{1}\") {}",
+        "enum : long { A [[b]]\n#define A A\n}; typeof(a) b = (static int){1}; int : 3; case 1 ... 2: X(\n)\n",
+    ];
+    fuzz::run(&texts, |text| {
+        for masked in super::Language::all().iter().filter_map(|language| language.mask(text)) {
+            assert_eq!(masked.bytes.len(), text.len());
+            assert!(masked.attached.iter().all(|range| text.get(range.clone()).is_some()));
+        }
+    });
+}

@@ -71,10 +71,18 @@ impl<'a> Mask<'a> {
         self.masked.attached.push(range);
     }
 
-    /// `shown` must be no longer than `range`.
+    /// `shown` must be no longer than `range`. What is blanked already stays so.
     pub fn overwrite(&mut self, range: Range<usize>, shown: &str) {
+        if self.bytes()[range.start] == b' ' && !self.text.as_bytes()[range.start].is_ascii_whitespace() {
+            return;
+        }
         self.blank(range.clone());
         self.bytes()[range.start..range.start + shown.len()].copy_from_slice(shown.as_bytes());
+    }
+
+    /// Shows `range` as one name.
+    pub fn name(&mut self, range: Range<usize>) {
+        self.bytes()[range].fill(b'_');
     }
 
     pub fn follow(mut self, rules: &[Rule]) -> Self {
@@ -99,5 +107,64 @@ impl<'a> Mask<'a> {
         self.masked.attached.sort_by_key(|range| range.start);
         self.masked.attached.dedup();
         self.masked
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::syntax::Parsed;
+    use crate::text::Source;
+
+    fn parse(file: &str, text: &str) -> Parsed {
+        Parsed::new(file.as_ref(), Source::new(text)).unwrap()
+    }
+
+    #[test]
+    fn broken_code_beside_a_mask_stays_broken() {
+        let broken = [
+            ("a.py", "class A[T = ]: ..."),
+            ("a.py", "class A[T = a = b]: ..."),
+            ("a.py", "class A[T = 1 +]: ..."),
+            ("a.py", "def f():\n    a = (1 +\n2 3)"),
+            ("a.js", "import { a as const } from 'a';"),
+            ("a.js", "export * from 'a' with { type: json };"),
+            ("a.js", "accessor a = 1;"),
+            ("a.ts", "f(a, out b, c);"),
+            ("a.ts", "interface A<out in T> {}"),
+            ("a.go", "package a\nvar p = new(1 +)"),
+            ("a.rb", "def stop = raise Halt, )"),
+            ("a.rs", "safe fn f() {}"),
+            ("a.rs", "unsafe static A: i32 = 1;"),
+            ("a.c", "typeof(a +) b;"),
+            ("a.c", "void f(void) { CHECK(a +, b); }"),
+            ("a.c", "void f(void) { g(char *); }"),
+            ("a.cpp", "struct A { int a b; };"),
+            ("a.cpp", "struct A { explict A(int a) : n(a) { a + ; } };"),
+            ("a.cpp", "void f(int* a b);"),
+            ("a.cpp", "void f() { if (a) pre(b +); }"),
+            ("a.cpp", "void f() { auto a = [] mutable { b + ; }; }"),
+            ("a.cpp", "auto f() -> decltype(a +, b);"),
+        ];
+        for (file, text) in broken {
+            assert!(!parse(file, text).problems().is_empty(), "{text}");
+        }
+    }
+
+    #[test]
+    fn other_files_see_what_is_masked() {
+        let shape = |text| {
+            let file = parse("a.ts", text);
+            file.visible_shape(file.tree().root_node().child(0).unwrap(), |_| false, |_| {})
+        };
+        for [one, other] in [
+            ["interface A<in T, U> {}", "interface A<T, in U> {}"],
+            ["interface A<in T> {}", "interface A<out T> {}"],
+            ["export type * from 'a'", "export * from 'a'"],
+            ["export * from 'a' with { type: 'css' }", "export * from 'a' with { type: 'json' }"],
+            ["type A = import('a').B[]", "type A = import('a').B"],
+        ] {
+            assert_ne!(shape(one), shape(other), "{one}");
+        }
+        assert_eq!(shape("interface A<in T> {}"), shape("interface A<\n  in T\n> {}"));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::literal::{is_word, tokens};
+use super::literal::{is_word, same_code, tokens};
 use super::nodes::{named_parts, parts, walk};
 use super::symbol::encloses;
 use super::{List, Parsed, Symbol};
@@ -115,6 +115,9 @@ impl Parsed {
         let after = self.text().get(list.inside.end..self.signature(symbol).end).unwrap_or_default();
         if !tokens(qualifiers).all(|qualifier| tokens(after).any(|own| own == qualifier)) {
             return None;
+        }
+        if !each.is_empty() && same_code(&self.text()[list.inside.clone()], wanted) {
+            return Some(0);
         }
         let is_empty = |types: &[Vec<&str>]| matches!(types, [only] if conventions.no_parameters.is_some_and(|word| *only == [word]));
         let mut own: Vec<Vec<&str>> = each.iter().map(|parameter| self.type_of(parameter)).collect();

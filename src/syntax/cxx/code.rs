@@ -89,9 +89,9 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// The items between the parentheses that open at `open`.
+    /// The items between the parentheses or angle brackets that open at `open`.
     pub fn items(self, open: usize) -> Vec<Range<usize>> {
-        let end = self.skip(open, "(", ")");
+        let end = self.skip(open, "(", ")").max(self.skip(open, "<", ">"));
         let (mut items, mut start, mut at) = (Vec::new(), open + 1, open + 1);
         while at < end {
             if self.word(at) == "," || at + 1 == end {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::code::{Code, REACH, is_builtin_type};
+use super::spelling::is_macro;
 use crate::syntax::mask::Mask;
 
 pub fn fill(code: Code, mask: &mut Mask) {
@@ -10,6 +11,13 @@ pub fn fill(code: Code, mask: &mut Mask) {
     for at in 0..code.tokens.len() {
         gaps.in_both(at);
         if code.is_cpp { gaps.in_cpp(at) } else { gaps.in_c(at) }
+    }
+}
+
+/// Shows the operator that an expression calls by its name as a plain function.
+pub fn call_operator(code: Code, mask: &mut Mask, at: usize) {
+    if let Some(open) = code.find(at + 2, &["(", ";"]).filter(|&open| code.word(open) == "(") {
+        mask.overwrite(code.span(at..open), "_");
     }
 }
 
@@ -51,9 +59,20 @@ impl Gaps<'_, '_> {
                 self.show(at..at + 1, ";");
             }
             // A bit-field without a name.
-            ":" if is_builtin_type(code.before(at)) && code.is_literal(at + 1) && code.word(at + 2) == ";" => {
-                let words = (0..at).rev().take(4).take_while(|&word| is_builtin_type(code.word(word))).count();
-                self.blank(at - words..at + 3);
+            ":" if code.is_literal(at + 1) && code.word(at + 2) == ";" => {
+                let start = at - (0..at).rev().take(4).take_while(|&word| is_builtin_type(code.word(word))).count();
+                let start = if start == at && code.is_name(at.wrapping_sub(1)) { at - 1 } else { start };
+                if start < at && self.starts_statement(start) {
+                    self.blank(start..at + 3);
+                }
+            }
+            // The type under an enum, which C++'s grammar knows only after a name.
+            "enum" if !code.is_cpp || code.word(at + 1) == ":" => {
+                let colon = at + 1 + usize::from(code.is_name(at + 1));
+                let end = (0..4).fold(colon + 1, |end, _| code.qualified_name(end));
+                if code.word(colon) == ":" && end > colon + 1 && matches!(code.word(end), "{" | ";") {
+                    self.blank(colon..end);
+                }
             }
             _ => {}
         }
@@ -86,14 +105,6 @@ impl Gaps<'_, '_> {
             "_Thread_local" => self.show(at..at + 1, "static"),
             "_Complex" | "_Imaginary" => self.show(at..at + 1, "const"),
             "auto" if code.is_name(at + 1) && code.word(at + 2) == "=" => self.show(at..at + 1, "int"),
-            // The type under an enum.
-            "enum" => {
-                let colon = at + 1 + usize::from(code.is_name(at + 1));
-                let words = (colon + 1..).take(4).take_while(|&word| code.is_word(word)).count();
-                if code.word(colon) == ":" && words > 0 && matches!(code.word(colon + 1 + words), "{" | ";") {
-                    self.blank(colon..colon + 1 + words);
-                }
-            }
             // The storage of a compound literal.
             "static" | "constexpr" | "register" | "thread_local"
                 if code.before(at) == "("
@@ -134,7 +145,18 @@ impl Gaps<'_, '_> {
                 let end = code.find(at, &[";", "{"]).filter(|&end| code.word(end) == ";");
                 end.into_iter().for_each(|end| self.blank(at..end + 1));
             }
-            ("=", "delete", "(", _) if code.is_literal(at + 3) => self.blank(at + 2..code.skip(at + 2, "(", ")")),
+            ("=", "delete", ";", _) => self.blank(at..at + 2),
+            ("=", "delete", "(", _) if code.is_literal(at + 3) => self.blank(at..code.skip(at + 2, "(", ")")),
+            ("using", "typename", ..) => self.blank(at + 1..at + 2),
+            ("unsigned" | "signed" | "long" | "short", "(" | "{", ..) if !is_builtin_type(before) => {
+                self.show(at..at + 1, "int")
+            }
+            // A pointer without a name, with its default.
+            ("*", "=", "nullptr" | "NULL" | "0", ">" | "," | ")") if token.end() < code.tokens[at + 1].start => {
+                self.blank(at..at + 1)
+            }
+            ("decltype", "(", ..) => self.decltype(at),
+            ("template", "<", ..) => code.items(at + 1).into_iter().for_each(|item| self.template_parameter(item)),
             // A bit-field with a first value.
             (":", _, "=" | "{", _)
                 if code.is_literal(at + 1)
@@ -147,15 +169,14 @@ impl Gaps<'_, '_> {
             // A designator before braces.
             (".", _, "{", _) if matches!(before, "{" | ",") && code.is_name(at + 1) => self.blank(at..at + 2),
             ("-", ">", "*", _) if before != "operator" => self.show(at..at + 3, "+"),
+            (".", "*", ..) if !matches!(before, "." | "operator") => self.show(at..at + 2, "+"),
             (":", ":", "*", _) => self.pointer_to_member(at),
             ("?" | ":", "throw", next, _) if next != ";" && next != ":" => self.blank(at + 1..at + 2),
             ("typename", ..) if matches!(code.word(code.qualified_name(at + 1)), "(" | "{") && code.is_word(at + 1) => {
                 self.mask.attach(token.range());
             }
             ("operator", ..) if before == "." || code.has(at.wrapping_sub(2), &["-", ">"]) => {
-                let call = code.find(at + 2, &["(", ";"]).filter(|&open| code.word(open) == "(");
-                call.into_iter().for_each(|open| self.blank(at + 1..open));
-                self.show(at..at + 1, "_");
+                call_operator(code, self.mask, at)
             }
             (".", ".", ".", _) => self.pack(at),
             ("friend", ..) => self.friends(at),
@@ -172,6 +193,31 @@ impl Gaps<'_, '_> {
                 escapes.for_each(|(brace, _)| self.mask.bytes()[token.start + brace - 1] = b'n');
             }
             _ => {}
+        }
+    }
+
+    /// With a comma, as a base, and before a value in braces.
+    fn decltype(&mut self, at: usize) {
+        let (code, end) = (self.code, self.code.skip(at + 1, "(", ")"));
+        let items = code.items(at + 1);
+        if !items.is_empty() && code.word(end) == "{" && matches!(code.before(at), ":" | "," | "public" | "return") {
+            return self.show(at..end, "_");
+        }
+        items.iter().skip(1).for_each(|item| self.show(item.start - 1..item.start, "+"));
+    }
+
+    /// A macro for a whole parameter, and a default that is more than a type's name.
+    fn template_parameter(&mut self, item: Range<usize>) {
+        let code = self.code;
+        if code.is(item.start, is_macro) && item.len() > 1 && code.skip(item.start + 1, "(", ")") == item.end {
+            return self.show(item, "int");
+        }
+        let sign = item.clone().take(3).find(|&at| code.word(at) == "=");
+        if let Some(sign) =
+            sign.filter(|&sign| matches!(code.word(item.start), "class" | "typename") && code.is_word(sign + 1))
+            && matches!(code.before(item.end), "*" | "&" | ")" | "]")
+        {
+            self.show(sign + 1..item.end, "_");
         }
     }
 
@@ -208,9 +254,13 @@ impl Gaps<'_, '_> {
         }
     }
 
-    /// Of `friend A, B...;`, only `A` is shown.
+    /// `friend` parses only as the first word. Of `friend A, B...;`, only `A` is shown.
     fn friends(&mut self, at: usize) {
         let code = self.code;
+        let earlier = (0..at).rev().take(4).find(|&earlier| !code.is(earlier, is_macro));
+        if earlier.is_some_and(|earlier| matches!(code.word(earlier), "]" | "inline" | "constexpr")) {
+            return self.mask.attach(code.span(at..at + 1));
+        }
         let type_end =
             |at| code.qualified_name(at + usize::from(matches!(code.word(at), "class" | "struct" | "typename")));
         let first = type_end(at + 1);
@@ -251,12 +301,11 @@ impl Gaps<'_, '_> {
     fn splice(&mut self, at: usize) {
         let end = self.code.skip(at, "[", "]");
         if end > at + 4 && self.code.word(end - 2) == ":" {
-            let span = self.code.span(at..end);
-            self.mask.bytes()[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b'_');
+            self.mask.name(self.code.span(at..end));
         }
     }
 
-    /// `static`, and all that a lambda without parameters has before its body.
+    /// `static`, a macro, and all that a lambda without parameters has before its body.
     fn lambda(&mut self, at: usize) {
         let code = self.code;
         let head = code.skip(code.skip(code.skip(at, "[", "]"), "<", ">"), "[", "]");
@@ -268,7 +317,12 @@ impl Gaps<'_, '_> {
             return;
         }
         if start > head {
-            return (start..end).filter(|&at| code.word(at) == "static").for_each(|at| self.blank(at..at + 1));
+            (start..end).filter(|&at| code.word(at) == "static").for_each(|at| self.blank(at..at + 1));
+            let after = code.skip(end + 1, "(", ")");
+            if code.is(end, is_macro) && matches!(code.word(after), "{" | "-") {
+                self.blank(end..after);
+            }
+            return;
         }
         if code.has(end, &["-", ">"]) && code.is_word(end + 2) {
             end = code.find(end, &["{", ";"]).unwrap_or(end);

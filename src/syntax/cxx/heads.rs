@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::code::{Code, REACH, is_builtin_type};
 use super::lex::is_keyword;
-use super::spelling::{is_annotation, is_macro, names_attribute, names_nullability};
+use super::spelling::{is_annotation, is_macro, names_attribute, qualifies_pointer};
 use crate::syntax::mask::Mask;
 
 pub struct Heads<'m, 'a> {
@@ -22,13 +22,21 @@ struct Head<'a> {
     has_builtin_type: bool,
     /// `struct` or the like, unless a pointer to that is declared.
     key: Option<&'a str>,
+    start: usize,
     end: usize,
 }
 
 impl<'m> Heads<'m, '_> {
     pub fn declaration(&mut self, mut at: usize) {
         let code = self.code;
-        while code.word(at) == "template" {
+        loop {
+            if code.is(at, is_macro) && code.word(at + 1) == "template" {
+                self.mask.attach(code.span(at..at + 1));
+                at += 1;
+            }
+            if code.word(at) != "template" {
+                break;
+            }
             at = code.skip(at + 1, "<", ">");
         }
         if code.word(at) == "requires" {
@@ -39,8 +47,18 @@ impl<'m> Heads<'m, '_> {
         self.blank_surplus(&head);
         match code.word(end) {
             "~" => end += 2,
-            "operator" => end = code.find(end + 2, &["(", ";"]).unwrap_or(end),
+            "operator" => {
+                // After `inline`, the grammar takes `Box::operator` for a type and `bool` for the function.
+                if self.is_conversion(end) && code.before(end) == ":" {
+                    let specifiers =
+                        (at..end).filter(|&at| matches!(code.word(at), "inline" | "constexpr" | "consteval"));
+                    specifiers.for_each(|at| self.mask.attach(code.span(at..at + 1)));
+                }
+                end = code.find(end + 2, &["(", ";"]).unwrap_or(end);
+            }
             "(" => end = self.name_in_parentheses(&head).unwrap_or(end),
+            "[" => return self.tail(code.skip(code.skip(end, "[", "]"), "[", "]")),
+            ":" if code.is_literal(end + 1) => return self.tail(end + 2),
             _ => {}
         }
         let after = code.skip(end, "(", ")");
@@ -53,7 +71,8 @@ impl<'m> Heads<'m, '_> {
     /// In a function, only what cannot be an expression is looked at.
     pub fn local(&mut self, at: usize) {
         let (code, first) = (self.code, self.code.word(at));
-        let is_specifier = is_builtin_type(first) || matches!(first, "const" | "constexpr" | "static" | "using");
+        let is_specifier =
+            is_builtin_type(first) || matches!(first, "const" | "constexpr" | "static" | "typedef" | "using");
         if is_specifier || code.is_name(at) && code.is_word(at + 1) {
             self.blank_surplus(&self.read(at));
         }
@@ -101,7 +120,7 @@ impl<'m> Heads<'m, '_> {
             }
             at = end;
         }
-        Head { end: at, ..head }
+        Head { start, end: at, ..head }
     }
 
     /// Whether the parentheses after the name at `at` are a macro's, and not the parameters of a function.
@@ -127,15 +146,24 @@ impl<'m> Heads<'m, '_> {
         match (code.word(end), head.key) {
             ("~", _) => usize::from(code.before(end) == ":"),
             ("operator", _) => {
-                let is_conversion =
-                    code.is_word(end + 1) && !matches!(code.word(end + 1), "new" | "delete" | "co_await");
-                usize::from(builtin == 0 && !is_conversion) + usize::from(code.before(end) == ":")
+                usize::from(builtin == 0 && !self.is_conversion(end)) + usize::from(code.before(end) == ":")
             }
             ("{" | ":", Some(_)) | (_, Some("using")) => 1,
-            ("(", _) if matches!(code.word(end + 1), "*" | "&") => 1 - builtin,
+            ("(", _) if self.wraps_name(end) => 1 - builtin,
             ("(", _) if head.names.last().is_some_and(|name| self.is_constructor(name)) => 1,
             _ => 2 - builtin,
         }
+    }
+
+    fn is_conversion(&self, operator: usize) -> bool {
+        self.code.is_word(operator + 1) && !matches!(self.code.word(operator + 1), "new" | "delete" | "co_await")
+    }
+
+    /// Whether the parentheses at `open` hold the declared name, and not parameters.
+    fn wraps_name(&self, open: usize) -> bool {
+        let code = self.code;
+        matches!(code.word(open + 1), "*" | "&")
+            || code.is_name(open + 1) && code.word(code.skip(open, "(", ")")) == "("
     }
 
     fn is_constructor(&self, name: &Range<usize>) -> bool {
@@ -151,19 +179,22 @@ impl<'m> Heads<'m, '_> {
         let (code, names) = (self.code, &head.names);
         let surplus = names.len().saturating_sub(self.needed(head));
         if surplus == 0 {
-            return;
+            // A macro with arguments for a type, which only C's grammar knows.
+            let types = names.iter().filter(|name| code.is_cpp && name.len() > 1 && code.word(name.start + 1) == "(");
+            return types.for_each(|name| self.mask.blank(code.span(name.start + 1..name.end)));
         }
         let is_class = head.key == Some("class") && matches!(code.word(head.end), "{" | ":");
         let may_go = |name: &&Range<usize>| {
             let is_last = Some(*name) == names.last();
             let is_plain = name.len() == 1 || code.word(name.start + 1) == "(";
-            let is_function = is_last && name.len() == 1 && code.word(head.end) == "(";
+            let is_function = is_last && name.len() == 1 && code.word(head.end) == "(" && !self.wraps_name(head.end);
             is_plain && !is_function && (code.is(name.start, is_annotation) || is_class && !is_last)
         };
         let mut spare: Vec<_> = names.iter().filter(may_go).collect();
         spare.sort_by_key(|name| {
             let word = &code.tokens[name.start];
-            (!names_attribute(word) && !names_nullability(word), name.len() == 1, !is_macro(word))
+            let may_be_type = code.before(name.start) != "*" || code.word(name.end) != "(";
+            (may_be_type, !names_attribute(word) && !qualifies_pointer(word), name.len() == 1, !is_macro(word))
         });
         spare.into_iter().take(surplus).for_each(|name| self.mask.attach(code.span(name.clone())));
     }
@@ -173,26 +204,17 @@ impl<'m> Heads<'m, '_> {
         let (code, open) = (self.code, head.end);
         let close =
             code.skip(open, "(", ")").checked_sub(1).filter(|&close| close > open && code.word(close + 1) == "(")?;
-        match &head.names[..] {
-            [.., name] if code.is(name.start, is_macro) && !head.has_builtin_type && code.word(open + 1) != "*" => {
-                return None;
-            }
-            _ if code.is_name(open + 1) && code.qualified_name(open + 1) == close => {
-                [open, close].into_iter().for_each(|at| self.mask.blank(code.span(at..at + 1)));
-            }
-            [name]
-                if code.word(open + 1) == "*"
-                    && !head.has_builtin_type
-                    && head.key.is_none()
-                    && code.word(name.start).len() >= "int".len() =>
-            {
-                self.mask.overwrite(code.span(name.clone()), "int");
-            }
+        if code.is_name(open + 1) && code.qualified_name(open + 1) == close {
+            [open, close].into_iter().for_each(|at| self.mask.blank(code.span(at..at + 1)));
+        } else if code.word(open + 1) == "*"
+            && !head.has_builtin_type
+            && !(head.start..open).any(|at| matches!(code.word(at), "struct" | "union" | "enum" | "typename"))
+        {
+            let name = head.names.last().filter(|name| code.word(name.start).len() >= "int".len());
+            name.into_iter().for_each(|name| self.mask.overwrite(code.span(name.clone()), "int"));
+        } else if code.is(open + 1, is_annotation) && code.word(open + 2) == "*" {
             // A calling convention, as in `(CALL *next)`.
-            _ if code.is(open + 1, is_annotation) && code.word(open + 2) == "*" => {
-                self.mask.blank(code.span(open + 1..open + 2))
-            }
-            _ => {}
+            self.mask.blank(code.span(open + 1..open + 2));
         }
         Some(close + 1)
     }
@@ -208,6 +230,9 @@ impl<'m> Heads<'m, '_> {
         };
         if rest + 1 == tokens.end && code.is(rest, is_annotation) {
             self.mask.blank(code.span(rest..tokens.end));
+        }
+        if code.has(head.end, &["(", "&"]) && code.is(head.end + 3, is_annotation) && code.word(head.end + 4) == ")" {
+            self.mask.blank(code.span(head.end + 3..head.end + 4));
         }
         if code.has(head.end, &["=", "{"]) && code.skip(head.end + 1, "{", "}") == tokens.end {
             self.mask.overwrite(code.span(head.end + 1..tokens.end), "0");

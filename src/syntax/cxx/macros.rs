@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::code::{Code, REACH, is_builtin_type};
+use super::gaps::call_operator;
 use super::heads::Heads;
-use super::spelling::{is_annotation, is_macro, names_attribute, names_nullability};
+use super::spelling::{is_annotation, is_macro, names_attribute, names_layout, qualifies_pointer, starts_like_macro};
 use crate::syntax::mask::Mask;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,12 +23,18 @@ struct Finder<'m, 'a> {
     mask: &'m mut Mask<'a>,
 }
 
+/// An open brace.
+struct Open<'a> {
+    scope: Scope<'a>,
+    /// Where the statement that it belongs to starts.
+    statement: usize,
+}
+
 pub fn hide(code: Code, mask: &mut Mask) {
-    let mut finder = Finder { code, mask };
-    let mut scopes = vec![Scope::Namespace];
+    let (mut finder, mut open) = (Finder { code, mask }, Vec::<Open>::new());
     let (mut at, mut statement, mut is_value) = (0, 0, false);
     while let Some(token) = code.tokens.get(at) {
-        let scope = scopes.last().copied().unwrap_or(Scope::Namespace);
+        let scope = open.last().map_or(Scope::Namespace, |brace| brace.scope);
         if at == statement && scope != Scope::Values {
             if let Some(end) = finder.statement(at, scope) {
                 (at, statement) = (end, end);
@@ -35,24 +42,43 @@ pub fn hide(code: Code, mask: &mut Mask) {
             }
             is_value = false;
         }
+        finder.anywhere(at);
         match token.text {
-            "{" => scopes.push(finder.scope_after(statement..at, scope)),
-            "}" => drop(scopes.pop()),
+            "{" => {
+                open.push(Open { scope: finder.scope_after(statement..at, scope), statement });
+                statement = at + 1;
+            }
+            "}" => {
+                let closed = open.pop();
+                at = closed.as_ref().map_or(at, |closed| finder.after_class(at, closed));
+                let goes_on = matches!(code.word(at + 1), "," | ")" | ">" | "{" | ".");
+                statement = closed.filter(|_| goes_on).map_or(at + 1, |closed| closed.statement);
+            }
+            ";" => statement = at + 1,
+            ":" if is_access(code, at) => statement = at + 1,
             "=" => is_value = true,
             "(" if is_value || matches!(scope, Scope::Statements | Scope::Values) => finder.arguments(at),
-            "*" if code.is(at + 1, names_nullability)
-                && (code.is_word(at + 2) || matches!(code.word(at + 2), ">" | "*")) =>
-            {
-                finder.mask.blank(code.span(at + 1..at + 2));
+            "operator" if scope == Scope::Statements && code.is_cpp && is_operand(code, at) => {
+                call_operator(code, finder.mask, at)
             }
+            _ if scope == Scope::Values => finder.values(at),
             _ => {}
         }
-        let is_access = token.text == ":" && matches!(code.before(at), "public" | "private" | "protected");
         at += 1;
-        if is_access || matches!(token.text, ";" | "{" | "}") {
-            statement = at;
-        }
     }
+}
+
+/// Whether the colon ends `public:`, and does not start the name of a base.
+fn is_access(code: Code, colon: usize) -> bool {
+    matches!(code.before(colon), "public" | "private" | "protected")
+        && !code.is(colon + 1, |next| next.text == ":" && next.start == code.tokens[colon].end())
+}
+
+/// Whether the `operator` at `at` has no return type before it.
+fn is_operand(code: Code, at: usize) -> bool {
+    let at = at - usize::from(matches!(code.before(at), "*" | "&"));
+    matches!(code.before(at), "return" | "template" | "else")
+        || !code.is_word(at.wrapping_sub(1)) && !">&*".contains(code.before(at))
 }
 
 impl<'m> Finder<'m, '_> {
@@ -77,16 +103,22 @@ impl<'m> Finder<'m, '_> {
             match code.word(at) {
                 "template" => at = code.skip(at + 1, "<", ">") - 1,
                 "operator" => return Scope::Statements,
+                "=" if code.word(at + 1) == "[" => return Scope::Statements,
                 "=" | "enum" if code.before(head.end) != ")" => return Scope::Values,
                 "class" | "struct" | "union" => scope = Scope::Class(self.class_name(at + 1..end)),
                 "namespace" => scope = Scope::Namespace,
                 "extern" if at + 2 == head.end => scope = Scope::Namespace,
-                "(" if code.is(at.wrapping_sub(1), is_annotation) && code.before(head.end) != ")" => {}
-                "(" if matches!(code.before(at), "alignas" | "decltype" | "sizeof" | "noexcept" | "requires") => {
-                    at = code.skip(at, "(", ")").max(at + 1) - 1;
-                }
                 "<" if matches!(scope, Scope::Class(_)) => at = code.skip(at, "<", ">").max(at + 1) - 1,
-                "(" if code.word(head.start) != "namespace" => scope = Scope::Statements,
+                "(" => {
+                    let is_prefix = code.is(at.wrapping_sub(1), is_annotation) && code.before(head.end) != ")"
+                        || matches!(code.before(at), "alignas" | "decltype" | "requires");
+                    if !is_prefix && code.word(head.start) != "namespace" {
+                        scope = Scope::Statements;
+                    }
+                    // The brace may lie inside.
+                    at = Some(code.skip(at, "(", ")")).filter(|after| (at + 1..=end).contains(after)).unwrap_or(at + 1)
+                        - 1;
+                }
                 _ => {}
             }
             at += 1;
@@ -118,7 +150,17 @@ impl<'m> Finder<'m, '_> {
                 end
             }
             (Scope::Statements, _) => return None,
-            (_, ";") if is_call && (is_macro || !code.is_cpp && name.ends_with("tatic_assert")) => end + 1,
+            (_, ";" | "{") if is_macro && self.wraps_signature(at + 1) => {
+                self.mask.attach(code.span(at..at + 2));
+                self.mask.blank(code.span(end - 1..end));
+                return None;
+            }
+            (_, ";") if is_call && (is_macro || code.is(at, starts_like_macro)) => end + 1,
+            (_, ";") if is_call && !code.is_cpp && matches!(name, "static_assert" | "_Static_assert") => end + 1,
+            (_, "{") if is_macro && is_call => {
+                self.show_as_parameters(at + 1..end);
+                return None;
+            }
             (Scope::Class(_), ":") if is_macro && !is_call && code.is(end + 1, |next| next.starts_line) => end + 1,
             _ => return None,
         };
@@ -126,12 +168,89 @@ impl<'m> Finder<'m, '_> {
         Some(end)
     }
 
+    /// The arguments of a macro that heads a function, such as a test, may be strings and keywords.
+    fn show_as_parameters(&mut self, list: Range<usize>) {
+        let code = self.code;
+        // In C, only one name parses there without a return type.
+        let items = if code.is_cpp {
+            code.items(list.start)
+        } else {
+            Vec::from_iter((list.len() > 2).then(|| list.start + 1..list.end - 1))
+        };
+        for item in items {
+            if !code.is_cpp
+                || code.is_literal(item.start)
+                || item.len() == 1 && code.is_word(item.start) && !code.is_name(item.start)
+            {
+                self.mask.name(code.span(item));
+            }
+        }
+    }
+
+    /// As in `PRIVATE(void run(int times))`.
+    fn wraps_signature(&self, open: usize) -> bool {
+        let (code, first) = (self.code, open + 1);
+        let is_typed = code.is_word(first + 1) || is_builtin_type(code.word(first)) && code.word(first + 1) == "*";
+        code.is_word(first) && is_typed && matches!(&code.items(open)[..], [only] if code.before(only.end) == ")")
+    }
+
+    /// Blanks a macro after the brace at `close` that ends a class, and gives the index of the last token read.
+    fn after_class(&mut self, close: usize, closed: &Open) -> usize {
+        let (code, name) = (self.code, close + 1);
+        let end = code.skip(name + 1, "(", ")");
+        let may_be_declared = code.word(closed.statement) == "typedef" && end == name + 1 && !code.is_word(end);
+        if matches!(closed.scope, Scope::Class(_)) && code.is(name, names_layout) && !may_be_declared {
+            self.mask.blank(code.span(name..end));
+            return end - 1;
+        }
+        close
+    }
+
+    /// A macro with a line to itself and no comma, which stands for several items.
+    fn values(&mut self, at: usize) {
+        let code = self.code;
+        if code.is(at, |name| name.starts_line && is_macro(name)) && matches!(code.before(at), "," | "{" | ")") {
+            let end = code.skip(at + 1, "(", ")");
+            let is_next_item = code.is_word(end) || end > at + 1 && matches!(code.word(end), "}" | "{");
+            if is_next_item && code.is(end, |next| next.starts_line) {
+                self.mask.blank(code.span(at..end));
+            }
+        }
+    }
+
+    /// The macros that their neighbours give away.
+    fn anywhere(&mut self, at: usize) {
+        let (code, name) = (self.code, at + 1);
+        let is_string = |at: usize| code.word(at).starts_with('"');
+        let end = match code.word(at) {
+            "*" if code.is(name, qualifies_pointer) => {
+                let follows_type = code.is_word(at.wrapping_sub(1)) || matches!(code.before(at), ">" | "*");
+                let is_declarator = code.before(at) == "("
+                    && (code.is_name(name + 1)
+                        || code.word(name + 1) == ")" && matches!(code.word(name + 2), "(" | "["));
+                let goes_on = code.is_word(name + 1) || matches!(code.word(name + 1), ">" | "*");
+                if follows_type && goes_on || is_declarator { name + 1 } else { return }
+            }
+            "if" if code.is(name, is_macro) && code.word(name + 1) == "(" && code.is(name, names_attribute) => name + 1,
+            // A call among strings that stand side by side.
+            _ if code.word(name + 1) == "(" && code.is(name, is_macro) => {
+                let end = code.skip(name + 1, "(", ")");
+                let is_joined = is_string(at) && code.before(at) != "extern" || is_string(end);
+                if is_joined && end > name + 1 { end } else { return }
+            }
+            _ => return,
+        };
+        self.mask.blank(code.span(name..end));
+    }
+
     /// Blanks a macro that has a line to itself and no semicolon, and gives the index after it.
     fn macro_line(&mut self, at: usize, class: &str) -> Option<usize> {
         let (code, name) = (self.code, &self.code.tokens[at]);
         let end = code.skip(at + 1, "(", ")");
         let (next, is_call) = (code.tokens.get(end), end > at + 1);
-        let may_be_macro = is_macro(name) || name.text == "_Pragma" || (is_call && name.text.starts_with("__"));
+        let is_short = name.text.chars().all(|letter| letter.is_ascii_uppercase());
+        let may_be_macro =
+            is_macro(name) || name.text == "_Pragma" || is_call && (is_short || name.text.starts_with("__"));
         let ends_line = next.is_none_or(|next| next.starts_line && (code.is_word(end) || "}~[".contains(next.text)));
         if !may_be_macro || !ends_line || code.word(end) == "try" {
             return None;
@@ -155,17 +274,24 @@ impl<'m> Finder<'m, '_> {
     /// A macro in an expression can take types and operators. Its other arguments are left to the grammar.
     fn arguments(&mut self, open: usize) {
         let (code, name) = (self.code, open.wrapping_sub(1));
-        let takes_types = code.is(name, is_annotation)
-            || matches!(code.word(name), "va_arg" | "typeid" | "offsetof" | "container_of");
-        if !takes_types
-            || code.is_name(name.wrapping_sub(1))
-            || is_builtin_type(code.before(name))
-            || code.word(name).starts_with("__as")
-        {
+        let is_declared = code.is_name(name.wrapping_sub(1)) || is_builtin_type(code.before(name));
+        let is_known = code.word(name).starts_with("__as") || code.word(name) == "offsetof";
+        if is_declared || is_known || !code.is_name(name) && code.word(name) != "typeid" {
+            return;
+        }
+        let is_macro = code.is(name, is_annotation) || matches!(code.word(name), "va_arg" | "typeid");
+        if !is_macro && code.is_cpp {
             return;
         }
         for item in code.items(open) {
             let first = code.word(item.start);
+            // No function takes `struct node`, so in C even a name in lower case is a macro's.
+            if !is_macro && (first != "struct" || item.len() != 2) {
+                continue;
+            }
+            if first == "throw" && item.len() > 1 {
+                self.mask.blank(code.span(item.start..item.start + 1));
+            }
             let is_plain = |at| code.is_word(at) || matches!(code.word(at), "*" | "&" | ":" | "<" | ">" | ",");
             let is_marked = is_builtin_type(first)
                 || matches!(first, "const" | "volatile" | "struct" | "union" | "enum" | "typename")

@@ -80,11 +80,13 @@ impl<'a> Preprocessed<'a> {
         const REACH: usize = 64;
         let mut code = tokens.rev().take(REACH).filter(|&at| self.is_code(at)).map(|at| &self.tokens[at]);
         let Some(last) = code.next() else { return true };
-        let first_of_line = if last.starts_line { Some(last) } else { code.find(|token| token.starts_line) };
+        let first_of_line = if last.starts_line { Some(last) } else { code.clone().find(|token| token.starts_line) };
         let is_macro_line = first_of_line.is_some_and(is_macro) && (last.starts_line || last.text == ")");
         let is_label = last.text == ":"
             && first_of_line.is_some_and(|first| matches!(first.text, "public" | "private" | "protected"));
-        matches!(last.text, ";" | "{" | "}") || is_macro_line || is_label
+        let mut head = code.take(4).take_while(|token| !matches!(token.text, ";" | "{" | "}" | ")"));
+        let opens_values = last.text == "{" && head.any(|token| matches!(token.text, "enum" | "="));
+        matches!(last.text, ";" | "{" | "}") && !opens_values || is_macro_line || is_label
     }
 
     fn torn_group(&mut self, group: &Group) {
@@ -119,26 +121,35 @@ impl<'a> Preprocessed<'a> {
                 continue;
             }
             let first_argument = line.arguments().nth(1).map_or(line.end()..line.end(), |first| first.range());
-            let is_plain = !line.text.contains(['\n', '/', '<', '"', '?']);
+            let is_plain = !line.text.contains(['\n', '/', '<', '"', '?', ':', '.']);
             match line.keyword() {
                 "if" | "elif" if !is_plain && !first_argument.is_empty() => {
                     self.shown.overwrite(first_argument.start..line.end(), "X")
                 }
                 "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => {}
                 "define" | "include" if !self.ends_statement(0..at) => self.hide(at..at + 1),
+                // An item of an enum that can be tested for, as in `#define RED RED`.
+                "define"
+                    if line
+                        .arguments()
+                        .skip(1)
+                        .map(|word| word.text)
+                        .eq([self.tokens[at.saturating_sub(1)].text; 2]) =>
+                {
+                    self.hide(at..at + 1)
+                }
                 "define" if first_argument.end == line.end() => self.hide(at..at + 1),
                 "define" => self.stand_in_for_value(first_argument.end..line.end()),
-                "include" => {}
+                "include" if self.ends_cleanly(line) => {}
                 _ => self.hide(at..at + 1),
             }
         }
-        // Nor do they end a directive at the end of the file.
-        if let Some(last) = self.tokens.len().checked_sub(1)
-            && matches!(self.tokens[last].keyword(), "include")
-            && !self.text[self.tokens[last].end()..].contains('\n')
-        {
-            self.hide(last..last + 1);
-        }
+    }
+
+    /// Blanks may not end an `#include`, and nor may the file.
+    fn ends_cleanly(&self, line: Token) -> bool {
+        let rest = self.text[line.end()..].split_once('\n').map(|(rest, _)| rest.trim_end_matches('\r'));
+        rest.is_some_and(|rest| !rest.ends_with([' ', '\t']))
     }
 
     /// A macro with only blanks after its name would take the next line for its value.

@@ -9,21 +9,32 @@ pub fn is_macro(token: &Token) -> bool {
 
 /// A macro, or one of the compiler's own words.
 pub fn is_annotation(token: &Token) -> bool {
-    is_macro(token) || token.text.starts_with("__") || token.text.starts_with("_Pragma") || names_nullability(token)
+    let is_reserved = token.text.strip_prefix('_').is_some_and(|rest| {
+        // Microsoft's are written like `_In_`.
+        rest.starts_with('_')
+            || rest.starts_with("Pragma")
+            || rest.starts_with(char::is_uppercase) && rest.ends_with('_')
+    });
+    is_macro(token) || is_reserved || qualifies_pointer(token)
 }
 
-/// Clang's `_Nonnull` and its kin. The macros for them are in lower case, as the words that they stand for.
-pub fn names_nullability(token: &Token) -> bool {
-    const ENDS: [&str; 7] = [
-        "_Nonnull",
-        "_Nullable",
-        "_Null_unspecified",
-        "_nonnull",
-        "_nullable",
-        "_null_unspecified",
-        "_nullability_unknown",
-    ];
-    token.class == Class::Word && ENDS.iter().any(|end| token.text.ends_with(end))
+/// Clang's `_Nonnull` and its kin, and the macros for them, which are often in lower case.
+pub fn qualifies_pointer(token: &Token) -> bool {
+    const ENDS: [&str; 5] = ["_nonnull", "_nullable", "_null_unspecified", "_nullability_unknown", "_restrict"];
+    let word = token.text.as_bytes();
+    let has =
+        |end: &&str| word.len() >= end.len() && word[word.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes());
+    token.class == Class::Word && ENDS.iter().any(has)
+}
+
+/// Like `DEFINE_string`, but also like the functions of many C libraries.
+pub fn starts_like_macro(token: &Token) -> bool {
+    token.text.split_once('_').is_some_and(|(first, _)| first.len() > 2 && !first.contains(char::is_lowercase))
+}
+
+/// Such a word may follow the body of a class, where any other would name a variable.
+pub fn names_layout(token: &Token) -> bool {
+    is_macro(token) && ["ATTRIBUTE", "PACKED", "ALIGNED"].iter().any(|part| token.text.contains(part))
 }
 
 pub fn names_attribute(token: &Token) -> bool {

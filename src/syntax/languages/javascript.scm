@@ -13,6 +13,16 @@
   (#match? @_wrapper "^(React\\.)?(memo|forwardRef|useCallback)$")) @variable
 (variable_declarator name: (identifier) @name) @variable
 
+(export_statement
+  declaration: (_
+    (variable_declarator
+      name: (_
+        [(identifier) @name
+         (shorthand_property_identifier_pattern) @name
+         (pair_pattern value: (identifier) @name)
+         (rest_pattern (identifier) @name)
+         (_ left: [(identifier) (shorthand_property_identifier_pattern)] @name)])) @variable))
+
 (export_statement "default" @name value: (class body: (_) @body)) @class
 (export_statement "default" @name value: (_)) @variable
 (assignment_expression

@@ -15,7 +15,7 @@ static MASKS: [Rule; 7] = [
     // Unstable, but all over the standard library.
     Rule::new("[const] ", r"[:+l] (\[const\]) [\w:]", &[Shown::Blank]),
     Rule::new("~const ", r"[:+l] (~const) [\w:]", &[Shown::Blank]),
-    Rule::new(" const ", r"(?:\bimpl(?:<[^{};]*>)?|^\s*>) (const) [\w:$]", &[Shown::Blank]),
+    Rule::new(" const ", r"(?:\bimpl(?:<[^{};]*?>)?|^\s*>) (const) [\w:$]", &[Shown::Blank]),
     Rule::new(" trait ", r"\b(const|auto) (?:unsafe )?trait \w", &[Shown::Blank]),
 ];
 
