@@ -137,7 +137,7 @@ mod tests {
             ("a.rs", "unsafe static A: i32 = 1;"),
             ("a.c", "typeof(a +) b;"),
             ("a.c", "void f(void) { CHECK(a +, b); }"),
-            ("a.c", "void f(void) { g(char *); }"),
+            ("a.c", "void f(void) { x = g(char *); }"),
             ("a.cpp", "struct A { int a b; };"),
             ("a.cpp", "struct A { explict A(int a) : n(a) { a + ; } };"),
             ("a.cpp", "void f(int* a b);"),
@@ -145,9 +145,8 @@ mod tests {
             ("a.cpp", "void f() { auto a = [] mutable { b + ; }; }"),
             ("a.cpp", "auto f() -> decltype(a +, b);"),
         ];
-        for (file, text) in broken {
-            assert!(!parse(file, text).problems().is_empty(), "{text}");
-        }
+        let passed = Vec::from_iter(broken.iter().filter(|(file, text)| parse(file, text).problems().is_empty()));
+        assert!(passed.is_empty(), "{passed:?}");
     }
 
     #[test]

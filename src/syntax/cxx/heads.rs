@@ -206,15 +206,16 @@ impl<'m> Heads<'m, '_> {
             code.skip(open, "(", ")").checked_sub(1).filter(|&close| close > open && code.word(close + 1) == "(")?;
         if code.is_name(open + 1) && code.qualified_name(open + 1) == close {
             [open, close].into_iter().for_each(|at| self.mask.blank(code.span(at..at + 1)));
-        } else if code.word(open + 1) == "*"
-            && !head.has_builtin_type
-            && !(head.start..open).any(|at| matches!(code.word(at), "struct" | "union" | "enum" | "typename"))
-        {
+        }
+        // A calling convention, as in `(CALL *next)`.
+        let has_convention = code.is(open + 1, is_annotation) && code.word(open + 2) == "*";
+        if has_convention {
+            self.mask.blank(code.span(open + 1..open + 2));
+        }
+        let is_tagged = (head.start..open).any(|at| matches!(code.word(at), "struct" | "union" | "enum" | "typename"));
+        if (has_convention || code.word(open + 1) == "*") && !head.has_builtin_type && !is_tagged {
             let name = head.names.last().filter(|name| code.word(name.start).len() >= "int".len());
             name.into_iter().for_each(|name| self.mask.overwrite(code.span(name.clone()), "int"));
-        } else if code.is(open + 1, is_annotation) && code.word(open + 2) == "*" {
-            // A calling convention, as in `(CALL *next)`.
-            self.mask.blank(code.span(open + 1..open + 2));
         }
         Some(close + 1)
     }

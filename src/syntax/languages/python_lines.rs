@@ -38,7 +38,8 @@ fn read(text: &[u8], line: &mut Line) -> usize {
             b'\n' if depth == 0 || starts_definition(rest) => break,
             b'\n' => is_broken = true,
             b'#' => at += memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-            b'\\' => at += 1 + usize::from(rest.starts_with(b"\r\n")),
+            b'\\' if rest.starts_with(b"\n") => at += 1,
+            b'\\' if rest.starts_with(b"\r\n") => at += 2,
             b' ' | b'\t' | b'\r' | 0x0C => {}
             _ => {
                 line.breaks.extend(std::mem::take(&mut is_broken).then_some(line.code.end..at));
