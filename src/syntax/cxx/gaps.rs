@@ -81,13 +81,13 @@ impl Gaps<'_, '_> {
     /// After a name or a lambda's captures, in C also after `struct`, and as an annotation.
     fn attribute(&mut self, at: usize) {
         let code = self.code;
-        let end = code.skip(at, "[", "]");
         let follows =
             code.is_name(at.wrapping_sub(1)) || code.before(at) == "]" && !code.has(at.wrapping_sub(2), &["]"]);
         let is_unknown = follows && !code.tokens[at].starts_line
             || !code.is_cpp && matches!(code.before(at), "struct" | "union" | "enum")
             || code.word(at + 2) == "=";
-        if is_unknown && end > at && code.word(end - 2) == "]" {
+        let end = if is_unknown { code.skip(at, "[", "]") } else { at };
+        if end > at && code.word(end - 2) == "]" {
             self.mask.attach(code.span(at..end));
         }
     }
@@ -126,12 +126,10 @@ impl Gaps<'_, '_> {
             ("if", "!", "consteval", _) => self.show(at + 1..at + 3, "(0)"),
             ("consteval", "{", ..) if self.starts_statement(at) => self.mask.attach(token.range()),
             ("template", "for", ..) => self.mask.attach(token.range()),
-            ("this", next, ..)
-                if matches!(before, "(" | "]") && (code.is_word(at + 1) || code.has(at + 1, &[":", ":"])) =>
-            {
-                if !matches!(next, "and" | "or" | "not_eq") {
-                    self.mask.attach(token.range());
-                }
+            ("this", "and" | "or" | "not_eq", ..) => {}
+            // An explicit object parameter.
+            ("this", ..) if matches!(before, "(" | "]") && (code.is_word(at + 1) || code.has(at + 1, &[":", ":"])) => {
+                self.mask.attach(token.range());
             }
             // Qt's sections of a class.
             ("signals" | "Q_SIGNALS", ":", next, _) if token.starts_line && next != ":" => {
@@ -183,7 +181,11 @@ impl Gaps<'_, '_> {
             ("static_assert", "(", ..) => self.computed_message(at + 1),
             ("^", "^", ..) => self.reflection(at),
             ("[", ":", next, _) if next != ":" || code.word(at + 3) == ":" => self.splice(at),
-            ("[", ..) if !code.is_name(at.wrapping_sub(1)) && !matches!(before, ")" | "]" | "operator") => {
+            ("[", ..)
+                if !code.is_name(at.wrapping_sub(1))
+                    && !matches!(before, ")" | "[" | "]" | "operator")
+                    && code.word(at + 1) != "[" =>
+            {
                 self.lambda(at)
             }
             (text, ..) if code.is_literal(at) => {
@@ -313,7 +315,7 @@ impl Gaps<'_, '_> {
         let is_specifier =
             |at: &usize| matches!(code.word(*at), "static" | "mutable" | "constexpr" | "consteval" | "noexcept");
         let mut end = start + (start..).take(4).take_while(is_specifier).count();
-        if head == at || code.word(at + 1) == "[" || code.before(at) == "[" {
+        if head == at {
             return;
         }
         if start > head {

@@ -51,7 +51,10 @@ pub fn hide(code: Code, mask: &mut Mask) {
             "}" => {
                 let closed = open.pop();
                 at = closed.as_ref().map_or(at, |closed| finder.after_class(at, closed));
-                let goes_on = matches!(code.word(at + 1), "," | ")" | ">" | "{" | ".");
+                // Braces in the head of a declaration, as in `Box() : side{1} {`, do not end it.
+                let declares =
+                    open.last().is_none_or(|outer| matches!(outer.scope, Scope::Namespace | Scope::Class(_)));
+                let goes_on = declares && matches!(code.word(at + 1), "," | ")" | ">" | "{" | ".");
                 statement = closed.filter(|_| goes_on).map_or(at + 1, |closed| closed.statement);
             }
             ";" => statement = at + 1,
@@ -98,7 +101,8 @@ impl<'m> Finder<'m, '_> {
     fn scope_after(&self, head: Range<usize>, outer: Scope<'m>) -> Scope<'m> {
         let code = self.code;
         let (mut at, end) = (head.start, head.end.min(head.start + REACH));
-        let mut scope = if head.is_empty() { outer } else { Scope::Statements };
+        // In C, a brace without a head opens the body of an old-style definition.
+        let mut scope = if head.is_empty() && code.is_cpp { outer } else { Scope::Statements };
         while at < end {
             match code.word(at) {
                 "template" => at = code.skip(at + 1, "<", ">") - 1,
@@ -116,8 +120,10 @@ impl<'m> Finder<'m, '_> {
                         scope = Scope::Statements;
                     }
                     // The brace may lie inside.
-                    at = Some(code.skip(at, "(", ")")).filter(|after| (at + 1..=end).contains(after)).unwrap_or(at + 1)
-                        - 1;
+                    let after = code.skip(at, "(", ")");
+                    if at < after && after <= end {
+                        at = after - 1;
+                    }
                 }
                 _ => {}
             }
@@ -147,7 +153,8 @@ impl<'m> Finder<'m, '_> {
             (Scope::Statements, "{")
                 if is_macro || is_call && ["foreach", "for_each"].iter().any(|it| name.contains(it)) =>
             {
-                end
+                self.mask.attach(code.span(at..end));
+                return Some(end);
             }
             (Scope::Statements, _) => return None,
             (_, ";" | "{") if is_macro && self.wraps_signature(at + 1) => {
