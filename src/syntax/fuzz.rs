@@ -94,7 +94,7 @@ fn the_scanner_gives_ordered_directives_and_the_mask_keeps_every_offset() {
 #[test]
 fn no_text_upsets_a_mask() {
     let texts = [
-        "class A[T = é, *U = f'{a[\"(\"]:{w}}']:\n    x = (1 + # é\n\\é 2)\n",
+        "@é\n# é\n  class A[T = é, *U = f'{a[\"(\"]:{w}}']:\n    x = (1 + # é\n\\é 2)\n",
         "interface A<in /* é */ out T> { in?: import('a').B[] }\nexport { é as if } from 'a' with { type: 'b' }",
         "def é = raise A, 'b'\ndef a = b c\nnew([]é{1}) safe fn f(); impl<T> const A",
         "API template <class T, ON(a), class P = T*> struct A : decltype(b) { API A(IN T (&a X)[1] = {1}) pre(a); friend T...; } PACKED;",

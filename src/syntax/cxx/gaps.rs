@@ -62,7 +62,8 @@ impl Gaps<'_, '_> {
             ":" if code.is_literal(at + 1) && code.word(at + 2) == ";" => {
                 let start = at - (0..at).rev().take(4).take_while(|&word| is_builtin_type(code.word(word))).count();
                 let start = if start == at && code.is_name(at.wrapping_sub(1)) { at - 1 } else { start };
-                if start < at && self.starts_statement(start) {
+                // After a brace, the word is the name of a field.
+                if start < at && matches!(code.before(start), ";" | "{") {
                     self.blank(start..at + 3);
                 }
             }

@@ -97,7 +97,7 @@ impl<'m> Heads<'m, '_> {
             match word {
                 "[" if code.word(at + 1) == "[" => end = code.skip(at, "[", "]").max(end),
                 "__attribute__" | "__declspec" | "alignas" | "explicit" => end = code.skip(end, "(", ")"),
-                "decltype" => {
+                "decltype" | "typeof" | "typeof_unqual" | "__typeof__" | "_BitInt" => {
                     end = code.skip(end, "(", ")");
                     end = if code.word(end) == ":" { code.qualified_name(end) } else { end };
                     head.has_builtin_type = true;
@@ -106,7 +106,7 @@ impl<'m> Heads<'m, '_> {
                 "struct" | "union" | "enum" => head.key = Some(word),
                 "operator" | "static_assert" | "concept" => break,
                 "*" | "&" => head.key = None,
-                "final" => {}
+                "final" | "_Complex" | "_Imaginary" | "_Noreturn" | "_Thread_local" => {}
                 _ if is_builtin_type(word) => head.has_builtin_type = true,
                 _ if is_keyword(word) || code.is_literal(at) => {}
                 _ if code.qualified_name(at) > at => {
@@ -137,7 +137,9 @@ impl<'m> Heads<'m, '_> {
         let precedes_function = code.word(after + 1) == "(" && code.is_name(after) && !code.is(after, is_annotation);
         let is_suffix = matches!(code.word(after), "const" | "noexcept" | "override" | "final");
         let precedes_type = code.is_word(after) && (head.names.is_empty() || !is_suffix) && !has_type;
-        is_complete || precedes_type || precedes_function
+        // A library's own functions have reserved names, too.
+        let is_plain_macro = code.is(at, is_macro) || head.names.is_empty() && !head.has_builtin_type;
+        is_complete || is_plain_macro && (precedes_type || precedes_function)
     }
 
     /// How many of its names a declaration needs.

@@ -60,6 +60,8 @@ pub fn hide(code: Code, mask: &mut Mask) {
             ";" => statement = at + 1,
             ":" if is_access(code, at) => statement = at + 1,
             "=" => is_value = true,
+            // The end of a template's parameters, which may have had defaults.
+            ">" if code.is_word(at + 1) && code.before(at) != "-" => is_value = false,
             "(" if is_value || matches!(scope, Scope::Statements | Scope::Values) => finder.arguments(at),
             "operator" if scope == Scope::Statements && code.is_cpp && is_operand(code, at) => {
                 call_operator(code, finder.mask, at)
@@ -201,12 +203,13 @@ impl<'m> Finder<'m, '_> {
         code.is_word(first) && is_typed && matches!(&code.items(open)[..], [only] if code.before(only.end) == ")")
     }
 
-    /// Blanks a macro after the brace at `close` that ends a class, and gives the index of the last token read.
+    /// Blanks a macro after the brace at `close` that ends a class or an enum, and gives the index of the last token read.
     fn after_class(&mut self, close: usize, closed: &Open) -> usize {
         let (code, name) = (self.code, close + 1);
         let end = code.skip(name + 1, "(", ")");
         let may_be_declared = code.word(closed.statement) == "typedef" && end == name + 1 && !code.is_word(end);
-        if matches!(closed.scope, Scope::Class(_)) && code.is(name, names_layout) && !may_be_declared {
+        let is_attribute = code.is(name, names_layout) || end > name + 1 && code.is(name, is_macro);
+        if matches!(closed.scope, Scope::Class(_) | Scope::Values) && is_attribute && !may_be_declared {
             self.mask.blank(code.span(name..end));
             return end - 1;
         }

@@ -34,7 +34,7 @@ pub fn starts_like_macro(token: &Token) -> bool {
 
 /// Such a word may follow the body of a class, where any other would name a variable.
 pub fn names_layout(token: &Token) -> bool {
-    is_macro(token) && ["ATTRIBUTE", "PACKED", "ALIGNED"].iter().any(|part| token.text.contains(part))
+    is_macro(token) && ["ATTRIBUTE", "DEPRECATED", "PACKED", "ALIGNED"].iter().any(|part| token.text.contains(part))
 }
 
 pub fn names_attribute(token: &Token) -> bool {

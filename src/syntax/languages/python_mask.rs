@@ -9,7 +9,18 @@ use crate::syntax::mask::Mask;
 
 pub fn mask(text: &str) -> Masked {
     let mut mask = Mask::new(text);
+    let mut decorator_end = None;
     for line in lines(text) {
+        // A comment left of a decorator's block would end that block.
+        if let Some(gap) = decorator_end.map(|end| end..line.code.start - line.indent.len())
+            && text[gap.clone()]
+                .lines()
+                .skip(1)
+                .any(|between| between.contains('#') && !between.starts_with(line.indent))
+        {
+            mask.blank(gap);
+        }
+        decorator_end = text[line.code.clone()].starts_with('@').then_some(line.code.end);
         if let Some(start) = type_parameters(text, &line) {
             show_defaults_as_parameters(&mut mask, start..line.code.end);
         }
