@@ -71,12 +71,13 @@ impl Parsed {
     /// The part of such a statement that belongs to each symbol, if the parts can be removed one by one.
     pub fn declarators(&self, symbols: &[&Symbol]) -> Option<List> {
         let names = symbols.first()?.name_range.start..symbols.last()?.name_range.end;
-        let statement = self.nodes_around(names).last()?;
+        // In `enum Kind {} kind;` the variable's node comes first, and its name last.
+        let statement = self.nodes_around(Some(names).filter(|names| !names.is_empty())?).last()?;
         let own = |symbol: &&Symbol| parts(statement).find(|part| encloses(&part.byte_range(), &symbol.name_range));
         let items: Vec<_> = symbols.iter().map(|symbol| Some(own(symbol)?.byte_range())).collect::<Option<_>>()?;
         let inside = items.first()?.start..items.last()?.end;
         let only_commas = items.windows(2).all(|pair| self.text()[self.skip_trivia(pair[0].end)..].starts_with(','));
-        let shares_values = self.text()[inside.end..symbols[0].range.end].contains('=');
+        let shares_values = self.text().get(inside.end..symbols[0].range.end)?.contains('=');
         (only_commas && !shares_values).then_some(List { inside, bracketed: false, items, is_tuple: false })
     }
 
