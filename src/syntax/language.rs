@@ -69,6 +69,10 @@ impl Language {
         code.starts_with(line_comment) || block_comment.is_some_and(|(open, _)| code.starts_with(open))
     }
 
+    pub(super) fn mask(&self, text: &str) -> Option<Masked> {
+        self.hooks.mask.map(|mask| mask(text)).filter(|masked| !masked.bytes.is_empty())
+    }
+
     pub(super) fn patterns(&self) -> &Patterns {
         self.patterns.get_or_init(|| Patterns::compile(self))
     }
@@ -255,6 +259,8 @@ pub(super) struct Nodes {
     pub last_parameters: &'static [NodeKinds],
     /// The names that an import lists.
     pub imported: NodeKinds,
+    /// Imports that only pass names on.
+    pub reexports: NodeKinds,
     /// What stands above the imports.
     pub preamble: NodeKinds,
     /// What ends the code of a file.
@@ -284,6 +290,7 @@ impl Nodes {
         tuples: Self::NONE,
         last_parameters: &[],
         imported: Self::NONE,
+        reexports: Self::NONE,
         preamble: Self::NONE,
         epilogue: Self::NONE,
         identifiers: Self::NONE,
@@ -293,6 +300,7 @@ impl Nodes {
 /// The text that the grammar sees: as long as the file's, with what it cannot parse blanked.
 #[derive(Debug, Default)]
 pub(super) struct Masked {
+    /// Empty where nothing needs a mask.
     pub bytes: Vec<u8>,
     /// Blanked words that belong to what follows them, in file order.
     pub attached: Vec<Range<usize>>,

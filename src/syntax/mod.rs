@@ -17,6 +17,7 @@ mod language;
 mod languages;
 mod list;
 mod literal;
+mod mask;
 mod nesting;
 mod nodes;
 mod outline;
