@@ -58,9 +58,9 @@ impl Gate {
     }
 }
 
-/// What the grammar finds wrong in `file` and did not in `earlier`.
+/// What is wrong with the syntax of `file`, and was not in `earlier`.
 pub fn syntax_errors(path: &WorkspacePath, earlier: Option<&File>, file: &File) -> Vec<Finding> {
     let earlier = earlier.and_then(File::parsed).map(|parsed| &**parsed);
-    let problems = file.parsed().map(|parsed| syntax::gate(earlier, parsed)).unwrap_or_default();
+    let problems = file.parsed().map(|parsed| syntax::gate_at(path, earlier, parsed)).unwrap_or_default();
     problems.into_iter().map(|problem| Finding::error(path, file, problem.range, problem.message)).collect()
 }

@@ -4,7 +4,7 @@ use super::editor::{Editor, ensure_bounds, refuse, splice};
 use super::layout::fit::{Place, tidy};
 use super::layout::{lines, list};
 use super::{OpError, Step, keys};
-use crate::syntax::{BodyForm, Fragment, Kind, Parsed, Symbol, gate, tokens};
+use crate::syntax::{BodyForm, Fragment, Intent, Kind, Parsed, Symbol, gate, tokens};
 use crate::text::with_line_feeds;
 
 pub fn replace_function(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
@@ -44,6 +44,7 @@ fn replace(editor: &mut Editor, file: &Parsed, symbol: &Symbol, content: &str) -
         return Ok(());
     }
     ensure_bounds(file, symbol, &range)?;
+    editor.intend(Intent::ReplaceEntry(symbol.clone()));
     let text = keys::place_of(file, symbol).definition(&content);
     let mut text = text.trim_start();
     if let Some(rest) = file.group_keyword(symbol).and_then(|keyword| text.strip_prefix(keyword)?.strip_prefix(' ')) {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{File, OpError, Outcome};
-use crate::syntax::{self, Parsed, Symbol, encloses};
+use super::{File, OpError, Outcome, block_scalars};
+use crate::syntax::{self, Intent, Parsed, Symbol, encloses};
 use crate::text::{Source, Splice, TextEdit, with_line_feeds};
 
 pub struct Editor {
@@ -13,6 +13,9 @@ pub struct Editor {
     outcome: Outcome,
     /// While planning, one change inside a symbol is noted and not made. The operation must need no other.
     plans: Option<Vec<Plan>>,
+    /// What the operation means to do to the values of a data file.
+    intent: Intent,
+    edits: Vec<TextEdit>,
 }
 
 pub struct Plan {
@@ -50,7 +53,8 @@ pub fn find_again<'f>(file: &'f Parsed, symbol: &Symbol) -> Option<&'f Symbol> {
 
 impl Editor {
     pub fn new(operation: &'static str, file: File) -> Self {
-        Self { operation, outcome: Outcome { file, notes: Vec::new(), lost: Vec::new() }, plans: None }
+        let outcome = Outcome { file, notes: Vec::new(), lost: Vec::new() };
+        Self { operation, outcome, plans: None, intent: Intent::KeepValues, edits: Vec::new() }
     }
 
     pub fn planning(operation: &'static str, file: File) -> Self {
@@ -105,6 +109,20 @@ impl Editor {
         self.outcome.lost.push(target);
     }
 
+    pub fn intend(&mut self, intent: Intent) {
+        self.intent = intent;
+    }
+
+    /// Ends an operation on a data file: refuses unless its real parser sees the intended change, and no other.
+    pub fn keep_other_values(&mut self, before: &Parsed, content: &str) -> Result<(), OpError> {
+        match &self.edits[..] {
+            [] => return Ok(()),
+            [edit] => self.apply(block_scalars::repairs(before, edit, &*self.file()?, content))?,
+            _ => {}
+        }
+        Ok(self.intent.verify(before, &*self.file()?, &block_scalars::whole(content))?)
+    }
+
     /// The texts may have any line ends, and get the file's.
     pub fn apply(&mut self, splices: impl IntoIterator<Item = Splice>) -> Result<(), OpError> {
         self.change(self.spell(splices)?, &Admission::Within(0..0))
@@ -156,10 +174,13 @@ impl Editor {
         // With the old outline at hand, the new one is an update of it.
         self.outcome.file.parsed().map(|before| before.outline());
         let edited = self.outcome.file.edited(&edit)?;
-        if let Some((before, after)) = self.outcome.file.parsed().zip(edited.parsed()) {
+        if let Some((before, after)) = self.outcome.file.parsed().zip(edited.parsed())
+            && !after.is_beyond_grammar()
+        {
             self.outcome.lost.extend(lost(before, after, &edit, reach));
         }
         self.outcome.file = edited;
+        self.edits.push(edit);
         Ok(())
     }
 }

@@ -7,8 +7,8 @@ use super::layout::fit::Place;
 use super::layout::interior::Interior;
 use super::layout::spacing::{Size, gap};
 use super::layout::{lines, list};
-use super::{OpError, Step, imports, keys};
-use crate::syntax::{Fragment, Parsed, Symbol};
+use super::{OpError, Step, imports, keys, tables};
+use crate::syntax::{Fragment, Intent, Parsed, Symbol};
 use crate::text::Splice;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +32,7 @@ pub fn insert_sibling(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
 fn insert(editor: &mut Editor, step: &Step, side: Side) -> Result<(), OpError> {
     let file = editor.file()?;
     let anchor = file.outline().resolve(step.target())?;
+    editor.intend(Intent::InsertBeside(anchor.clone()));
     if let Some((items, index)) = file.list_around(anchor) {
         return editor.apply(list::insert(&file, &items, index + usize::from(side == Side::After), step.content()));
     }
@@ -41,7 +42,7 @@ fn insert(editor: &mut Editor, step: &Step, side: Side) -> Result<(), OpError> {
         Interior::open(editor, parent)?;
     }
     let file = editor.file()?;
-    let anchor = file.outline().resolve(step.target())?;
+    let (anchor, side) = tables::slot(&file, file.outline().resolve(step.target())?, side, step.content());
     ensure_bounds(&file, anchor, &anchor.range)?;
     let mut range = anchor.range.clone();
     range.end += usize::from(file.text()[range.end..].starts_with(','));

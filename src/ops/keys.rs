@@ -1,12 +1,13 @@
 //! Adding and deleting the keys of data files, and of literals in code.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::editor::{Editor, refuse, splice};
 use super::layout::fit::Place;
 use super::layout::{lines, list};
 use super::{OpError, Step, values};
-use crate::syntax::{Collection, Holds, Keys, Kind, Parsed, Symbol, is_index, is_quoted, quoted, unquoted};
+use crate::syntax::{Collection, Holds, Intent, Keys, Kind, Parsed, Symbol, is_index, is_quoted, quoted, unquoted};
 use crate::text::Splice;
 
 /// The file, if its language has keys.
@@ -16,11 +17,25 @@ pub fn keyed(editor: &Editor) -> Result<(Arc<Parsed>, Keys), OpError> {
     Ok((file, keys))
 }
 
-/// Where a symbol's siblings stand. A key after the dash of a sequence has them below itself, not below the dash.
+/// Where a symbol's siblings stand.
 pub fn place_of<'f>(file: &'f Parsed, symbol: &Symbol) -> Place<'f> {
-    let before = &file.text()[file.source().line_start(symbol.range.start)..symbol.range.start];
-    let place = Place::of(file, symbol);
-    if before.trim_matches([' ', '-']).is_empty() { place.with_indent(" ".repeat(before.len())) } else { place }
+    past_marks(file, Place::of(file, symbol), symbol.range.start)
+}
+
+/// Adds an entry below the last one of a block.
+pub fn in_block(file: &Parsed, last: &Range<usize>, entry: impl Fn(&Place) -> String) -> Splice {
+    let place = past_marks(file, Place::at(file, last.start), last.start);
+    lines::below(file, last.end, 0, &(place.indent.clone() + &entry(&place)))
+}
+
+/// An entry after a mark such as a dash has its siblings below itself, not below the mark.
+fn past_marks<'f>(file: &Parsed, place: Place<'f>, start: usize) -> Place<'f> {
+    let before = &file.text()[file.source().line_start(start)..start];
+    if before.trim_matches([' ', '-', '?', ':']).is_empty() {
+        place.with_indent(" ".repeat(before.len()))
+    } else {
+        place
+    }
 }
 
 pub fn is_root(target: &str) -> bool {
@@ -45,9 +60,13 @@ pub fn add_key(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let implied = outline.implying(step.target());
     let parent = match outline.resolve_among(step.target(), "a variable or a key", |symbol| symbol.kind.is_value()) {
         _ if is_root(step.target()) => None,
-        Err(_) if !implied.is_empty() => return editor.apply([in_implied_table(&file, keys, &implied, given, step)?]),
+        Err(_) if !implied.is_empty() => {
+            editor.intend(Intent::AddToImplied);
+            return editor.apply([in_implied_table(&file, keys, &implied, given, step)?]);
+        }
         parent => Some(parent?),
     };
+    editor.intend(Intent::AddValue(parent.cloned()));
     let siblings = outline.members(parent);
     let name = unquoted(given);
     // A table's subtables stand outside it.
@@ -65,18 +84,16 @@ pub fn add_key(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         None => root(&file)?,
     };
     let entry = |place: &Place| format!("{key}:{}", values::after_colon(&file, place, step.content()));
-    let splices = match (collection, siblings.last()) {
+    let splices = match (&collection, siblings.last()) {
         (Some(Collection { holds: Holds::Items, .. }), _) => return refuse("that is an array; use append_to_array"),
         (Some(_), None) if let Some(parent) = parent.filter(|own| values::needs_block(&file, own, step.content())) => {
             values::as_block(&file, parent, entry)
         }
         (Some(Collection { list, .. }), _) if list.bracketed => {
-            list::insert(&file, &list, list.items.len(), &pair(&file, keys, &key, step.content(), &siblings))
+            let value = values::for_brackets(&file, step.content());
+            list::insert(&file, list, list.items.len(), &pair(&file, keys, &key, &value, &siblings))
         }
-        (Some(_), Some(last)) => {
-            let place = place_of(&file, last);
-            vec![lines::below(&file, last.range.end, 0, &(place.indent.clone() + &entry(&place)))]
-        }
+        (Some(Collection { list, .. }), _) if let Some(last) = list.items.last() => vec![in_block(&file, last, entry)],
         _ => vec![values::first_entry(&file, parent, entry)?],
     };
     values::apply_counted(editor, parent, splices, 1)
@@ -173,6 +190,7 @@ pub fn delete(editor: &mut Editor, target: &str, with_comment: bool) -> Result<(
     if doomed.is_empty() || found.is_ok() {
         doomed.push(found?);
     }
+    editor.intend(Intent::Delete(doomed.iter().copied().cloned().collect()));
     // From the last to the first, so that those still to go stay where they are.
     doomed.sort_by_key(|symbol| std::cmp::Reverse(symbol.range.start));
     for symbol in doomed {
@@ -193,18 +211,21 @@ pub fn removal(file: &Parsed, entry: &Symbol, with_comment: bool) -> Vec<Splice>
         return list::remove(file, &items, index, start);
     }
     let range = start..entry.range.end;
-    let holder = outline.parent(entry).and_then(|parent| file.collection(parent));
+    let holder = match outline.parent(entry) {
+        Some(parent) => file.collection(parent),
+        None => file.root_collections().into_iter().find(|root| root.list.inside.contains(&entry.range.start)),
+    };
     match holder.map(|holder| (holder.holds, holder.list.items)) {
         // Without entries, a block would be null rather than empty.
         Some((holds, items)) if items.len() == 1 => {
             let empty = if holds == Holds::Keys { "{}" } else { "[]" };
             let opener = file.code_before(start);
-            match source.starts_line(start) {
+            match source.starts_line(start) && entry.parent.is_some() {
                 true => vec![
                     splice(opener..opener, format!(" {empty}")),
                     splice(source.line_end(source.text_before(start))..lines::end_of(file, range.end), ""),
                 ],
-                false => vec![splice(start..file.skip_trailing_comments(range.end), empty)],
+                false => vec![splice(start..lines::end_of(file, range.end), empty)],
             }
         }
         Some(_) if !source.starts_line(start) => {

@@ -1,5 +1,6 @@
 //! An operation and a file in, the edited file out. Pure; names no language and no node kind.
 
+mod block_scalars;
 mod body;
 mod comments;
 mod definitions;
@@ -16,6 +17,7 @@ mod parameters;
 mod snippets;
 mod statements;
 mod table;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod together;

@@ -2,7 +2,7 @@
 
 use super::File;
 use super::editor::Editor;
-use crate::syntax::TargetError;
+use crate::syntax::{Surprise, TargetError};
 use crate::text::EncodingError;
 
 pub struct Operation {
@@ -115,6 +115,8 @@ pub enum OpError {
     Target(#[from] TargetError),
     #[error(transparent)]
     Encoding(#[from] EncodingError),
+    #[error(transparent)]
+    Surprise(#[from] Surprise),
     #[error("`{name}` is missing or empty. It takes: {description}")]
     Missing { name: &'static str, description: &'static str },
     #[error("`{name}` must be one of {}, not `{given}`", choices.join(", "))]
@@ -141,7 +143,9 @@ impl Operation {
 
     pub(super) fn run_in(&self, editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         self.check(step)?;
-        (self.run)(editor, step)
+        let before = editor.file().ok().filter(|file| file.language().is_data() && !self.is_literal());
+        (self.run)(editor, step)?;
+        before.map_or(Ok(()), |before| editor.keep_other_values(&before, step.content()))
     }
 
     fn check(&self, step: &Step) -> Result<(), OpError> {

@@ -54,6 +54,11 @@ const COMMENT: &str = "The comment, with its marks";
 const VALUE: &str = "The value as the file's language writes it, quotes included";
 
 impl Operation {
+    /// Whether it takes the file as text, and does to it just what its arguments spell.
+    pub(super) fn is_literal(&self) -> bool {
+        self.name == "replace_text"
+    }
+
     /// The part of its target that it replaces or deletes, whatever stands there.
     pub fn overwrites(&self) -> Option<Depth> {
         match self.name {

@@ -1,12 +1,14 @@
 //! Values and the items of arrays, in data files and in literals in code.
 
+use std::ops::Range;
+
 use super::editor::{Editor, find_again, refuse, splice};
 use super::keys::{self, keyed, place_of};
 use super::layout::fit::{Place, tidy};
 use super::layout::{lines, list};
-use super::{OpError, Step};
-use crate::syntax::{self, Blocks, Collection, Fragment, Holds, Parsed, Symbol, same_code, unquoted};
-use crate::text::{Splice, indentation, with_line_feeds};
+use super::{OpError, Step, block_scalars};
+use crate::syntax::{self, Blocks, Collection, Fragment, Holds, Intent, Parsed, Surprise, Symbol, same_code, unquoted};
+use crate::text::{Splice, indentation, offset_in, with_line_feeds};
 
 /// Whether collections can be written as indented blocks.
 pub fn has_blocks(file: &Parsed) -> bool {
@@ -82,10 +84,19 @@ pub fn first_entry(
     }
 }
 
+fn is_block(file: &Parsed, content: &str) -> bool {
+    has_blocks(file) && (content.trim_start().starts_with(['|', '>']) || block_of(file, content).is_some())
+}
+
 /// Whether the content cannot stand between the brackets of `parent`, while a block could take their place.
 pub fn needs_block(file: &Parsed, parent: &Symbol, content: &str) -> bool {
-    let is_block = || content.trim_start().starts_with(['|', '>']) || block_of(file, content).is_some();
-    has_blocks(file) && file.list_around(parent).is_none() && is_block()
+    is_block(file, content) && file.list_around(parent).is_none()
+}
+
+/// The content in a form that can stand between brackets.
+pub fn for_brackets(file: &Parsed, content: &str) -> String {
+    let line = is_block(file, content).then(|| file.on_one_line(&block_scalars::whole(content)));
+    line.flatten().unwrap_or_else(|| tidy(content))
 }
 
 /// Makes a block with one entry of an empty pair of brackets.
@@ -102,14 +113,18 @@ pub fn apply_counted(
 ) -> Result<(), OpError> {
     let before = editor.file()?;
     editor.apply(splices)?;
+    // In a data file, its real parser counts.
+    if before.language().is_data() {
+        return Ok(());
+    }
     let after = editor.file()?;
     let count = after.outline().members(parent.and_then(|parent| find_again(&after, parent))).len();
     let old_count = before.outline().members(parent).len();
     if !(old_count..=old_count + added).contains(&count) && syntax::gate(Some(&before), &after).is_empty() {
-        return refuse(match count > old_count {
-            true => "the content is more than one value; quote it if it is a string, or send one step for each value",
-            false => "the content would swallow what follows it; send the value without a comment",
-        });
+        return match count > old_count {
+            true => Err(Surprise::SeveralValues.into()),
+            false => refuse("the content would swallow what follows it; send the value without a comment"),
+        };
     }
     Ok(())
 }
@@ -119,24 +134,53 @@ pub fn replace_value(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let (file, _) = keyed(editor)?;
     let in_block = |symbol: &Symbol| has_blocks(&file) && file.list_around(symbol).is_none();
     let symbol =
-        file.outline().resolve_among(step.target(), WANTED, |own| file.value(own).is_some() || in_block(own))?;
+        file.outline().resolve_among(step.target(), WANTED, |own| file.value(own).is_some() || has_blocks(&file))?;
+    editor.intend(Intent::ReplaceValue(symbol.clone()));
     let (old, content) = (file.value(symbol), tidy(step.content()));
     let splices = match old {
         Some(old) if with_line_feeds(&file.text()[old.clone()]) == content.trim_start() => Vec::new(),
-        Some(old) if !in_block(symbol) => vec![splice(old.clone(), Place::at(&file, old.start).value(&content))],
-        _ => in_block_replacement(&file, symbol, &content),
+        _ if in_block(symbol) => in_block_replacement(&file, symbol, &content),
+        Some(old) => {
+            let start = anchor_end(&file, &old, &content).map_or(old.start, |end| file.skip_trivia(end).min(old.end));
+            vec![splice(start..old.end, Place::at(&file, start).value(&for_brackets(&file, step.content())))]
+        }
+        None => {
+            let (end, colon) = (symbol.range.end, if lacks_colon(symbol) { ":" } else { "" });
+            vec![splice(end..end, format!("{colon} {}", for_brackets(&file, step.content())))]
+        }
     };
     apply_counted(editor, file.outline().parent(symbol), splices, 0)
 }
 
+/// As after `? key`, which needs no value.
+fn lacks_colon(entry: &Symbol) -> bool {
+    !entry.is_element() && entry.range.end == entry.name_range.end
+}
+
+/// The end of the anchor that starts an old value, unless the content has its own. Aliases elsewhere still need it.
+fn anchor_end(file: &Parsed, old: &Range<usize>, content: &str) -> Option<usize> {
+    let text = &file.text()[old.clone()];
+    let anchor = text.split_whitespace().take(2).find(|word| !word.starts_with('!'))?;
+    let is_kept = has_blocks(file) && anchor.starts_with('&') && !content.trim_start().starts_with('&');
+    is_kept.then(|| old.start + offset_in(text, anchor) + anchor.len())
+}
+
 fn in_block_replacement(file: &Parsed, entry: &Symbol, content: &str) -> Vec<Splice> {
     let (source, place) = (file.source(), place_of(file, entry));
+    if lacks_colon(entry) {
+        let value = format!("{}:{}", place.indent, after_colon(file, &place, content));
+        return vec![lines::below(file, entry.range.end, 0, &value)];
+    }
     let mut old = file.value(entry).unwrap_or(entry.range.end..entry.range.end);
     let mut opener = file.code_before(old.start);
-    // Aliases elsewhere still need the anchor.
-    if file.text()[old.clone()].starts_with('&') && !content.trim_start().starts_with('&') {
-        opener = file.text()[old.clone()].find(char::is_whitespace).map_or(old.end, |length| old.start + length);
-        old.start = file.skip_trivia(opener).min(old.end);
+    // A tag before the anchor spoke of the old value.
+    let mut old_tag = None;
+    if let Some(end) = anchor_end(file, &old, content) {
+        old_tag = file.text()[..end]
+            .rfind(char::is_whitespace)
+            .filter(|&space| space > old.start)
+            .map(|space| splice(old.start..space + 1, ""));
+        (opener, old.start) = (end, file.skip_trivia(end).min(old.end));
     }
     let old_block =
         file.collection(entry).filter(|old| !old.list.bracketed && source.starts_line(old.list.inside.start));
@@ -158,7 +202,8 @@ fn in_block_replacement(file: &Parsed, entry: &Symbol, content: &str) -> Vec<Spl
     };
     let spacing = if on_first_line.is_empty() || first.is_empty() { "" } else { &file.text()[opener..old.start] };
     let first = if spacing.is_empty() { first.to_owned() } else { format!("{spacing}{}", first.trim_start()) };
-    vec![splice(on_first_line, first), splice(line_end..lines::end_of(file, old.end.max(line_end)), rest)]
+    let below = line_end..lines::end_of(file, old.end.max(line_end));
+    old_tag.into_iter().chain([splice(on_first_line, first), splice(below, rest)]).collect()
 }
 
 /// The array that a step names, with its symbol unless it is the root.
@@ -183,6 +228,7 @@ pub fn append_to_array(editor: &mut Editor, step: &Step) -> Result<(), OpError> 
     if let Some(((first, _), (last, _))) =
         tables.first().zip(tables.last()).filter(|((first, kept), _)| first.is_element() && first.owner.len() == *kept)
     {
+        editor.intend(Intent::AddToImplied);
         let header = &file.text()[first.range.start..file.code_before(source.line_end(first.range.start))];
         let value = Fragment::value(file.language(), &content);
         let table = match value.pairs() {
@@ -199,23 +245,28 @@ pub fn append_to_array(editor: &mut Editor, step: &Step) -> Result<(), OpError> 
         )]);
     }
     let (parent, collection) = array(&file, step)?;
+    editor.intend(Intent::AddValue(parent.cloned()));
     // A dash of its own is not meant to start a sequence inside the item.
     let is_one_item =
         has_blocks(&file) && Fragment::value(file.language(), &content).parsed().outline().members(None).len() == 1;
-    let item = |place: &Place, width: usize| match content.trim_start().starts_with("- ") && is_one_item {
+    let has_dash = content.trim_start().starts_with("- ") && is_one_item;
+    let item = |place: &Place, width: usize| match has_dash {
         true => place.definition(&content).trim_start().to_owned(),
         false => format!("{:width$}{}", "-", after_dash(&file, place, width, &content)),
     };
-    let splices = match (collection, file.outline().members(parent).last()) {
+    let splices = match (&collection, file.outline().members(parent).last()) {
         (Some(_), None) if let Some(parent) = parent.filter(|own| needs_block(&file, own, &content)) => {
             as_block(&file, parent, |place| item(place, 2))
         }
-        (Some(Collection { list, .. }), _) if list.bracketed => list::insert(&file, &list, list.items.len(), &content),
-        (Some(_), Some(last)) => {
-            let place = place_of(&file, last);
-            let value = file.value(last).filter(|value| !source.starts_line(value.start));
-            let width = value.map_or(2, |value| value.start - last.range.start);
-            vec![lines::below(&file, last.range.end, 0, &(place.indent.clone() + &item(&place, width)))]
+        (Some(Collection { list, .. }), _) if list.bracketed => {
+            let line = for_brackets(&file, step.content());
+            let inner = line.strip_prefix('[').and_then(|items| items.strip_suffix(']')).filter(|_| has_dash);
+            list::insert(&file, list, list.items.len(), inner.unwrap_or(&line))
+        }
+        (Some(Collection { list, .. }), _) if let Some(last) = list.items.last() => {
+            let value = file.skip_trivia(last.start + 1);
+            let width = if value < last.end.min(source.line_end(last.start)) { value - last.start } else { 2 };
+            vec![keys::in_block(&file, last, |place| item(place, width))]
         }
         _ => vec![first_entry(&file, parent, |place| item(place, 2))?],
     };
@@ -248,7 +299,10 @@ pub fn remove_from_array(editor: &mut Editor, step: &Step) -> Result<(), OpError
     // `2` is not `"2"`, but finds it where nothing else is equal.
     let equal = items.iter().find(|item| is_equal(text(item)) || is_plain_word && is_unquoted(text(item)));
     match equal.or_else(|| items.iter().find(|item| is_unquoted(text(item)))) {
-        Some(item) => editor.apply(keys::removal(&file, item, false)),
+        Some(&item) => {
+            editor.intend(Intent::Delete(vec![item.clone()]));
+            editor.apply(keys::removal(&file, item, false))
+        }
         None => {
             let shown: Vec<_> = items.iter().take(SHOWN).map(|item| file.summary(item)).collect();
             refuse(format!(

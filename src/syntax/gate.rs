@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Range;
+use std::path::Path;
 
 use tree_sitter::Node;
 
 use super::Parsed;
+use super::data::{Dialect, recovery};
 use super::nodes::walk;
 use super::parsed::Change;
 use super::symbol::touches;
@@ -18,18 +20,34 @@ pub struct Problem {
 }
 
 impl Parsed {
-    /// Parse errors, and the mistakes that the grammar lets through, in file order.
+    /// What is wrong with the file, in file order.
     pub fn problems(&self) -> &[Problem] {
         self.problems.get_or_init(|| {
-            let mut problems = self.language().hooks.check.map(|check| check(self)).unwrap_or_default();
-            walk(self.tree().root_node(), |node| {
-                problems.extend(self.unparsed(node));
-                node.has_error()
-            });
+            let mut problems = match self.reading() {
+                None => self.grammar_problems(),
+                Some(reading) if reading.stop.is_some() || self.has_error() => {
+                    reading.errors.into_iter().chain(reading.stop).collect()
+                }
+                Some(reading) => [reading.errors, self.mistakes()].concat(),
+            };
             problems.sort_by_key(|problem| problem.range.start);
             problems.dedup();
             problems
         })
+    }
+
+    /// What is wrong although the grammar lets it through.
+    fn mistakes(&self) -> Vec<Problem> {
+        self.language().hooks.check.map(|check| check(self)).unwrap_or_default()
+    }
+
+    pub(super) fn grammar_problems(&self) -> Vec<Problem> {
+        let mut problems = self.mistakes();
+        walk(self.tree().root_node(), |node| {
+            problems.extend(self.unparsed(node));
+            node.has_error()
+        });
+        problems
     }
 
     /// Why the outline may lack a symbol.
@@ -37,8 +55,10 @@ impl Parsed {
         if self.text().contains('\r') && !self.text().contains('\n') {
             return Some("lone carriage returns for line ends".to_owned());
         }
-        let first = self.problems().first().filter(|_| self.tree().root_node().has_error())?;
-        Some(format!("parse errors from line {} on", self.source().line_of(first.range.start) + 1))
+        let problems = self.has_error().then(|| self.grammar_problems())?;
+        let line = self.source().line_of(problems.iter().map(|problem| problem.range.start).min()?) + 1;
+        let what = if self.is_beyond_grammar() { "syntax that dryfit's grammar lacks" } else { "parse errors" };
+        Some(format!("{what} from line {line} on"))
     }
 
     fn unparsed(&self, node: Node) -> Option<Problem> {
@@ -66,9 +86,36 @@ fn error_at(code: &str) -> String {
 
 /// The problems of `after` that `before` did not have. Old ones never count, wherever they move.
 pub fn gate(before: Option<&Parsed>, after: &Parsed) -> Vec<Problem> {
-    let mut new: Vec<&Problem> = after.problems().iter().collect();
-    let Some(before) = before.filter(|_| !new.is_empty()) else { return after.problems().to_vec() };
-    let mut old: Vec<&Problem> = before.problems().iter().collect();
+    let Some(before) = before.filter(|_| !after.problems().is_empty()) else { return after.problems().to_vec() };
+    if before.reading().is_none_or(|reading| reading.stop.is_none()) {
+        return unmatched(before, before.problems(), after, after.problems());
+    }
+    let change = Change::between(before.text().as_bytes(), after.text().as_bytes());
+    if let Some(stop) = recovery::new_stop(before, after, change) {
+        return vec![stop];
+    }
+    // What the grammar made of a broken file counts only where the edit wrote.
+    let mut new = unmatched(before, &before.mistakes(), after, &after.mistakes());
+    new.retain(|problem| touches(&problem.range, &(change.start..change.new_end)));
+    new
+}
+
+/// The same, with the extensions of its format that the file at `path` may not have.
+pub fn gate_at(path: &Path, before: Option<&Parsed>, after: &Parsed) -> Vec<Problem> {
+    let mut problems = gate(before, after);
+    let dialect = after.language().hooks.format.as_ref().map_or(Dialect::Extended, |format| (format.dialect)(path));
+    let extensions = |file: &Parsed| file.reading().map(|reading| reading.extensions).unwrap_or_default();
+    let new = if dialect == Dialect::Extended { Vec::new() } else { extensions(after) };
+    match before.filter(|_| !new.is_empty()).map(|before| (before, extensions(before))) {
+        None => problems.extend(new),
+        Some((_, old)) if dialect == Dialect::Unknown && !old.is_empty() => {}
+        Some((before, old)) => problems.extend(unmatched(before, &old, after, &new)),
+    }
+    problems
+}
+
+fn unmatched(before: &Parsed, old: &[Problem], after: &Parsed, new: &[Problem]) -> Vec<Problem> {
+    let (mut old, mut new) = (Vec::from_iter(old), Vec::from_iter(new));
     let line =
         |file: &Parsed, problem: &Problem| blake3::hash(surroundings(file.text(), problem.range.start).as_bytes());
     cancel(&mut old, &mut new, |p| Some((&p.message, line(before, p))), |p| Some((&p.message, line(after, p))));

@@ -317,6 +317,8 @@ pub(super) struct Hooks {
     /// Whether no other file can tell a function's old body from its new one, where `seal` cannot say.
     pub hides_body: Option<fn(Version, Version) -> bool>,
     pub scanner: Option<Scanner>,
+    /// The real parser of a data format. Its word counts, and not the grammar's.
+    pub format: Option<super::data::Format>,
 }
 
 /// A function, in one version of its file.

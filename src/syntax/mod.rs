@@ -2,6 +2,7 @@
 
 mod block;
 mod cxx;
+mod data;
 mod extract;
 mod fragment;
 #[cfg(test)]
@@ -30,8 +31,9 @@ mod visible;
 
 pub use block::{Block, Landmarks};
 pub use cxx::{Directive, DirectiveKind, Lexer as CxxLexer, scan_cxx};
+pub use data::{BlockScalar, Chomping, Intent, Surprise};
 pub use fragment::Fragment;
-pub use gate::{Problem, gate};
+pub use gate::{Problem, gate, gate_at};
 pub use hidden::hidden_bodies;
 pub use imports::{Import, ImportKind};
 pub use inspect::{Excerpt, Match, Stop};

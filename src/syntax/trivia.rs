@@ -45,7 +45,9 @@ impl Parsed {
 
     /// The comment that holds the byte at `offset`.
     pub fn comment_at(&self, offset: usize) -> Option<Range<usize>> {
-        let comment = self.nodes_around(offset..offset + 1).find(|node| is_comment(*node))?;
+        let Some(comment) = self.nodes_around(offset..offset + 1).find(|node| is_comment(*node)) else {
+            return self.comment_in_inline_table(offset);
+        };
         Some(comment.start_byte()..self.source().text_before(comment.end_byte()))
     }
 

@@ -71,6 +71,15 @@ impl TextEdit {
         result
     }
 
+    /// Where the text of each splice stands after the edit.
+    pub fn written(&self) -> impl Iterator<Item = Range<usize>> {
+        self.splices.iter().scan((0, 0), |(added, removed), splice| {
+            let start = splice.range.start + *added - *removed;
+            (*added, *removed) = (*added + splice.text.len(), *removed + splice.range.len());
+            Some(start..start + splice.text.len())
+        })
+    }
+
     /// Where the byte at `offset` stands after the edit, unless the edit replaces it.
     pub fn map(&self, offset: usize) -> Option<usize> {
         let mut mapped = offset;

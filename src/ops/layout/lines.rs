@@ -12,9 +12,9 @@ pub fn breaks(blank_lines: usize) -> String {
     "\n".repeat(blank_lines + 1)
 }
 
-/// The end of the line on which the code at `offset` ends, with the comments that follow it.
+/// The end of the line on which the code at `offset` ends, with the comments and the lines that belong to it.
 pub fn end_of(file: &Parsed, offset: usize) -> usize {
-    file.source().line_end(file.skip_trailing_comments(offset))
+    file.source().line_end(file.skip_kept_lines(file.skip_trailing_comments(offset)))
 }
 
 pub fn below(file: &Parsed, offset: usize, blank_lines: usize, text: &str) -> Splice {

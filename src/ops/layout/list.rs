@@ -75,7 +75,9 @@ fn first_item(file: &Parsed, list: &List, content: &str) -> Splice {
     let (Range { start, end }, outer) = (list.inside.clone(), Place::at(file, list.inside.start));
     let (inside, inner) = (&file.text()[start..end], outer.deeper());
     let last = file.source().text_before(end).max(start);
-    if inside.contains('\n') || content.trim().contains('\n') {
+    // Line ends between the braces of a table are too new for many of its readers.
+    let may_break = !(file.language().conventions.tables && file.text()[..start].ends_with('{'));
+    if inside.contains('\n') || may_break && content.trim().contains('\n') {
         let closer = if inside.contains('\n') { "" } else { &format!("\n{}", outer.indent) };
         let at = if inside.contains('\n') { last..last } else { last..end };
         return splice(at, format!("\n{}{}{closer}", inner.indent, inner.value(content)));

@@ -118,7 +118,7 @@ fn block_yaml(value: &Value) -> String {
     format!("{}\n", text.trim_start_matches("---\n"))
 }
 
-fn from_yaml(yaml: &Yaml) -> Value {
+pub fn from_yaml(yaml: &Yaml) -> Value {
     match yaml {
         Yaml::Hash(keys) => keys.iter().map(|(key, value)| (key.as_str().unwrap(), from_yaml(value))).collect(),
         Yaml::Array(items) => items.iter().map(from_yaml).collect(),

@@ -1,6 +1,8 @@
 mod config;
+mod data;
 mod fixtures;
 mod manual;
+mod neighbours;
 mod properties;
 
 use std::path::Path;

@@ -27,5 +27,6 @@ pub(super) fn hooks(mask: fn(&str) -> Masked) -> Hooks {
         is_torn: Some(conditionals::is_torn),
         hides_body: Some(hidden::hides_body),
         scanner: Some(Scanner { imports: file::imports, identifiers: file::identifiers, landmarks: file::landmarks }),
+        format: None,
     }
 }

@@ -1,14 +1,12 @@
 //! JSON, YAML and TOML.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use tree_sitter::Node;
-
+use crate::syntax::data::{json, toml, yaml};
 use crate::syntax::extract::Found;
-use crate::syntax::language::{Hooks, Masked, NodeKinds, Nodes};
-use crate::syntax::literal::quoted_length;
+use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::{named_parts, walk};
-use crate::syntax::{Blocks, Conventions, Keys, Language, Methods, Parsed, Problem, Symbol, is_index, unquoted};
+use crate::syntax::{Blocks, Conventions, Keys, Language, Methods, Parsed, Problem, Symbol, unquoted};
 
 const MERGE_KEY: &str = "<<";
 const DATA: Conventions =
@@ -25,8 +23,9 @@ pub fn json() -> Language {
             ..Nodes::DEFAULT
         },
         hooks: Hooks {
-            mask: Some(mask_json),
-            check: Some(|parsed| [duplicate_keys(parsed), lax_json(parsed)].concat()),
+            mask: Some(json::mask),
+            format: Some(json::FORMAT),
+            check: Some(|parsed| [duplicate_keys(parsed), json::broken_scalars(parsed)].concat()),
             ..Hooks::default()
         },
         ..Language::new("json", tree_sitter_json::LANGUAGE, include_str!("json.scm"))
@@ -58,8 +57,10 @@ pub fn yaml() -> Language {
             ..Nodes::DEFAULT
         },
         hooks: Hooks {
+            mask: Some(yaml::mask),
+            format: Some(yaml::FORMAT),
             refine: Some(refine_yaml),
-            check: Some(|parsed| [duplicate_keys(parsed), unknown_aliases(parsed)].concat()),
+            check: Some(duplicate_keys),
             ..Hooks::default()
         },
         ..Language::new("yaml", tree_sitter_yaml::LANGUAGE, include_str!("yaml.scm"))
@@ -89,61 +90,14 @@ pub fn toml() -> Language {
             ..Nodes::DEFAULT
         },
         hooks: Hooks {
+            mask: Some(toml::mask),
+            format: Some(toml::FORMAT),
             refine: Some(refine_toml),
             relate: Some(number_tables),
-            check: Some(duplicate_keys),
             ..Hooks::default()
         },
         ..Language::new("toml", tree_sitter_toml_ng::LANGUAGE, include_str!("toml.scm"))
     }
-}
-
-/// The grammar knows neither trailing commas nor a plus sign in an exponent.
-fn mask_json(text: &str) -> Masked {
-    let mut bytes = text.as_bytes().to_vec();
-    let (mut at, mut comma, mut previous) = (0, None, b' ');
-    while let Some(&byte) = bytes.get(at) {
-        let length = match &bytes[at..] {
-            [b'"', ..] => quoted_length(&text[at..]).unwrap_or(text.len() - at),
-            [b'/', b'/', ..] => text[at..].find('\n').unwrap_or(text.len() - at),
-            [b'/', b'*', ..] => text[at + 2..].find("*/").map_or(text.len() - at, |end| end + 4),
-            _ => 1,
-        };
-        if !byte.is_ascii_whitespace() && byte != b'/' {
-            match (byte, comma) {
-                (b']' | b'}', Some(comma)) => bytes[comma] = b' ',
-                (b'+', _) if previous.eq_ignore_ascii_case(&b'e') => bytes[at] = b'-',
-                _ => {}
-            }
-            comma = (byte == b',' && !b"[{,".contains(&previous)).then_some(at);
-            previous = byte;
-        }
-        at += length;
-    }
-    Masked { bytes, attached: Vec::new() }
-}
-
-/// The grammar accepts a second value at the top, `1.` and raw tabs in strings.
-fn lax_json(parsed: &Parsed) -> Vec<Problem> {
-    let root = parsed.tree().root_node();
-    let problem = |node: Node, message: &str| Problem { range: node.byte_range(), message: message.to_owned() };
-    let second = named_parts(root).nth(1).filter(|_| !root.has_error());
-    let mut problems = Vec::from_iter(second.map(|second| problem(second, "a JSON file holds only one value")));
-    let lacks_digits = |fraction: &str| !fraction.starts_with(|first: char| first.is_ascii_digit());
-    walk(root, |node| {
-        let text = parsed.text_of(node);
-        match node.kind() {
-            "number" if text.split_once('.').is_some_and(|(_, fraction)| lacks_digits(fraction)) => {
-                problems.push(problem(node, "a digit must follow the decimal point"));
-            }
-            "string" if text.contains(|character| character < ' ') => {
-                problems.push(problem(node, "a control character in a string must be escaped"));
-            }
-            _ => {}
-        }
-        node.kind() != "string"
-    });
-    problems
 }
 
 fn is_plain_scalar(key: &str) -> bool {
@@ -152,28 +106,15 @@ fn is_plain_scalar(key: &str) -> bool {
     starts_well && !breaks && !key.contains(|c: char| c.is_control() || ",[]{}".contains(c))
 }
 
-fn refine_yaml<'t>(_: &Parsed, mut found: Found<'t>) -> Option<Found<'t>> {
+fn refine_yaml<'t>(parsed: &Parsed, mut found: Found<'t>) -> Option<Found<'t>> {
     if found.item.kind() == "block_sequence_item" {
         found.value = named_parts(found.item).next();
     }
+    // An anchor or a tag is no part of a key's name.
+    if !found.is_element && named_parts(found.name).count() > 1 {
+        found.spelling = named_parts(found.name).last().map(|name| unquoted(parsed.text_of(name)).into_owned());
+    }
     Some(found)
-}
-
-fn unknown_aliases(parsed: &Parsed) -> Vec<Problem> {
-    let (mut anchors, mut problems) = (HashSet::new(), Vec::new());
-    walk(parsed.tree().root_node(), |node| {
-        match node.kind() {
-            "document" => anchors.clear(),
-            "anchor_name" => drop(anchors.insert(parsed.text_of(node))),
-            "alias_name" if !anchors.contains(parsed.text_of(node)) => {
-                let message = format!("the alias `*{}` has no anchor before it", parsed.text_of(node));
-                problems.push(Problem { range: node.byte_range(), message });
-            }
-            _ => {}
-        }
-        true
-    });
-    problems
 }
 
 fn refine_toml<'t>(parsed: &Parsed, mut found: Found<'t>) -> Option<Found<'t>> {
@@ -182,7 +123,7 @@ fn refine_toml<'t>(parsed: &Parsed, mut found: Found<'t>) -> Option<Found<'t>> {
     }
     walk(found.name, |part| {
         if matches!(part.kind(), "bare_key" | "quoted_key") {
-            found.owner.push(unquoted(parsed.text_of(part)).into_owned());
+            found.owner.push(toml::key_name(parsed.text_of(part)));
         }
         part.kind() == "dotted_key"
     });
@@ -210,34 +151,18 @@ fn number_tables(symbols: &mut [Symbol]) {
     }
 }
 
-/// A key that is given twice, or that is both a value and a table.
+/// The branches of a template may each have the same key.
 fn duplicate_keys(parsed: &Parsed) -> Vec<Problem> {
     let (outline, documents) = (parsed.outline(), parsed.root_collections());
-    // Each path gets a number, and the documents have the first ones. A path may also be only a prefix of others.
-    let mut paths: HashMap<(usize, &str), usize> = HashMap::new();
-    let mut definitions: Vec<Option<&Symbol>> = vec![None; documents.len() + 1];
-    let mut own_paths: Vec<usize> = Vec::new();
+    let mut seen = HashMap::new();
     let mut problems = Vec::new();
-    for symbol in outline.symbols() {
-        let document = || documents.partition_point(|root| root.list.inside.start <= symbol.range.start);
-        let mut path = symbol.parent.map_or_else(document, |parent| own_paths[parent]);
-        let (known, mut clashes) = (definitions.len(), false);
-        for (index, segment) in symbol.owner.iter().chain([&symbol.name]).enumerate() {
-            clashes |= index > 0 && definitions[path].is_some_and(|prefix| prefix.value.is_some() || is_index(segment));
-            path = *paths.entry((path, segment)).or_insert(definitions.len());
-            definitions.resize(definitions.len().max(path + 1), None);
-        }
-        clashes |= definitions[path].is_some() || (path < known && symbol.value.is_some());
-        if clashes {
-            // Its members must not count as duplicates as well.
-            path = definitions.len();
-            definitions.push(None);
-        }
-        definitions[path] = Some(symbol);
-        own_paths.push(path);
-        if clashes && symbol.name != MERGE_KEY {
-            let message = format!("duplicate key `{}`", outline.path(symbol));
-            problems.push(Problem { range: symbol.name_range.clone(), message });
+    for key in outline.symbols().iter().filter(|key| key.name != MERGE_KEY) {
+        let document = documents.partition_point(|root| root.list.inside.start <= key.range.start);
+        let Some(earlier_end) = seen.insert((document, key.parent, &key.name), key.range.end) else { continue };
+        let between = parsed.text().get(earlier_end..key.range.start).unwrap_or_default();
+        if !between.lines().any(|line| ["{{", "{%"].iter().any(|action| line.trim_start().starts_with(action))) {
+            let message = format!("duplicate key `{}`", outline.path(key));
+            problems.push(Problem { range: key.name_range.clone(), message });
         }
     }
     problems
