@@ -24,7 +24,7 @@ pub enum Error {
     NoGrammar(String),
     #[error("{path}: {cause}")]
     Target { path: String, cause: TargetError },
-    #[error("{path}: {cause}")]
+    #[error("{path}{}: {cause}", cause.place())]
     Operation { path: String, cause: OpError },
     #[error("step {number} of {count} ({name}) failed, and nothing was written: {cause}")]
     Step { number: usize, count: usize, name: &'static str, cause: Box<Error> },

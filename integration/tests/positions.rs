@@ -47,3 +47,26 @@ fn renames_and_findings_are_in_place_past_a_bom_a_lone_cr_and_a_line_separator()
         assert_eq!([home, user].map(|file| project.read(file)), before.map(|text| text.replace("gross", "total")));
     }
 }
+
+#[test]
+fn renames_and_findings_are_in_place_where_all_lines_end_in_a_lone_cr() {
+    let python =
+        Project::new(&[("a.py", "# c\rdef gross(net: int): ...\r"), ("b.py", "# c\rfrom a import gross\rgross(1)\r")]);
+    let typescript = Project::new(&[
+        ("tsconfig.json", "{}"),
+        ("a.ts", "// c\rexport function gross(net: number) {}\r"),
+        ("b.ts", "// c\rimport { gross } from './a';\rgross(1);\r"),
+    ]);
+    let cpp = cpp_with(&[
+        ("a.hpp", "// c\rint gross(int net);\r"),
+        ("b.cpp", "#include \"a.hpp\"\rint y = // c\rgross(1);\r"),
+    ]);
+    for (project, [home, user]) in
+        [(python, ["a.py", "b.py"]), (typescript, ["a.ts", "b.ts"]), (cpp, ["a.hpp", "b.cpp"])]
+    {
+        let (mut dryfit, before) = (project.start(&[]), [home, user].map(|file| project.read(file)));
+        dryfit.call("rename", json!({"file": home, "target": "gross", "new_name": "total"})).is("applied");
+        assert_eq!([home, user].map(|file| project.read(file)), before.map(|text| text.replace("gross", "total")));
+        dryfit.edit([text(user, "(1)", "(absent)")]).is("rejected").says(&format!("{user}:3:7"));
+    }
+}

@@ -109,7 +109,7 @@ impl Draft {
     pub fn create(&mut self, reader: &Reader, path: &WorkspacePath, content: &str) -> Result<(), DraftError> {
         self.refuse_existing(path)?;
         // A file that an earlier step deleted passes on its line ends.
-        let earlier = self.earlier_self(path).map(|file| file.source().with_line_ends(content));
+        let earlier = self.earlier_self(path).map(|file| file.source().with_stored_line_ends(content));
         let source = Source::decode(earlier.as_deref().unwrap_or(content).as_bytes());
         self.put(reader, path, File::new(path, source.map_err(|cause| BadFile::new(path, cause))?)).map(drop)
     }

@@ -5,24 +5,35 @@ use super::layout::fit::tidy;
 use crate::syntax::{BlockScalar, Chomping, Parsed};
 use crate::text::{Splice, TextEdit, with_line_feeds};
 
-/// With line feeds, and with just the white space at its end that a block scalar could hold.
+/// With line feeds, one of them after its last line, and just the white space there that a block scalar could hold.
 pub fn whole(content: &str) -> String {
-    tidy(content) + &tail_of(content, Chomping::Keep)
+    let tail = tail_of(content, Chomping::Keep);
+    tidy(content) + &tail + if tail.ends_with('\n') { "" } else { "\n" }
+}
+
+/// The same, but content that comes to end a file without a final line end is not given one.
+pub fn as_placed(content: &str, edit: &TextEdit, after: &Parsed) -> String {
+    let ends_file = content_end(edit, after) == Some(after.text().len());
+    if ends_file { tidy(content) + &tail_of(content, Chomping::Keep) } else { whole(content) }
 }
 
 /// The white space that ends `content`, as a block scalar there would hold it.
 fn tail_of(content: &str, chomping: Chomping) -> String {
     let space = with_line_feeds(&content[content.trim_end().len()..]);
-    let line_ends = if chomping == Chomping::Keep { space.matches('\n').count().max(1) } else { 1 };
-    space.split('\n').next().unwrap_or_default().to_owned() + &"\n".repeat(line_ends)
+    let line_ends = space.matches('\n').take(if chomping == Chomping::Keep { usize::MAX } else { 1 });
+    space.split('\n').take(1).chain(line_ends).collect()
+}
+
+fn content_end(edit: &TextEdit, after: &Parsed) -> Option<usize> {
+    let last = edit.written().filter(|written| !after.text()[written.clone()].trim().is_empty()).last()?;
+    Some(after.source().text_before(last.end))
 }
 
 /// What gives each block scalar of `after` the value that it had, or that `content` gives it.
 pub fn repairs(before: &Parsed, edit: &TextEdit, after: &Parsed, content: &str) -> Vec<Splice> {
     let old_scalars = before.block_scalars();
     let mut survivors = old_scalars.iter().filter_map(|old| Some((edit.map(old.header.start)?, old))).peekable();
-    let content_end = edit.written().filter(|written| !after.text()[written.clone()].trim().is_empty()).last();
-    let content_end = content_end.map(|written| after.source().text_before(written.end));
+    let content_end = content_end(edit, after);
     let mut repairs = Vec::new();
     for scalar in after.block_scalars() {
         while survivors.next_if(|(start, _)| *start < scalar.header.start).is_some() {}

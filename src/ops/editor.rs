@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{File, OpError, Outcome, block_scalars};
-use crate::syntax::{self, Intent, Parsed, Symbol, encloses};
+use crate::syntax::{self, Blocks, Intent, Parsed, Symbol, encloses};
 use crate::text::{Source, Splice, TextEdit, with_line_feeds};
 
 pub struct Editor {
@@ -15,7 +15,8 @@ pub struct Editor {
     plans: Option<Vec<Plan>>,
     /// What the operation means to do to the values of a data file.
     intent: Intent,
-    edits: Vec<TextEdit>,
+    /// Where there are block scalars, an operation makes no other.
+    last_edit: Option<TextEdit>,
 }
 
 pub struct Plan {
@@ -54,7 +55,7 @@ pub fn find_again<'f>(file: &'f Parsed, symbol: &Symbol) -> Option<&'f Symbol> {
 impl Editor {
     pub fn new(operation: &'static str, file: File) -> Self {
         let outcome = Outcome { file, notes: Vec::new(), lost: Vec::new() };
-        Self { operation, outcome, plans: None, intent: Intent::KeepValues, edits: Vec::new() }
+        Self { operation, outcome, plans: None, intent: Intent::KeepValues, last_edit: None }
     }
 
     pub fn planning(operation: &'static str, file: File) -> Self {
@@ -115,12 +116,12 @@ impl Editor {
 
     /// Ends an operation on a data file: refuses unless its real parser sees the intended change, and no other.
     pub fn keep_other_values(&mut self, before: &Parsed, content: &str) -> Result<(), OpError> {
-        match &self.edits[..] {
-            [] => return Ok(()),
-            [edit] => self.apply(block_scalars::repairs(before, edit, &*self.file()?, content))?,
-            _ => {}
+        let (Some(edit), after) = (self.last_edit.take(), self.file()?) else { return Ok(()) };
+        let content = block_scalars::as_placed(content, &edit, &after);
+        if before.language().conventions.blocks == Blocks::Indented {
+            self.apply(block_scalars::repairs(before, &edit, &after, &content))?;
         }
-        Ok(self.intent.verify(before, &*self.file()?, &block_scalars::whole(content))?)
+        Ok(self.intent.verify(before, &*self.file()?, &content)?)
     }
 
     /// The texts may have any line ends, and get the file's.
@@ -180,7 +181,7 @@ impl Editor {
             self.outcome.lost.extend(lost(before, after, &edit, reach));
         }
         self.outcome.file = edited;
-        self.edits.push(edit);
+        self.last_edit = Some(edit);
         Ok(())
     }
 }

@@ -31,6 +31,19 @@ impl File {
         }
     }
 
+    /// The parsed file, if it has line ends that only its language takes for such.
+    pub(super) fn with_stray_returns(&self) -> Option<&Arc<Parsed>> {
+        self.parsed().filter(|parsed| parsed.language().has_stray_returns(parsed.text()))
+    }
+
+    /// What to say of a file whose lines are edited as lines, although its language does not see them so.
+    pub fn line_end_caveat(&self) -> Option<String> {
+        let language = self.parsed()?.language();
+        (self.source().hides_returns() && !language.conventions.return_ends_line).then(|| {
+            format!("the lines end in lone carriage returns, which {} does not take for line ends; save the file with line feeds", language.name)
+        })
+    }
+
     pub fn edited(&self, edit: &TextEdit) -> Result<Self, EncodingError> {
         Ok(match self {
             Self::Plain(source) => Self::Plain(source.apply(edit)?),

@@ -1,6 +1,7 @@
 //! Adding and removing import statements.
 
 use super::editor::{Editor, refuse, splice};
+use super::import_order::{self, Entry};
 use super::layout::fit::{Place, tidy};
 use super::layout::lines;
 use super::{OpError, Step, import_names};
@@ -74,57 +75,71 @@ pub fn header_end(file: &Parsed) -> Option<usize> {
 }
 
 pub fn add_import(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
-    let fragment = parse(&*editor.code()?, step.content())?;
+    add(editor, step.content())
+}
+
+pub fn add(editor: &mut Editor, statements: &str) -> Result<(), OpError> {
+    let fragment = parse(&*editor.code()?, statements)?;
     let fragment = fragment.parsed();
-    let statements: Vec<&[Import]> = fragment.imports().chunk_by(|left, right| left.range == right.range).collect();
-    for entries in statements {
+    let with_comments = |range: &std::ops::Range<usize>| {
+        &fragment.text()[fragment.with_leading_comment(range.start)..fragment.skip_trailing_comments(range.end)]
+    };
+    for entries in fragment.imports().chunk_by(|left, right| left.range == right.range) {
         let file = editor.file()?;
         let is_there =
             |new: &&Import| file.imports().iter().any(|old| old.is_top_level() && covers(&file, old, fragment, new));
         let missing: Vec<&Import> = entries.iter().filter(|new| !is_there(new)).collect();
-        let with_comments = |range: &std::ops::Range<usize>| {
-            &fragment.text()[fragment.with_leading_comment(range.start)..fragment.skip_trailing_comments(range.end)]
-        };
-        let group = leading(&file).rfind(|import| is_grouped(&file, import)).map(|last| last.entry.clone());
-        let splices = match (missing.first(), group) {
-            (None, _) => {
-                editor.note("already imported");
-                continue;
-            }
-            (Some(_), Some(last)) => missing
-                .iter()
-                .map(|new| match file.ends_code_line(last.end) {
-                    true => lines::below(
+        match missing.first() {
+            None => editor.note("already imported"),
+            Some(_) if leading(&file).any(|old| is_grouped(&file, old)) => {
+                for new in missing {
+                    let (file, entry) = (editor.file()?, Entry::new(fragment, new, &new.entry));
+                    editor.apply(in_parentheses(
                         &file,
-                        last.end,
-                        0,
-                        &Place::at(&file, last.start).statements(with_comments(&new.entry)),
-                    ),
-                    false => splice(last.end..last.end, format!("; {}", &fragment.text()[new.entry.clone()])),
-                })
-                .collect(),
-            (Some(first), None) => vec![place(&file, first, with_comments(&first.range))],
-        };
-        editor.apply(splices)?;
+                        &entry,
+                        with_comments(&new.entry),
+                        &fragment.text()[new.entry.clone()],
+                    ))?;
+                }
+            }
+            Some(first) => {
+                let (entry, text) = (Entry::new(fragment, first, &first.range), with_comments(&first.range));
+                editor.apply([place(&file, first, &entry, text)])?;
+            }
+        }
     }
     Ok(())
+}
+
+/// In the last statement that has parentheses. Where they are on one line, it comes `bare`, without its comments.
+fn in_parentheses(file: &Parsed, new: &Entry, text: &str, bare: &str) -> Option<Splice> {
+    let last = leading(file).rfind(|import| is_grouped(file, import))?;
+    let lines = file.imports().iter().filter(|import| import.range == last.range);
+    let entries: Vec<_> = lines.map(|import| Entry::new(file, import, &import.entry)).collect();
+    let end = last.entry.end;
+    import_order::among_lines(file, &entries, new, text).or_else(|| Some(splice(end..end, format!("; {bare}"))))
 }
 
 fn is_grouped(file: &Parsed, import: &Import) -> bool {
     import.entry != import.range && file.text()[import.range.clone()].ends_with(')')
 }
 
-fn place(file: &Parsed, new: &Import, text: &str) -> Splice {
+fn place(file: &Parsed, new: &Import, entry: &Entry, text: &str) -> Splice {
     let (source, landmarks) = (file.source(), file.landmarks());
     let is_include = new.kind == ImportKind::Include;
-    let must_lead = Some(new.module.as_str()) == file.language().conventions.first_import;
+    let leads = |import: &Import| Some(import.module.as_str()) == file.language().conventions.first_import;
+    let must_lead = leads(new);
     let declaration = landmarks.module_declaration.as_ref();
     let is_peer = |old: &&Import| {
         let is_on_its_side = declaration.is_none_or(|line| (old.range.start < line.start) == is_include);
         old.kind == new.kind && is_on_its_side && (!must_lead || old.module == new.module)
     };
     if let Some(last) = leading(file).rfind(is_peer) {
-        return lines::below(file, last.range.end, 0, text);
+        let mut peers: Vec<&Import> = leading(file).filter(is_peer).filter(|old| leads(old) == must_lead).collect();
+        peers.dedup_by_key(|old| old.range.start);
+        let entries: Vec<_> = peers.into_iter().map(|old| Entry::new(file, old, &old.range)).collect();
+        let sorted = import_order::among_statements(file, &entries, entry, text);
+        return sorted.unwrap_or_else(|| lines::below(file, last.range.end, 0, text));
     }
     match (declaration, landmarks.global_fragment, leading(file).next()) {
         (Some(_), Some(fragment), _) if is_include => lines::below(file, fragment.end, 0, text),

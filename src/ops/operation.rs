@@ -1,9 +1,11 @@
 //! What an operation takes, what it gives back, and why it may refuse.
 
-use super::File;
+use std::sync::Arc;
+
 use super::editor::Editor;
+use super::{File, mismatch};
 use crate::syntax::{Surprise, TargetError};
-use crate::text::EncodingError;
+use crate::text::{EncodingError, Position, returns_as_feeds};
 
 pub struct Operation {
     pub name: &'static str,
@@ -95,6 +97,11 @@ impl Step {
         self.get(Slot::Match).unwrap_or_default()
     }
 
+    fn with_returns_as_feeds(&self) -> Self {
+        let fed = |text: &Option<String>| text.as_deref().map(|text| returns_as_feeds(text).into_owned());
+        Self { content: fed(&self.content), snippet: fed(&self.snippet), ..self.clone() }
+    }
+
     pub(super) fn is_at(&self, position: &str) -> bool {
         self.get(Slot::Position) == Some(position)
     }
@@ -132,19 +139,48 @@ pub enum OpError {
     /// Says what is wrong and what to do instead.
     #[error("{0}")]
     Refused(String),
+    /// The same, of one place in the file.
+    #[error("{1}")]
+    At(Position, String),
+}
+
+impl OpError {
+    /// What follows the file's name in a message.
+    pub fn place(&self) -> String {
+        match self {
+            Self::At(Position { line, character }, _) => format!(":{}:{}", line + 1, character + 1),
+            _ => String::new(),
+        }
+    }
 }
 
 impl Operation {
     pub fn apply(&self, file: &File, step: &Step) -> Result<Outcome, OpError> {
-        let mut editor = Editor::new(self.name, file.clone());
+        // Operations know only line feeds, so they work on a view that shows those.
+        let Some(parsed) = file.with_stray_returns().filter(|_| !self.is_literal()) else {
+            return self.apply_as_shown(file.clone(), step);
+        };
+        let view = |source| File::Parsed(Arc::new(parsed.with_source(source)));
+        let outcome = self.apply_as_shown(view(file.source().with_returns_as_feeds()), step)?;
+        Ok(Outcome { file: view(outcome.file.source().as_decoded()), ..outcome })
+    }
+
+    fn apply_as_shown(&self, file: File, step: &Step) -> Result<Outcome, OpError> {
+        let mut editor = Editor::new(self.name, file);
         self.run_in(&mut editor, step)?;
         Ok(editor.finish())
     }
 
     pub(super) fn run_in(&self, editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         self.check(step)?;
+        let takes_returns = editor.file().is_ok_and(|file| file.language().conventions.return_ends_line);
+        let is_fed = editor.source().hides_returns() || takes_returns && !self.is_literal();
+        let step = &if is_fed { step.with_returns_as_feeds() } else { step.clone() };
         let before = editor.file().ok().filter(|file| file.language().is_data() && !self.is_literal());
-        (self.run)(editor, step)?;
+        (self.run)(editor, step).map_err(|error| match (error, &step.snippet) {
+            (OpError::Refused(refusal), Some(snippet)) => mismatch::with_lookalike(editor.source(), snippet, refusal),
+            (error, _) => error,
+        })?;
         before.map_or(Ok(()), |before| editor.keep_other_values(&before, step.content()))
     }
 

@@ -7,7 +7,7 @@ use super::editor::{Editor, ensure_bounds, refuse, splice};
 use super::layout::fit::{Place, tidy};
 use super::layout::interior::Interior;
 use super::layout::lines;
-use super::{OpError, Step};
+use super::{OpError, Step, mismatch};
 use crate::syntax::{BodyForm, Parsed, Symbol};
 use crate::text::{Lines, Source, Splice, columns, indentation, opens_block, with_line_feeds};
 
@@ -26,12 +26,7 @@ fn find_once(source: &Source, within: Range<usize>, snippet: &str, scope: &str) 
     match starts[..] {
         [start] => Ok(restore(start)..restore(start + snippet.len())),
         [] => {
-            let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-            let hint = match squeezed(&text).contains(&squeezed(&snippet)) {
-                true => "it does with other white space, so copy its indentation exactly",
-                false => "read it again, and copy the text exactly",
-            };
-            refuse(format!("the text to match does not occur in {scope}; {hint}"))
+            Err(mismatch::not_found(source, within, &snippet, &format!("the text to match does not occur in {scope}")))
         }
         _ => {
             let count = if starts.len() > SHOWN { format!("more than {SHOWN}") } else { starts.len().to_string() };

@@ -14,7 +14,8 @@ pub fn apply_together<'s>(
     steps: impl Iterator<Item = (&'s Operation, &'s Step)>,
 ) -> (usize, Option<Outcome>) {
     let (mut plans, mut notes) = (Vec::<Plan>::new(), Vec::new());
-    for (operation, step) in steps {
+    let is_plain = file.with_stray_returns().is_none() && !file.source().hides_returns();
+    for (operation, step) in steps.take_while(|_| is_plain) {
         let mut editor = Editor::planning(operation.name, file.clone());
         let Some((plan, said)) = operation.run_in(&mut editor, step).ok().and_then(|()| editor.into_plan()) else {
             break;

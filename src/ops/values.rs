@@ -113,8 +113,8 @@ pub fn apply_counted(
 ) -> Result<(), OpError> {
     let before = editor.file()?;
     editor.apply(splices)?;
-    // In a data file, its real parser counts.
-    if before.language().is_data() {
+    // In a sound data file, its real parser counts.
+    if before.language().is_data() && before.problems().is_empty() {
         return Ok(());
     }
     let after = editor.file()?;

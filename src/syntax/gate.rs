@@ -23,6 +23,9 @@ impl Parsed {
     /// What is wrong with the file, in file order.
     pub fn problems(&self) -> &[Problem] {
         self.problems.get_or_init(|| {
+            if self.language().has_stray_returns(self.text()) {
+                return self.with_source(self.source().with_returns_as_feeds()).problems().to_vec();
+            }
             let mut problems = match self.reading() {
                 None => self.grammar_problems(),
                 Some(reading) if reading.stop.is_some() || self.has_error() => {
@@ -52,9 +55,6 @@ impl Parsed {
 
     /// Why the outline may lack a symbol.
     pub(super) fn obstacle(&self) -> Option<String> {
-        if self.text().contains('\r') && !self.text().contains('\n') {
-            return Some("lone carriage returns for line ends".to_owned());
-        }
         let problems = self.has_error().then(|| self.grammar_problems())?;
         let line = self.source().line_of(problems.iter().map(|problem| problem.range.start).min()?) + 1;
         let what = if self.is_beyond_grammar() { "syntax that dryfit's grammar lacks" } else { "parse errors" };
@@ -94,8 +94,9 @@ pub fn gate(before: Option<&Parsed>, after: &Parsed) -> Vec<Problem> {
     if let Some(stop) = recovery::new_stop(before, after, change) {
         return vec![stop];
     }
-    // What the grammar made of a broken file counts only where the edit wrote.
-    let mut new = unmatched(before, &before.mistakes(), after, &after.mistakes());
+    // What else is found in a broken file counts only where the edit wrote.
+    let others = |file: &Parsed| [file.mistakes(), file.reading().unwrap_or_default().errors].concat();
+    let mut new = unmatched(before, &others(before), after, &others(after));
     new.retain(|problem| touches(&problem.range, &(change.start..change.new_end)));
     new
 }

@@ -36,6 +36,22 @@ pub enum ImportKind {
     Include,
 }
 
+/// What sorts an import before its module's name does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ImportRank {
+    pub origin: Origin,
+    /// In a group, statements of a lower form come first.
+    pub form: u8,
+}
+
+/// Each often has a group of its own, in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    Standard,
+    Package,
+    Local,
+}
+
 impl Import {
     pub(super) fn new(
         parsed: &Parsed,
@@ -81,6 +97,12 @@ impl Import {
 }
 
 impl Parsed {
+    /// Whether an attribute stands before the statement, which must not be parted from it.
+    pub fn is_decorated(&self, statement: &Range<usize>) -> bool {
+        let end = self.code_before(statement.start);
+        self.nodes_around(end.saturating_sub(1)..end).any(|node| self.language().nodes.decorators.has(node))
+    }
+
     /// The list of names in an import, where it has one.
     pub fn imported_names(&self, import: &Import) -> Option<List> {
         let statement = self.nodes_around(import.range.clone()).last()?;

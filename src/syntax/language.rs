@@ -9,7 +9,8 @@ use tree_sitter::Node;
 use super::extract::{Found, Patterns};
 use super::languages::LANGUAGES;
 use super::visible::Seal;
-use super::{Import, Landmarks, Parsed, Problem, Symbol};
+use super::{Import, ImportRank, Landmarks, Origin, Parsed, Problem, Symbol};
+use crate::text::{has_lone_returns, returns_as_feeds};
 
 pub struct Language {
     pub name: &'static str,
@@ -69,6 +70,18 @@ impl Language {
         code.starts_with(line_comment) || block_comment.is_some_and(|(open, _)| code.starts_with(open))
     }
 
+    /// Whether `text` has line ends that only this language takes for such.
+    pub fn has_stray_returns(&self, text: &str) -> bool {
+        self.conventions.return_ends_line && has_lone_returns(text)
+    }
+
+    /// What the grammar is shown in place of `text`. Most grammars end a line only at a line feed.
+    pub(super) fn masked(&self, text: &str) -> Option<Masked> {
+        let fed = self.has_stray_returns(text).then(|| returns_as_feeds(text));
+        let masked = self.hooks.mask.map(|mask| mask(fed.as_deref().unwrap_or(text)));
+        masked.or_else(|| Some(Masked { bytes: fed?.as_bytes().to_vec(), ..Masked::default() }))
+    }
+
     pub(super) fn patterns(&self) -> &Patterns {
         self.patterns.get_or_init(|| Patterns::compile(self))
     }
@@ -85,6 +98,8 @@ type Words = &'static [&'static str];
 /// How the language is written. Operations read these, and never a language's name.
 pub struct Conventions {
     pub data: bool,
+    /// Whether a carriage return ends a line even without a line feed.
+    pub return_ends_line: bool,
     pub line_comment: &'static str,
     pub block_comment: Option<(&'static str, &'static str)>,
     /// Starts of comments that belong to the file, never to the definition below them.
@@ -120,8 +135,10 @@ pub struct Conventions {
     pub defaults_last: bool,
     /// Ways to complete `{}` to an import statement, tried in order.
     pub import_forms: Words,
-    /// Whether imports list names that can be added and removed.
-    pub import_names: bool,
+    /// Where imports list names that can be added and removed: the statement for a `{name}` from a `{module}`.
+    pub named_import: Option<&'static str>,
+    /// From an import's module and its statement.
+    pub import_rank: fn(&str, &str) -> ImportRank,
     /// An import that must come before all others.
     pub first_import: Option<&'static str>,
     pub keys: Option<Keys>,
@@ -142,6 +159,7 @@ pub struct Conventions {
 impl Conventions {
     pub(super) const DEFAULT: Self = Self {
         data: false,
+        return_ends_line: true,
         line_comment: "//",
         block_comment: Some(("/*", "*/")),
         file_comments: &["#!"],
@@ -162,7 +180,8 @@ impl Conventions {
         needs_no_parameters: false,
         defaults_last: false,
         import_forms: &["{}"],
-        import_names: false,
+        named_import: None,
+        import_rank: |_, _| ImportRank { origin: Origin::Package, form: 0 },
         first_import: None,
         keys: None,
         tables: false,

@@ -33,7 +33,7 @@ impl Parsed {
     }
 
     pub fn with_language(language: &'static Language, source: Source) -> Self {
-        let masked = language.hooks.mask.map(|mask| mask(source.text()));
+        let masked = language.masked(source.text());
         let tree = parse(language, visible(&source, &masked), None);
         Self { language, is_header: false, source, masked, tree, facts: OnceLock::new(), problems: OnceLock::new() }
     }
@@ -51,14 +51,14 @@ impl Parsed {
         if self.tree.root_node().has_error() {
             return None;
         }
-        let masked = self.language.hooks.mask.map(|mask| mask(source.text()));
+        let masked = self.language.masked(source.text());
         let (old, new) = (visible(&self.source, &self.masked), visible(source, &masked));
         let mut change = Change::between(self.text().as_bytes(), source.text().as_bytes());
-        if masked.is_some() {
+        if masked.is_some() || self.masked.is_some() {
             change = change.union(Change::between(old, new));
         }
         let mut old_tree = self.tree.clone();
-        if masked.is_none() && edit.splices().len() > 1 {
+        if masked.is_none() && self.masked.is_none() && edit.splices().len() > 1 {
             // From the last to the first, so that the text before each is still the old one.
             for Splice { range, text } in edit.splices().iter().rev() {
                 old_tree.edit(&input_edit(old, range.clone(), text.as_bytes()));
@@ -77,6 +77,11 @@ impl Parsed {
             parsed.facts.get_or_init(|| updated);
         }
         Some(parsed)
+    }
+
+    /// The same file, with another view of its text.
+    pub fn with_source(&self, source: Source) -> Self {
+        Self { is_header: self.is_header, ..Self::with_language(self.language, source) }
     }
 
     pub fn source(&self) -> &Source {

@@ -58,6 +58,12 @@ impl TextEdit {
         Self { splices: self.splices.iter().filter_map(trim).collect() }
     }
 
+    /// The same places, with other texts.
+    pub(super) fn with_texts(mut self, new: impl Fn(&str) -> String) -> Self {
+        self.splices.iter_mut().for_each(|splice| splice.text = new(&splice.text));
+        self
+    }
+
     pub fn apply(&self, text: &str) -> String {
         let added: usize = self.splices.iter().map(|splice| splice.text.len()).sum();
         let mut result = String::with_capacity(text.len() + added);

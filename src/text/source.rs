@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::lines::LineIndex;
-use super::{Position, TextEdit};
+use super::{Position, TextEdit, returns, returns_as_feeds};
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -35,13 +35,16 @@ pub enum EncodingError {
     Nul,
 }
 
-/// Immutable and cheap to clone. The text has no BOM, and keeps the file's own line ends.
+/// Immutable and cheap to clone. The text has no BOM, and keeps the file's own line ends. But where most of those are lone
+/// carriage returns, it shows line feeds for them.
 #[derive(Clone, Debug)]
 pub struct Source(Arc<Decoded>);
 
 #[derive(Debug)]
 struct Decoded {
     text: String,
+    /// The text with its lone carriage returns, where that shows line feeds.
+    stored: Option<String>,
     encoding: Encoding,
     lines: OnceLock<LineIndex>,
     digest: OnceLock<blake3::Hash>,
@@ -49,7 +52,8 @@ struct Decoded {
 
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.0.encoding == other.0.encoding && self.0.text == other.0.text)
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.0.encoding == other.0.encoding && self.0.text == other.0.text && self.stored() == other.stored())
     }
 }
 
@@ -62,7 +66,35 @@ impl Source {
     }
 
     fn with_encoding(text: String, encoding: Encoding) -> Self {
-        Self(Arc::new(Decoded { text, encoding, lines: OnceLock::new(), digest: OnceLock::new() }))
+        Self::showing(text, None, encoding)
+    }
+
+    fn showing(text: String, stored: Option<String>, encoding: Encoding) -> Self {
+        Self(Arc::new(Decoded { text, stored, encoding, lines: OnceLock::new(), digest: OnceLock::new() }))
+    }
+
+    fn from_stored(stored: String, encoding: Encoding) -> Self {
+        let source = Self::with_encoding(stored, encoding);
+        if returns::are_usual(source.text()) { source.with_returns_as_feeds() } else { source }
+    }
+
+    /// The same file, showing a line feed for each lone carriage return, however few they are.
+    pub fn with_returns_as_feeds(&self) -> Self {
+        Self::showing(returns_as_feeds(self.stored()).into_owned(), Some(self.stored().to_owned()), self.0.encoding)
+    }
+
+    /// The same file, as it would be read from the disk.
+    pub fn as_decoded(&self) -> Self {
+        Self::from_stored(self.stored().to_owned(), self.0.encoding)
+    }
+
+    pub fn hides_returns(&self) -> bool {
+        self.0.stored.is_some()
+    }
+
+    /// The text with the file's own line ends. Its offsets are those of `text`.
+    pub fn stored(&self) -> &str {
+        self.0.stored.as_ref().unwrap_or(&self.0.text)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, EncodingError> {
@@ -81,11 +113,11 @@ impl Source {
         if text.contains('\0') {
             return Err(EncodingError::Binary);
         }
-        Ok(Self::with_encoding(text, encoding))
+        Ok(Self::from_stored(text, encoding))
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        let text = self.text();
+        let text = self.stored();
         let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
         match self.0.encoding {
             Encoding::Utf8 => text.as_bytes().to_vec(),
@@ -111,7 +143,13 @@ impl Source {
                 return Err(EncodingError::NotAscii(foreign));
             }
         }
-        Ok(Self::with_encoding(edit.apply(self.text()), self.0.encoding))
+        let text = edit.apply(self.text());
+        let Some(stored) = &self.0.stored else { return Ok(Self::with_encoding(text, self.0.encoding)) };
+        let line_end = if returns::are_usual(stored) { "\r" } else { "\n" };
+        let mut stored = edit.trimmed(self.text()).with_texts(|text| text.replace('\n', line_end)).apply(stored);
+        let text = returns_as_feeds(&text).into_owned();
+        returns::keep_apart(&mut stored, &text);
+        Ok(Self::showing(text, Some(stored), self.0.encoding))
     }
 
     pub fn text(&self) -> &str {
@@ -124,7 +162,7 @@ impl Source {
 
     /// A hash of the text, computed once.
     pub fn digest(&self) -> blake3::Hash {
-        *self.0.digest.get_or_init(|| blake3::hash(self.text().as_bytes()))
+        *self.0.digest.get_or_init(|| blake3::hash(self.stored().as_bytes()))
     }
 
     fn lines(&self) -> &LineIndex {

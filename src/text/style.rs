@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Source, Splice};
+use super::{Source, Splice, returns};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -23,6 +23,15 @@ impl Source {
         if crlf > 0 && 2 * crlf > memchr::memchr_iter(b'\n', file).count() { "\r\n" } else { "\n" }
     }
 
+    /// `text` with the line ends that this file has on the disk.
+    pub fn with_stored_line_ends(&self, text: &str) -> String {
+        if returns::are_usual(self.stored()) {
+            with_line_feeds(text).replace('\n', "\r")
+        } else {
+            self.with_line_ends(text)
+        }
+    }
+
     /// `text` with this file's line ends.
     pub fn with_line_ends(&self, text: &str) -> String {
         with_line_feeds(text).replace('\n', self.usual_line_end())
@@ -31,11 +40,15 @@ impl Source {
     /// The splice with this file's line ends. Where those are mixed, the lines around it keep their own.
     pub fn spell(&self, Splice { range, text }: Splice) -> Splice {
         let (text, usual) = (with_line_feeds(&text), self.usual_line_end());
-        let line_end_at = |at: usize| ["\r\n", "\n"].into_iter().find(|end| self.text()[at..].starts_with(end));
+        let line_end_at = |at: usize| {
+            let shown = ["\r\n", "\n"].into_iter().find(|end| self.text()[at..].starts_with(end))?;
+            Some(&self.stored()[at..at + shown.len()])
+        };
+        let stored = if self.hides_returns() && returns::are_usual(self.stored()) { "\r" } else { usual };
         let whole_lines =
             text.strip_prefix('\n').map(|lines| format!("{lines}\n")).or(text.is_empty().then(String::new));
         match (line_end_at(range.start), line_end_at(range.end), whole_lines) {
-            (Some(first), Some(last), Some(lines)) if first != usual || last != usual => {
+            (Some(first), Some(last), Some(lines)) if first != stored || last != stored => {
                 Splice { range: range.start + first.len()..range.end + last.len(), text: lines.replace('\n', usual) }
             }
             _ => Splice { range, text: text.replace('\n', usual) },

@@ -113,6 +113,7 @@ impl Transaction<'_> {
         let outcome =
             operation.apply(&file, arguments).map_err(|cause| Error::Operation { path: path.to_string(), cause })?;
         self.draft.notes.extend(outcome.notes);
+        self.draft.notes.extend(file.line_end_caveat().filter(|caveat| !self.draft.notes.contains(caveat)));
         let change = self.draft.put(self.workspace.reader(), path, outcome.file)?;
         change.lost.extend(outcome.lost);
         change.import_added |= operation.name == "add_import";

@@ -120,10 +120,20 @@ fn json_output_carries_the_verdict() {
 }
 
 #[test]
+fn a_refusal_names_its_line_whatever_ends_the_lines() {
+    let project =
+        Project::new(&[("package.json", "{\r\"a\": \"1\u{a0}kg\"\r}\r"), ("a.rs", "fn f() {\r    a();\r}\r")]);
+    let mut dryfit = project.start_without_servers(&[]);
+    dryfit.edit([text("package.json", "kg\"", "kg\",")]).fails().says("package.json:2:12").says("trailing comma");
+    dryfit.edit([text("package.json", "1 kg", "2")]).fails().says("package.json:2:8").says("U+00A0");
+    dryfit.edit([body("a.rs", "f", "b();\nc();")]).is("applied").says("lone carriage returns");
+    assert_eq!(project.read("a.rs"), "fn f() {\r    b();\r    c();\r}\r");
+}
+
+#[test]
 fn bad_input_gets_the_next_step_and_changes_nothing() {
     let project = project();
     project.write("blob.py", b"\0\x01");
-    project.write("mac.py", "# Till\rdef run():\r    pass\r");
     project.write("broken.py", "x = 1\n)\n");
     project.write("twins.py", "class A:\n    def f(self): ...\nclass B:\n    def f(self): ...\n");
     let before = project.snapshot();
@@ -133,7 +143,6 @@ fn bad_input_gets_the_next_step_and_changes_nothing() {
         (body("absent.py", "run", "pass"), "absent.py: no such file"),
         (body(".", "run", "pass"), "folder"),
         (body("a.py", "totl", "pass"), "Till.total"),
-        (body("mac.py", "run", "pass"), "carriage returns"),
         (body("broken.py", "run", "pass"), "parse errors from line 2"),
         (body("twins.py", "f", "pass"), "B.f"),
         (body("a.py", "run", ""), "content"),

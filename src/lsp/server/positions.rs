@@ -1,4 +1,5 @@
-//! Positions as a server counts them, and as dryfit does: a line ends only at a line feed, and a BOM takes no column.
+//! Positions as a server counts them, and as dryfit does: a line ends only where its text shows a line feed, and a BOM
+//! takes no column.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -23,16 +24,32 @@ struct Deviations {
     bom_columns: u32,
     /// Where each line starts that only the server sees.
     starts: Vec<Position>,
+    /// The text as dryfit and as the server see it, where only dryfit ends lines at its lone carriage returns.
+    views: Option<[Source; 2]>,
 }
 
 impl Deviations {
     /// The text of an open file is sent with no BOM.
     fn of((source, is_open): &(Source, bool), profile: &Profile) -> Self {
         let starts = extra_line_starts(source.text(), profile).map(|offset| source.position(offset)).collect();
-        Self { bom_columns: u32::from(profile.counts_bom && source.has_utf8_bom() && !is_open), starts }
+        let is_joined = source.hides_returns() && !is_open && !profile.line_ends.contains(&'\r');
+        let views = is_joined.then(|| [source.clone(), Source::new(source.stored())]);
+        Self { bom_columns: u32::from(profile.counts_bom && source.has_utf8_bom() && !is_open), starts, views }
     }
 
     fn apply(&self, position: Position, direction: Direction) -> Position {
+        match (&self.views, direction) {
+            (None, _) => self.recount(position, direction),
+            (Some([own, theirs]), Direction::ToServer) => {
+                self.recount(theirs.position(own.offset(position)), direction)
+            }
+            (Some([own, theirs]), Direction::FromServer) => {
+                own.position(theirs.offset(self.recount(position, direction)))
+            }
+        }
+    }
+
+    fn recount(&self, position: Position, direction: Direction) -> Position {
         let Position { line, character } = position;
         match direction {
             Direction::ToServer => {
@@ -137,5 +154,6 @@ mod tests {
         assert_eq!(place_of_x("a.ts", "\u{feff}x"), (0, 0));
         assert_eq!(place_of_x("a.ts", "a\u{2028}b\n\u{2029}\r x\u{2028}"), (4, 1));
         assert_eq!(place_of_x("a.go", "a\rx"), (0, 2));
+        assert_eq!(place_of_x("a.go", "a\nb\rx\n"), (1, 2));
     }
 }

@@ -19,7 +19,8 @@ fn a_block_scalar_at_the_end_of_a_file_keeps_its_value() {
         ("m: |\r\n  hi\r\nk: 1", "delete_key", "k", "", "m: |\r\n  hi\r\n"),
         ("m: |-\n  hi\nk: 1", "delete_key", "k", "", "m: |-\n  hi"),
         ("m: |+\n  hi\n\nk: 1\n", "delete_key", "k", "", "m: |+\n  hi\n\n"),
-        ("m: 1", "replace_value", "m", "|\n  hi", "m: |\n  hi\n"),
+        ("m: 1", "replace_value", "m", "|\n  hi", "m: |\n  hi"),
+        ("m: 1", "replace_value", "m", "|\n  hi\n", "m: |\n  hi\n"),
         ("m: |\n  hi\n    \n", "add_key", "", "1", "m: |\n  hi\n    \nk: 1\n"),
     ] {
         assert_eq!(edited("a.yaml", before, operation, target, content).as_deref(), Ok(after), "{before:?}");
@@ -55,6 +56,13 @@ fn valid_yaml_that_the_grammar_refuses_is_taken() {
     assert!(open("a.yaml", &deep).parsed().unwrap().is_beyond_grammar());
     let step = Step { snippet: Some("x:".to_owned()), ..step("", &format!("{deep}x:")) };
     assert_eq!(attempt(&open("a.yaml", "x: 1\ny: 2\n"), "replace_text", &step).err(), None);
+}
+
+#[test]
+fn valid_yaml_that_only_the_parser_refuses_is_taken() {
+    for value in ["[k: {a: 1, b: 2}]", "[k: [1, 2]]"] {
+        assert_eq!(edited("a.yaml", "a: 1\n", "replace_value", "a", value), Ok(format!("a: {value}\n")));
+    }
 }
 
 #[test]

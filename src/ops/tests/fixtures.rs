@@ -51,7 +51,8 @@ pub fn cases() -> Vec<Case> {
     paths.sort();
     let mut cases: Vec<Case> = Vec::new();
     for path in paths {
-        let file = format!("a.{}", path.file_stem().unwrap().display());
+        // `imports.py.cases` holds more cases for `py`.
+        let file = format!("a.{}", path.file_stem().unwrap().to_str().unwrap().rsplit('.').next().unwrap());
         for line in std::fs::read_to_string(&path).unwrap().lines() {
             let (mark, rest) = line.split_at(line.len().min(2));
             if mark == "= " {
@@ -130,9 +131,10 @@ fn run(case: &Case, save: fn(&str) -> String) -> Result<(), String> {
 #[test]
 fn every_case_holds_however_the_file_is_saved() {
     type Save = fn(&str) -> String;
-    let forms: [(&str, Save); 4] = [
+    let forms: [(&str, Save); 5] = [
         ("plain", |text| text.to_owned()),
         ("CRLF", |text| text.replace('\n', "\r\n")),
+        ("CR", |text| text.replace('\n', "\r")),
         ("BOM", |text| format!("\u{FEFF}{text}")),
         ("no final newline", |text| text.strip_suffix('\n').unwrap_or(text).to_owned()),
     ];

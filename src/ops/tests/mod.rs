@@ -1,7 +1,9 @@
 mod config;
 mod data;
 mod fixtures;
+mod line_ends;
 mod manual;
+mod mismatches;
 mod neighbours;
 mod properties;
 

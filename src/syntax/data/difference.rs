@@ -35,8 +35,9 @@ impl Comparison<'_> {
         (1..old.count()).rev().for_each(|node| holds_freed[old[node].parent] |= holds_freed[node]);
         let (mut waiting, mut additions) = (vec![(STREAM, STREAM)], Vec::new());
         while let Some((was, is)) = waiting.pop() {
-            let grows = self.growing == Some(was) && old[was].shape == Shape::Plain && old[was].text.is_empty();
-            if old[was].head != new[is].head && !(grows && !new[is].members.is_empty()) {
+            let is_null = old[was].shape == Shape::Plain && old[was].text.is_empty();
+            let grows = self.growing == Some(was) && is_null && !new[is].members.is_empty();
+            if old[was].head != new[is].head && !grows {
                 return Err(format!("change {} from {} to {}", old.path(was), old.describe(was), new.describe(is)));
             }
             let kept: Vec<usize> = old[was].members.iter().copied().filter(|&member| !is_freed[member]).collect();

@@ -25,8 +25,8 @@ const EXTENDED: &[&str] = &[
     "{tsconfig,tsconfigs,typescript-config}/*.json",
     "{.vscode,.cursor,.zed,.devcontainer,Code/User}/*.json",
     "{devcontainer,.devcontainer,devcontainer-feature}.json",
-    "{.eslintrc,.oxlintrc,.oxfmtrc,.babelrc,babel.config,.mocharc,.markdownlint,tslint,dprint,.dprint}.json",
-    "{deno,turbo,nx,project,rush,api-extractor,api-documenter,typedoc,tsdoc,cspell,.cspell}.json",
+    "{.eslintrc,.oxlintrc,.oxfmtrc,.babelrc,babel.config,.mocharc,.hintrc,.markdownlint,tslint,dprint,.dprint}.json",
+    "{deno,jsr,jest.config,turbo,nx,project,rush,api-extractor,api-documenter,typedoc,tsdoc,cspell,.cspell}.json",
     "{pyrightconfig,.luarc,language-configuration,*-color-theme}.json",
     "{appsettings,appsettings.*,launchSettings,global,omnisharp}.json",
 ];

@@ -17,6 +17,7 @@ pub use block_scalars::{BlockScalar, Chomping};
 pub use intent::{Intent, Surprise};
 
 use super::{Parsed, Problem};
+use crate::text::returns_as_feeds;
 use values::Values;
 
 pub(super) struct Format {
@@ -42,7 +43,9 @@ pub(super) struct Reading {
     pub values: Option<Values>,
     /// The error at which the parser gave up. It may hide others.
     pub stop: Option<Problem>,
-    /// Errors that the parser got past.
+    /// Whether the parser is known to give up so on valid text too. The grammar must then agree.
+    pub may_be_wrong: bool,
+    /// Errors that hide no others.
     pub errors: Vec<Problem>,
     /// What only some programs take: comments and trailing commas in JSON, a template's actions in YAML.
     pub extensions: Vec<Problem>,
@@ -52,7 +55,10 @@ pub(super) struct Reading {
 
 impl Parsed {
     pub(super) fn reading(&self) -> Option<Reading> {
-        (self.language().hooks.format.as_ref()?.read)(self.text())
+        let read = self.language().hooks.format.as_ref()?.read;
+        let is_fed = self.language().has_stray_returns(self.text());
+        let reading = if is_fed { read(&returns_as_feeds(self.text())) } else { read(self.text()) };
+        reading.filter(|reading| !reading.may_be_wrong || self.has_error())
     }
 
     /// A value in this file's format, written on one line. None where that would lose an anchor.

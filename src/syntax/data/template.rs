@@ -13,7 +13,7 @@ pub struct Template {
 
 /// None for a text without actions. GitHub's `${{ }}` is none: a workflow must be YAML as it stands.
 pub fn hide_actions(text: &str) -> Option<Template> {
-    const ACTION: &str = r"(?:\{\{-?\s*/\*(?s:.*?)\*/\s*-?\}\}|\{\{(?s:.*?)\}\}|\{%(?s:.*?)%\})";
+    const ACTION: &str = r"(?:\{\{-?\s*/\*(?s:.*?)\*/\s*-?\}\}|\{\{(?s:.*?)\}\}|\{%[^%]*%\})";
     static RUN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!(r"{ACTION}(?:[ \t]*{ACTION})*")).expect("a test compiles the pattern"));
     let (mut bytes, mut statements) = (text.as_bytes().to_vec(), 0);

@@ -16,10 +16,11 @@ use crate::text::with_line_feeds;
 
 pub const FORMAT: Format = Format {
     read: |text| Some(read(text)),
-    read_value: |content| DeValue::parse(content.trim()).ok().as_ref().map(values),
+    read_value: |content| values(&DeValue::parse(content.trim()).ok()?).ok(),
     dialect: |_| Dialect::Strict,
 };
 
+const DUPLICATE: &str = "duplicate key";
 /// That of the `toml` crate.
 const DEEPEST: u32 = 80;
 
@@ -31,17 +32,22 @@ fn read(text: &str) -> Reading {
         let code = text.get(range.clone()).and_then(|code| code.lines().next()).unwrap_or_default().trim();
         let code = &code[..code.floor_char_boundary(QUOTED)];
         match error.message() {
-            "duplicate key" => Problem { range, message: format!("duplicate key `{code}`") },
+            DUPLICATE => Problem { range, message: format!("duplicate key `{code}`") },
             message if code.is_empty() => complaint(text, range.start, message),
             message => Problem { range, message: format!("syntax error at `{code}`: {message}") },
         }
     };
-    let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-    let values = errors.is_empty().then(|| values(&root));
-    Reading { values, errors: errors.iter().map(problem).collect(), ..Reading::default() }
+    // Any error but a duplicate can throw the parser off, so that those after it mean nothing.
+    let (errors, others): (Vec<_>, Vec<_>) = errors.iter().partition(|error| error.message() == DUPLICATE);
+    let values = values(&Spanned::new(0..0, DeValue::Table(table.into_inner())));
+    let malformed = values.as_ref().err().map(|&start| complaint(text, start, "invalid integer"));
+    let stop = others.into_iter().map(problem).min_by_key(|problem| problem.range.start).or(malformed);
+    let values = values.ok().filter(|_| errors.is_empty() && stop.is_none());
+    Reading { values, stop, errors: errors.into_iter().map(problem).collect(), ..Reading::default() }
 }
 
-fn values(root: &Spanned<DeValue>) -> Values {
+/// Fails with the start of an integer such as `0x`, which the parser leaves to its caller.
+fn values(root: &Spanned<DeValue>) -> Result<Values, usize> {
     enum Task<'a> {
         Key(&'a str, usize),
         Value(&'a Spanned<DeValue<'a>>),
@@ -63,7 +69,10 @@ fn values(root: &Spanned<DeValue>) -> Values {
         let start = value.span().start;
         match value.get_ref() {
             DeValue::String(text) => builder.scalar(Shape::Text, with_line_feeds(text), "", start),
-            DeValue::Integer(number) => builder.scalar(Shape::Plain, number.to_string(), "", start),
+            DeValue::Integer(number) => {
+                let number = i128::from_str_radix(number.as_str(), number.radix()).or(Err(start))?;
+                builder.scalar(Shape::Plain, number.to_string(), "", start);
+            }
             DeValue::Float(number) => builder.scalar(Shape::Plain, number.as_str(), "", start),
             DeValue::Boolean(truth) => builder.scalar(Shape::Plain, truth.to_string(), "", start),
             DeValue::Datetime(time) => builder.scalar(Shape::Plain, time.to_string(), "", start),
@@ -80,7 +89,7 @@ fn values(root: &Spanned<DeValue>) -> Values {
             }
         }
     }
-    builder.finish()
+    Ok(builder.finish())
 }
 
 /// What a key stands for, whichever quotes and escapes it has.

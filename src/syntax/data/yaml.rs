@@ -1,6 +1,6 @@
 //! YAML, and templates of it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use yaml_rust2::parser::{Event, Parser, Tag};
@@ -15,6 +15,9 @@ use crate::text::indentation;
 
 pub const FORMAT: Format = Format { read, read_value, dialect };
 
+/// What the parser says of `[a: {b: 1, c: 2}]`, of `[a: [1, 2]]`, and of a document that is only `|1`.
+const FALSE_ALARMS: [&str; 3] = ["while parsing a flow", "while parsing a node", "wrongly indented line"];
+const TOO_SHALLOW: &str = "invalid indentation";
 const TOO_DEEP: &str = "recursion limit exceeded";
 
 fn dialect(path: &Path) -> Dialect {
@@ -27,11 +30,14 @@ fn read(text: &str) -> Option<Reading> {
         Err(error) if error.message.ends_with(TOO_DEEP) => return None,
         Err(error) => error,
     };
-    let Some(template) = hide_actions(text) else { return Some(Reading { stop: Some(error), ..Reading::default() }) };
+    let may_be_wrong = FALSE_ALARMS.iter().any(|alarm| error.message.contains(alarm));
+    let Some(template) = hide_actions(text) else {
+        return Some(Reading { stop: Some(error), may_be_wrong, ..Reading::default() });
+    };
     let (values, stop) = values(&template.text).map_or_else(|stop| (None, Some(stop)), |values| (Some(values), None));
     let stop = stop.map(|stop| Problem { range: character_at(text, stop.range.start), ..stop });
     let extensions = Vec::from_iter((stop.as_ref() != Some(&error)).then_some(error));
-    Some(Reading { values, stop, extensions, statements: Some(template.statements), errors: Vec::new() })
+    Some(Reading { values, stop, extensions, statements: Some(template.statements), ..Reading::default() })
 }
 
 /// The grammar is shown a template as the parser is.
@@ -55,24 +61,26 @@ fn read_value(content: &str) -> Option<Values> {
 struct Places<'t> {
     text: &'t str,
     line_starts: Vec<usize>,
+    moved: &'t BTreeSet<usize>,
     /// A line, a column and their offset.
     last: (usize, usize, usize),
 }
 
 impl<'t> Places<'t> {
-    fn new(text: &'t str) -> Self {
+    fn new(text: &'t str, moved: &'t BTreeSet<usize>) -> Self {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { text, line_starts, last: (1, 0, 0) }
+        Self { text, line_starts, moved, last: (1, 0, 0) }
     }
 
     fn offset(&mut self, mark: &Marker) -> usize {
         let start = self.line_starts.get(mark.line().saturating_sub(1)).copied().unwrap_or(self.text.len());
         let (_, column, from) = if self.last.0 == mark.line() { self.last } else { (0, 0, start) };
-        let offset = match mark.col().checked_sub(column) {
+        let wanted = mark.col().saturating_sub(self.moved.contains(&mark.line()).into());
+        let offset = match wanted.checked_sub(column) {
             Some(ahead) => self.text[from..].char_indices().nth(ahead).map_or(self.text.len(), |(at, _)| from + at),
-            None => self.text[..from].char_indices().nth_back(column - mark.col() - 1).map_or(0, |(at, _)| at),
+            None => self.text[..from].char_indices().nth_back(column - wanted - 1).map_or(0, |(at, _)| at),
         };
-        self.last = (mark.line(), mark.col(), offset);
+        self.last = (mark.line(), wanted, offset);
         offset
     }
 }
@@ -81,12 +89,31 @@ fn values(text: &str) -> Result<Values, Problem> {
     if let Some(at) = text.find(|c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r')) {
         return Err(complaint(text, at, "a control character must be written as an escape, in double quotes"));
     }
+    let starts_with_closer = |line: &str| line.trim_start_matches(' ').starts_with([']', '}']);
+    match parse(text, &BTreeSet::new()) {
+        // The parser wants a closing bracket deeper than its key, as few files have it and libyaml does not.
+        Err(error) if error.message.ends_with(TOO_SHALLOW) && starts_with_closer(&text[error.range.start..]) => {
+            let lines = text.lines().zip(1..).filter(|(line, _)| starts_with_closer(line));
+            let lines: BTreeSet<usize> = lines.map(|(_, number)| number).collect();
+            // The others lie in strings, which must stay as they are.
+            let (_, closing) = parse(text, &lines)?;
+            parse(text, &(&lines & &closing))
+        }
+        parsed => parsed,
+    }
+    .map(|(values, _)| values)
+}
+
+/// The values, and the lines on which a collection ends. The `moved` lines are read one column further right.
+fn parse(text: &str, moved: &BTreeSet<usize>) -> Result<(Values, BTreeSet<usize>), Problem> {
     // The parser miscounts the line ends of a block scalar that ends the text. So a comment ends it.
     let last_line = &text[text.rfind('\n').map_or(0, |at| at + 1)..];
     let is_cut = indentation(last_line) != last_line;
     let (kept, ending) = if is_cut { (text, "\n#") } else { (&text[..text.len() - last_line.len()], "#") };
-    let ended = kept.chars().chain(ending.chars());
-    let (mut parser, mut places, mut builder) = (Parser::new(ended), Places::new(text), Builder::new());
+    let lines = kept.split_inclusive('\n').zip(1..);
+    let shown = lines.flat_map(|(line, number)| moved.get(&number).map(|_| ' ').into_iter().chain(line.chars()));
+    let mut parser = Parser::new(shown.chain(ending.chars()));
+    let (mut places, mut builder, mut closing) = (Places::new(text, moved), Builder::new(), BTreeSet::new());
     let (mut anchors, mut document) = (HashMap::new(), None);
     loop {
         let (event, mark) =
@@ -100,7 +127,7 @@ fn values(text: &str) -> Result<Values, Problem> {
         }
         let start = document.take().map_or(at, |start| at.min(start));
         match event {
-            Event::StreamEnd => return Ok(builder.finish()),
+            Event::StreamEnd => return Ok((builder.finish(), closing)),
             Event::DocumentStart => (anchors, document) = (HashMap::new(), Some(at)),
             Event::Alias(id) => {
                 builder.alias(alias_at(text, at), *anchors.get(&id).ok_or_else(|| unknown_alias(text, at))?, start);
@@ -116,7 +143,10 @@ fn values(text: &str) -> Result<Values, Problem> {
             }
             Event::SequenceStart(_, tag) => builder.open(Shape::Items, &name(tag), start),
             Event::MappingStart(_, tag) => builder.open(Shape::Keys, &name(tag), start),
-            Event::SequenceEnd | Event::MappingEnd => builder.close(),
+            Event::SequenceEnd | Event::MappingEnd => {
+                closing.insert(mark.line());
+                builder.close();
+            }
             Event::Nothing | Event::StreamStart | Event::DocumentEnd => {}
         }
     }

@@ -6,6 +6,7 @@ const CONVENTIONS: Conventions = Conventions {
     preprocessor: true,
     methods: Methods::Nowhere,
     no_parameters: Some("void"),
+    import_rank: super::import_ranks::c,
     import_forms: &["{}", "#include {}", "{};"],
     member_contexts: &["struct C {\n{}\n};", "enum C {\n{}\n};"],
     ..Conventions::DEFAULT

@@ -80,6 +80,7 @@ pub fn toml() -> Language {
             keys: Some(Keys { separator: " = ", is_bare, evaluated: false }),
             padded_braces: true,
             tables: true,
+            return_ends_line: false,
             value_context: "c = {}",
             ..DATA
         },

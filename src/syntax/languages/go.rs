@@ -8,6 +8,8 @@ pub fn go() -> Language {
     Language {
         extensions: &["go"],
         conventions: Conventions {
+            return_ends_line: false,
+            import_rank: super::import_ranks::go,
             pragmas: &["//go:", "//export "],
             indent: "\t",
             parameter_context: "func f({})",

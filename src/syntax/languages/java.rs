@@ -5,6 +5,7 @@ pub fn java() -> Language {
     Language {
         extensions: &["java"],
         conventions: Conventions {
+            import_rank: super::import_ranks::java,
             returns: Some("return {};"),
             enum_members: true,
             parameter_context: "void f({}) {}",

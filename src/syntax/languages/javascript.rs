@@ -33,6 +33,7 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
         family: "javascript",
         extensions,
         conventions: Conventions {
+            import_rank: super::import_ranks::javascript,
             file_comments: &["#!", "/// <reference", "// @ts-check", "// @ts-nocheck", "// @flow"],
             indent: "  ",
             semicolons: true,
@@ -41,7 +42,7 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             prefixes: &["export", "default", "declare"],
             parameter_context: "function f({}) {}",
             receivers: &["this"],
-            import_names: true,
+            named_import: Some("import { {name} } from \"{module}\";"),
             keys: Some(Keys { separator: ": ", is_bare: is_property_name, evaluated: false }),
             padded_braces: true,
             member_contexts: &["class C {\n{}\n}", "interface C {\n{}\n}", "c = {\n{}\n}"],

@@ -3,6 +3,7 @@
 mod c;
 mod data;
 mod go;
+pub(super) mod import_ranks;
 mod java;
 mod javascript;
 mod python;

@@ -11,6 +11,7 @@ pub fn python() -> Language {
         extensions: &["py", "pyi"],
         max_indents: Some(360),
         conventions: Conventions {
+            import_rank: super::import_ranks::python,
             line_comment: "#",
             block_comment: None,
             file_comments: &["#!", "# -*-", "# coding", "# vim:"],
@@ -23,7 +24,7 @@ pub fn python() -> Language {
             receivers: &["self", "cls"],
             defaults_last: true,
             import_forms: &["{}", "import {}"],
-            import_names: true,
+            named_import: Some("from {module} import {name}"),
             first_import: Some("__future__"),
             keys: Some(Keys { separator: ": ", is_bare: |_| false, evaluated: true }),
             ..Conventions::DEFAULT

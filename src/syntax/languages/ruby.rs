@@ -6,6 +6,8 @@ pub fn ruby() -> Language {
     Language {
         extensions: &["rb"],
         conventions: Conventions {
+            return_ends_line: false,
+            import_rank: super::import_ranks::ruby,
             line_comment: "#",
             block_comment: Some(("=begin", "\n=end")),
             file_comments: &["#!", "# frozen_string_literal:", "# encoding:", "# coding:", "# -*-", "# typed:"],

@@ -10,6 +10,8 @@ pub fn rust() -> Language {
     Language {
         extensions: &["rs"],
         conventions: Conventions {
+            return_ends_line: false,
+            import_rank: super::import_ranks::rust,
             file_comments: &["//!", "/*!"],
             returns: Some("{}"),
             methods: Methods::InBlock("impl"),

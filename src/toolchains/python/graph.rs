@@ -10,12 +10,11 @@ use rayon::prelude::*;
 use super::imports::{self, Statement};
 use crate::check::{Graph, Link, To, Way};
 use crate::files::{PerFile, Texts};
+use crate::syntax::PYTHON_STANDARD_LIBRARY;
 use crate::text::{Word, Words};
 
 /// Its names are in scope everywhere.
 pub const BUILTINS: &str = "__builtins__.pyi";
-
-const STANDARD_LIBRARY: &str = include_str!("standard_library.txt");
 
 pub struct Surroundings {
     /// The top-level modules of the environments.
@@ -94,7 +93,7 @@ impl<'a> Resolver<'a> {
         for module in modules {
             by_name.entry(module.place.file_name().unwrap_or_default().to_owned()).or_default().push(module);
         }
-        Self { texts, by_name, packages, standard: STANDARD_LIBRARY.split_whitespace().collect(), surroundings }
+        Self { texts, by_name, packages, standard: PYTHON_STANDARD_LIBRARY.split_whitespace().collect(), surroundings }
     }
 
     fn links(&self, importer: &Path, statement: &Statement) -> Vec<Link> {

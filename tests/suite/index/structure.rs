@@ -70,7 +70,7 @@ fn deep_and_wide_files_give_valid_replies_that_say_what_was_cut() {
         ("keys.json", &nested("{\"a\":", "1", "}", 10_000)),
         ("calls.py", &nested("f(", "1", ")", 20_000)),
         ("functions.js", &nested("function f() {", "", "}", 2_000)),
-        ("stairs.yaml", &(0..600).map(|level| " ".repeat(level) + "a:\n").collect::<String>()),
+        ("stairs.yaml", &(0..600).map(|level| " ".repeat(level) + "a:\n").chain(["]".to_owned()]).collect::<String>()),
         ("wide.py", &"x = 1; ".repeat(1_000)),
     ]);
     for file in ["lists.json", "keys.json", "calls.py", "functions.js", "wide.py"] {
