@@ -61,6 +61,7 @@ fn replace(editor: &mut Editor, file: &Parsed, symbol: &Symbol, content: &str) -
             editor.note("the old comment stays above the new one; replace_leading_comment replaces both");
         }
     }
+    range.end = file.skip_kept_lines(range.end);
     let old_end = file.skip_trailing_comments(range.end);
     if old_end > range.end && Fragment::new(file.language(), text, false).code_length() < text.len() {
         range.end = old_end;

@@ -21,6 +21,8 @@ fn a_block_scalar_at_the_end_of_a_file_keeps_its_value() {
         ("m: |+\n  hi\n\nk: 1\n", "delete_key", "k", "", "m: |+\n  hi\n\n"),
         ("m: 1", "replace_value", "m", "|\n  hi", "m: |\n  hi"),
         ("m: 1", "replace_value", "m", "|\n  hi\n", "m: |\n  hi\n"),
+        ("m: |\n \t\n", "replace_value", "m", "1", "m: 1\n"),
+        ("m: |+\n  hi\n\n", "replace_symbol", "m", "n: 1", "n: 1\n"),
         ("m: |\n  hi\n    \n", "add_key", "", "1", "m: |\n  hi\n    \nk: 1\n"),
     ] {
         assert_eq!(edited("a.yaml", before, operation, target, content).as_deref(), Ok(after), "{before:?}");

@@ -55,8 +55,10 @@ impl Parsed {
         let source = self.source();
         let lines = std::iter::successors(Some(source.next_line(end)), |&line| Some(source.next_line(line)));
         let blank = lines.take_while(|&line| line < self.text().len() && source.ends_line(line));
-        let counts = |&line: &usize| {
-            scalar.chomping == Chomping::Keep || scalar.margin.is_some_and(|margin| source.line_at(line).len() > margin)
+        let counts = |&start: &usize| match (scalar.chomping, scalar.margin, source.line_at(start)) {
+            (Chomping::Keep, ..) => true,
+            (_, Some(margin), line) => line.len() > margin,
+            (_, None, line) => line.contains('\t'),
         };
         source.next_line(blank.filter(counts).last().unwrap_or(end))
     }
