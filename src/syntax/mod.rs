@@ -3,6 +3,7 @@
 mod allocator;
 mod block;
 mod cxx;
+mod data;
 mod extract;
 mod fragment;
 #[cfg(test)]
@@ -36,13 +37,15 @@ mod visible;
 pub use allocator::use_own_allocator;
 pub use block::{Block, Landmarks};
 pub use cxx::{Directive, DirectiveKind, Lexer as CxxLexer, scan_cxx};
+pub use data::{BlockScalar, Chomping, Intent, Surprise};
 pub use fragment::Fragment;
-pub use gate::{Problem, gate};
+pub use gate::{Problem, gate, gate_at};
 pub use hidden::hidden_bodies;
-pub use imports::{Import, ImportKind};
+pub use imports::{Import, ImportKind, ImportRank, Origin};
 pub use inspect::{Excerpt, Match, Stop};
 pub use interrupt::interruptible;
 pub use language::{Blocks, Conventions, Keys, Language, LeadingStrings, Methods};
+pub use languages::import_ranks::PYTHON_STANDARD_LIBRARY;
 pub use list::{Collection, Holds, List};
 pub use literal::{is_quoted, is_word, quoted, same_code, tokens, unquoted};
 pub use nodes::{is_comment, named_parts, parts, walk};

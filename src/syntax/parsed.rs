@@ -51,7 +51,7 @@ impl Parsed {
             Self { language, is_header: false, source, masked, tree, is_oversized, facts, identifiers, problems }
         };
         let whole = || {
-            let masked = language.mask(source.text());
+            let masked = language.masked(source.text());
             let tree = parse(language, visible(&source, &masked), None)?;
             Some(with_tree(masked, tree, false)).filter(|parsed| parsed.fits(0..source.text().len()))
         };
@@ -72,7 +72,7 @@ impl Parsed {
         if self.is_oversized || self.tree.root_node().has_error() {
             return None;
         }
-        let masked = self.language.mask(source.text());
+        let masked = self.language.masked(source.text());
         let (old, new) = (visible(&self.source, &self.masked), visible(source, &masked));
         let mut change = Change::between(self.text().as_bytes(), source.text().as_bytes());
         let is_masked = self.masked.is_some() || masked.is_some();
@@ -102,6 +102,11 @@ impl Parsed {
             parsed.facts.get_or_init(|| updated);
         }
         Some(parsed)
+    }
+
+    /// The same file, with another view of its text.
+    pub fn with_source(&self, source: Source) -> Self {
+        Self { is_header: self.is_header, ..Self::with_language(self.language, source) }
     }
 
     pub fn source(&self) -> &Source {

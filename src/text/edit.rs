@@ -58,6 +58,12 @@ impl TextEdit {
         Self { splices: self.splices.iter().filter_map(trim).collect() }
     }
 
+    /// The same places, with other texts.
+    pub(super) fn with_texts(mut self, new: impl Fn(&str) -> String) -> Self {
+        self.splices.iter_mut().for_each(|splice| splice.text = new(&splice.text));
+        self
+    }
+
     pub fn apply(&self, text: &str) -> String {
         let added: usize = self.splices.iter().map(|splice| splice.text.len()).sum();
         let mut result = String::with_capacity(text.len() + added);
@@ -69,6 +75,15 @@ impl TextEdit {
         }
         result.push_str(&text[copied..]);
         result
+    }
+
+    /// Where the text of each splice stands after the edit.
+    pub fn written(&self) -> impl Iterator<Item = Range<usize>> {
+        self.splices.iter().scan((0, 0), |(added, removed), splice| {
+            let start = splice.range.start + *added - *removed;
+            (*added, *removed) = (*added + splice.text.len(), *removed + splice.range.len());
+            Some(start..start + splice.text.len())
+        })
     }
 
     /// Where the byte at `offset` stands after the edit, unless the edit replaces it.

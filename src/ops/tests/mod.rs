@@ -1,6 +1,10 @@
 mod config;
+mod data;
 mod fixtures;
+mod line_ends;
 mod manual;
+mod mismatches;
+mod neighbours;
 mod properties;
 
 use std::path::Path;

@@ -4,6 +4,7 @@ mod c;
 mod data;
 mod go;
 mod go_mask;
+pub(super) mod import_ranks;
 mod java;
 mod javascript;
 mod javascript_mask;
