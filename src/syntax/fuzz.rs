@@ -102,7 +102,7 @@ fn no_text_upsets_a_mask() {
         "enum : long { A [[b]]\n#define A A\n}; typeof(a) b = (static int){1}; int : 3; case 1 ... 2: X(\n)\n",
     ];
     fuzz::run(&texts, |text| {
-        for masked in super::Language::all().iter().filter_map(|language| language.mask(text)) {
+        for masked in super::Language::all().iter().filter_map(|language| language.masked(text)) {
             assert_eq!(masked.bytes.len(), text.len());
             assert!(masked.attached.iter().all(|range| text.get(range.clone()).is_some()));
         }
