@@ -50,4 +50,7 @@ fn check_and_the_hook_report_a_type_error() {
 fn an_old_error_does_not_alarm_the_doctor() {
     let project = shops::go_with(&[("a.go", "package m\n\nvar A int = \"x\"\n")]);
     doctor(&project).exits(0).prints("old errors");
+    let unparsed = shops::go_with(&[("a.go", "package m\n\nfunc F( {}\n")]);
+    doctor(&unparsed).exits(0).prints("syntax error at a.go:3");
+    doctor(&Project::new(&[("a.py", "text = '''open\n")])).exits(0);
 }

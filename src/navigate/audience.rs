@@ -10,7 +10,7 @@ pub enum Audience {
     /// A method or a field, which any file can reach through a value.
     Member,
     TopLevel,
-    /// A parameter or a local of the function at these bytes, which calls name so.
+    /// A parameter or a local of the function at these bytes. If a parameter, with the names by which calls may spell that function.
     Local {
         function: Range<usize>,
         callees: Vec<String>,
@@ -25,10 +25,11 @@ impl Spot {
         let is_member = self.declared().is_some_and(|symbol| matches!(symbol.kind, Kind::Method | Kind::Field));
         match holder {
             _ if is_member || self.is_qualified() && self.declared().is_none() => Audience::Member,
-            Some(function) if function.kind.is_callable() => Audience::Local {
-                function: function.range.clone(),
-                callees: around.iter().map(|symbol| symbol.name.clone()).collect(),
-            },
+            Some(function) if function.kind.is_callable() => {
+                let is_parameter = function.body.as_ref().is_none_or(|body| self.range.start < body.range.start);
+                let callees = around.iter().filter(|_| is_parameter).map(|symbol| symbol.name.clone());
+                Audience::Local { function: function.range.clone(), callees: callees.collect() }
+            }
             Some(_) => Audience::Member,
             None => Audience::TopLevel,
         }

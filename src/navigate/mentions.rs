@@ -47,6 +47,18 @@ pub struct Mentions {
 impl Navigator<'_> {
     /// `uses` are those in code, which tell the modules and types that hold the name.
     pub fn mentions(&self, origin: &Spot, uses: &[Spot]) -> Mentions {
+        self.mentions_where(origin, uses, |_| true)
+    }
+
+    /// The lookups alone, for which most files need no parse.
+    pub(super) fn lookups(&self, origin: &Spot, uses: &[Spot]) -> Vec<Spot> {
+        let quotes_it = |path: &WorkspacePath| {
+            self.words_of_text(path, origin.name()).iter().any(|it| after_quoted_path(it).is_some())
+        };
+        self.mentions_where(origin, uses, quotes_it).lookups
+    }
+
+    fn mentions_where(&self, origin: &Spot, uses: &[Spot], is_parsed: impl Fn(&WorkspacePath) -> bool) -> Mentions {
         let (name, audience, mut mentions) = (origin.name(), origin.audience(), Mentions::default());
         let holders = holders(&audience, uses);
         if let Audience::Local { function, .. } = &audience {
@@ -54,7 +66,7 @@ impl Navigator<'_> {
             return mentions;
         }
         let is_shown = |path: &&WorkspacePath| !self.search.inventory.ignores(path) && self.is_own_code(path);
-        for path in self.files_naming(origin).iter().filter(is_shown) {
+        for path in self.files_naming(origin).iter().filter(is_shown).filter(|path| is_parsed(path)) {
             let Some(sample) = self.read(path).ok().and_then(|file| first_word(path, file, name)) else { continue };
             for spot in words_outside_code(&sample) {
                 if is_lookup(&spot, &holders) { &mut mentions.lookups } else { &mut mentions.others }.push(spot);
@@ -87,9 +99,7 @@ impl Navigator<'_> {
     }
 
     fn words_of_text(&self, path: &WorkspacePath, name: &str) -> Vec<Spot> {
-        let drafted = self.overlays.get(&**path).cloned();
-        let source = drafted.unwrap_or_else(|| self.snapshot.reader.read_text(path).ok());
-        source.and_then(|it| first_word(path, File::Plain(it), name)).iter().flat_map(words_like).collect()
+        self.text_of(path).and_then(|it| first_word(path, File::Plain(it), name)).iter().flat_map(words_like).collect()
     }
 }
 
@@ -130,15 +140,17 @@ fn follows_holder(spot: &Spot, holders: &HashSet<String>) -> bool {
     holders.contains(&before[before.trim_end_matches(is_word).len()..])
 }
 
-/// A string that is only a path to the name, and that names its holder, is called, or goes to a reflective function.
-fn is_lookup(spot: &Spot, holders: &HashSet<String>) -> bool {
+/// The text from the closing quote on, where the word is part of a dotted path between quotes.
+fn after_quoted_path(spot: &Spot) -> Option<&str> {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
     let is_in_path = |character| is_word(character) || matches!(character, '.' | ':');
-    let (before, after) =
-        (spot.text_before().trim_end_matches(is_in_path), spot.text_after().trim_start_matches(is_in_path));
-    let Some(parsed) = spot.file.parsed().filter(|_| before.ends_with(QUOTES) && after.starts_with(QUOTES)) else {
-        return false;
-    };
+    let after = spot.text_after().trim_start_matches(is_in_path);
+    (spot.text_before().trim_end_matches(is_in_path).ends_with(QUOTES) && after.starts_with(QUOTES)).then_some(after)
+}
+
+/// A string that is only a path to the name, and that names its holder, is called, or goes to a reflective function.
+fn is_lookup(spot: &Spot, holders: &HashSet<String>) -> bool {
+    let Some((parsed, after)) = spot.file.parsed().zip(after_quoted_path(spot)) else { return false };
     let is_whole_string = parsed
         .string_around(spot.range.start)
         .is_some_and(|string| string.end == parsed.text().len() - after.len() + 1);

@@ -14,6 +14,7 @@ use crate::files::{Boundary, Overlays, Texts, WorkspacePath};
 use crate::judges::Servers;
 use crate::locks::Shared;
 use crate::syntax::{Language, Parsed};
+use crate::text::Source;
 use crate::toolchains::cpp::Cpp;
 
 /// Exists only while its servers are reserved.
@@ -65,6 +66,11 @@ impl Navigator<'_> {
     /// False for a library, even one that is installed inside the workspace.
     pub(super) fn is_own_code(&self, path: &Path) -> bool {
         self.overlays.contains_key(path) || self.snapshot.listing().files.contains_key(path)
+    }
+
+    /// As the servers see it, and not parsed.
+    pub(super) fn text_of(&self, path: &WorkspacePath) -> Option<Source> {
+        self.overlays.get(&**path).cloned().unwrap_or_else(|| self.snapshot.reader.read_text(path).ok())
     }
 
     /// The identifiers with this spelling. A file that cannot be read has none.

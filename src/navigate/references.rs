@@ -77,7 +77,7 @@ impl Navigator<'_> {
             found
         };
         let uses = Vec::from_iter(found.sites.iter().filter_map(|site| self.spot_at(site)).chain([origin.clone()]));
-        found.unresolved.extend(self.mentions(origin, &uses).lookups.iter().map(Spot::site));
+        found.unresolved.extend(self.lookups(origin, &uses).iter().map(Spot::site));
         Ok(found)
     }
 

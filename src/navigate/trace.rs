@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::index::is_searched;
 use crate::judges::parallelism;
+use crate::text::Source;
 
 #[derive(Default)]
 pub struct Trace {
@@ -32,10 +33,12 @@ pub(super) struct Viewers(Option<HashSet<PathBuf>>);
 impl Navigator<'_> {
     /// `origin` is a definition. The namesakes that are not `known` are traced, up to `limit` of them.
     pub async fn trace(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool, limit: usize) -> Result<Trace, Error> {
-        let (mut trace, mut namesakes) = (Trace::default(), self.rivals(origin, is_known).await?);
+        let (mut trace, mut namesakes) = (Trace::default(), self.rivals(origin, is_known, limit).await?);
         if namesakes.len() > limit {
-            let untraced = namesakes.drain(limit..).len();
-            trace.caveats.push(format!("{untraced} more of that name were not looked into; a dry run of rename does"));
+            namesakes.truncate(limit);
+            trace.caveats.push(format!(
+                "only {limit} other places of that name were looked into; a dry run of rename takes all"
+            ));
         }
         let traced = self.definitions_of_each(namesakes, &mut trace.caveats).await?;
         let others = traced.iter().flat_map(|(_, sites)| sites.iter().flatten());
@@ -55,10 +58,10 @@ impl Navigator<'_> {
         Ok(trace)
     }
 
-    /// The namesakes that could be uses, by where they stand and how they are written.
-    async fn rivals(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool) -> Result<Vec<Spot>, Error> {
-        let mut namesakes = Vec::new();
-        let (files, audience, own) = (self.files_naming(origin), origin.audience(), self.project(&origin.path)?);
+    /// The namesakes that could be uses, by where they stand and how they are written. It stops once past `limit`.
+    async fn rivals(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool, limit: usize) -> Result<Vec<Spot>, Error> {
+        let (mut namesakes, audience, own) = (Vec::new(), origin.audience(), self.project(&origin.path)?);
+        let files = self.files_in_reach(origin, &audience);
         let viewers = if files.len() > 1 { self.viewers_of(origin, &files).await? } else { Viewers(None) };
         let is_beside = |path: &WorkspacePath| {
             let entry = self.snapshot.listing().files.get(&**path);
@@ -68,8 +71,20 @@ impl Navigator<'_> {
         for path in files.iter().filter(|path| viewers.include(path) || is_beside(path)) {
             let spots = self.spots_named(path, origin.name()).into_iter();
             namesakes.extend(spots.filter(|spot| !is_known(spot) && audience.admits(origin, spot, &viewers)));
+            if namesakes.len() > limit {
+                break;
+            }
         }
         Ok(namesakes)
+    }
+
+    /// Another file can name a parameter only in a call of its function, and a local not at all.
+    fn files_in_reach(&self, origin: &Spot, audience: &Audience) -> Vec<WorkspacePath> {
+        let Audience::Local { callees, .. } = audience else { return self.files_naming(origin) };
+        let mut files = if callees.is_empty() { vec![origin.path.clone()] } else { self.files_naming(origin) };
+        let calls = |text: Source| callees.iter().any(|callee| text.text().contains(callee));
+        files.retain(|path| *path == origin.path || self.text_of(path).is_some_and(calls));
+        files
     }
 
     /// `files` are those that spell the name.

@@ -72,10 +72,8 @@ impl Patterns {
         }
     }
 
-    pub fn is_identifier(&self, node: Node) -> bool {
-        self.identifiers.get(usize::from(node.kind_id())) == Some(&true)
-            && node.child_count() == 0
-            && !node.is_missing()
+    pub fn is_identifier(&self, node: Node, kind: u16) -> bool {
+        self.identifiers.get(usize::from(kind)) == Some(&true) && node.child_count() == 0 && !node.is_missing()
     }
 }
 
@@ -126,7 +124,7 @@ impl<'t> Match<'t> {
 fn search<'t>(parsed: &'t Parsed, window: &Range<usize>, mut visit: impl FnMut(Match<'t>) -> ControlFlow<()>) {
     let (patterns, root) = (parsed.language().patterns(), parsed.tree().root_node());
     let (tops, depth) = match patterns.starts.as_ref().filter(|_| window.len() == parsed.text().len()) {
-        Some(starts) => (parsed.nodes_where(DEEPEST as usize, |node| starts.has(node)), 0),
+        Some(starts) => (parsed.nodes_where(DEEPEST as usize, |kind| starts.has(kind)), 0),
         None => (vec![root], DEEPEST),
     };
     let mut cursor = QueryCursor::new();

@@ -11,7 +11,7 @@ use super::interrupt::watched;
 use super::language::Masked;
 use super::outline::Facts;
 use super::{Import, Language, Outline, Oversized, Problem, cxx, nodes, size};
-use crate::text::{EncodingError, Source, Splice, TextEdit};
+use crate::text::{EncodingError, Source, TextEdit};
 
 #[derive(Debug)]
 pub struct Parsed {
@@ -79,14 +79,17 @@ impl Parsed {
         if is_masked {
             change = change.union(Change::between(old, new));
         }
-        let mut old_tree = self.tree.clone();
-        if !is_masked && edit.splices().len() > 1 {
-            // From the last to the first, so that the text before each is still the old one.
-            for Splice { range, text } in edit.splices().iter().rev() {
-                old_tree.edit(&input_edit(old, range.clone(), text.as_bytes()));
-            }
-        } else {
-            old_tree.edit(&input_edit(old, change.start..change.old_end, &new[change.start..change.new_end]));
+        let whole = [(change.start..change.old_end, &new[change.start..change.new_end])];
+        let each = Vec::from_iter(edit.splices().iter().map(|it| (it.range.clone(), it.text.as_bytes())));
+        let (mut old_tree, mut limit) = (self.tree.clone(), old.len());
+        // From the last to the first, so that the text before each is still the old one.
+        for (range, text) in if is_masked || each.len() == 1 { &whole[..] } else { &each }.iter().rev() {
+            // After an edit that ends at a token of no width, such as a dedent, the parser reuses nothing of the rest of
+            // the file. So the start of the next token counts as changed too.
+            let gap = old[range.end..limit].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+            let end = limit.min(range.end + gap + 1);
+            old_tree.edit(&input_edit(old, range.start..end, &[*text, &old[range.end..end]].concat()));
+            limit = range.start;
         }
         let tree = parse(self.language, new, Some(&old_tree))?;
         if tree.root_node().has_error() {
@@ -161,28 +164,31 @@ impl Parsed {
     pub fn identifiers(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let found = self.identifiers.get_or_init(|| match &self.language.hooks.scanner {
             Some(scanner) => (scanner.identifiers)(self.text()).into(),
-            None => self.walk_for_identifiers(|_, _| {}),
+            None => self.walk_for_identifiers(|_, _, _| {}),
         });
         let found = found.clone();
         (0..found.len()).map(move |at| found[at].clone())
     }
 
-    /// In file order, and no deeper than `deepest`. A walk of the whole tree is dear, so this one finds the identifiers too.
-    pub(super) fn nodes_where(&self, deepest: usize, is_wanted: impl Fn(Node) -> bool) -> Vec<Node<'_>> {
+    /// By the ids of their kinds, in file order, and no deeper than `deepest`. A walk of the whole tree is dear,
+    /// so this one finds the identifiers too.
+    pub(super) fn nodes_where(&self, deepest: usize, is_wanted: impl Fn(u16) -> bool) -> Vec<Node<'_>> {
         let mut found = Vec::new();
-        let identifiers = self
-            .walk_for_identifiers(|node, depth| found.extend((depth <= deepest && is_wanted(node)).then_some(node)));
+        let identifiers = self.walk_for_identifiers(|node, kind, depth| {
+            found.extend((depth <= deepest && is_wanted(kind)).then_some(node))
+        });
         if self.language.hooks.scanner.is_none() {
             self.identifiers.get_or_init(|| identifiers);
         }
         found
     }
 
-    fn walk_for_identifiers<'t>(&'t self, mut visit: impl FnMut(Node<'t>, usize)) -> Arc<[Range<usize>]> {
+    fn walk_for_identifiers<'t>(&'t self, mut visit: impl FnMut(Node<'t>, u16, usize)) -> Arc<[Range<usize>]> {
         let (patterns, mut found) = (self.language.patterns(), Vec::new());
         nodes::walk_with_depth(self.tree.root_node(), |node, depth| {
-            visit(node, depth);
-            found.extend(patterns.is_identifier(node).then(|| node.byte_range()));
+            let kind = node.kind_id();
+            visit(node, kind, depth);
+            found.extend(patterns.is_identifier(node, kind).then(|| node.byte_range()));
             true
         });
         found.into()

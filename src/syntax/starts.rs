@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tree_sitter::{Language, Node, Query};
+use tree_sitter::{Language, Query};
 
 /// By the id of a kind of node.
 pub(super) struct Starts(Vec<bool>);
@@ -22,8 +22,8 @@ impl Starts {
         is_known.then(|| Self((0..grammar.node_kind_count()).map(|id| kinds.contains(&name(id))).collect()))
     }
 
-    pub fn has(&self, node: Node) -> bool {
-        self.0.get(usize::from(node.kind_id())) == Some(&true)
+    pub fn has(&self, kind: u16) -> bool {
+        self.0.get(usize::from(kind)) == Some(&true)
     }
 }
 

@@ -10,11 +10,12 @@ use tokio_util::sync::CancellationToken;
 use super::reservations::in_time;
 use super::shared::Workspace;
 use crate::budget::Budget;
-use crate::check::{Finding, Judgement};
+use crate::check::{Finding, Judgement, syntax_errors};
 use crate::error::Error;
 use crate::files::{BadFile, Overlays, WorkspacePath};
 use crate::judges::Inspection;
 use crate::lsp::Project;
+use crate::ops::File;
 use crate::syntax::Language;
 use crate::text::TextEdit;
 
@@ -120,24 +121,28 @@ impl Workspace {
         let reserved = self.servers_for(samples.iter().copied());
         let _alone = in_time(budget, self.reservations.servers_alone(&reserved)).await?;
         let servers = self.navigator_holding(&reserved, budget).await.servers;
-        let mut obstacle = None;
+        let (mut obstacle, mut broken) = (None, None);
         for &path in samples {
             let Ok(file) = self.reader().read(path) else { continue };
             let before = match servers.judge(path, Some(&file), false).await {
                 Err(Error::Unjudgeable(reason)) => Judgement { declined: Some(reason), ..Judgement::empty("") },
                 judged => judged?,
             };
+            if let Some(line) = broken_syntax(path, &file, &before) {
+                broken.get_or_insert(format!("{path}:{line}"));
+                continue;
+            }
             if let Some(blocker) = before.blocker() {
                 let reasons: Vec<_> = std::iter::once(blocker).chain(before.caveats).collect();
                 obstacle.get_or_insert(format!("{path}: {}", reasons.join("; ")));
                 continue;
             }
             let end = file.source().text().len();
-            let broken = file.edited(&TextEdit::replace(end..end, MISTAKE));
-            let broken = broken.map_err(|cause| BadFile::new(path, cause))?;
+            let mistaken = file.edited(&TextEdit::replace(end..end, MISTAKE));
+            let mistaken = mistaken.map_err(|cause| BadFile::new(path, cause))?;
             let started = Instant::now();
-            let overlays = Overlays::from([(path.to_path_buf(), Some(broken.source().clone()))]);
-            let after = servers.showing(overlays).judge(path, Some(&broken), false).await?;
+            let overlays = Overlays::from([(path.to_path_buf(), Some(mistaken.source().clone()))]);
+            let after = servers.showing(overlays).judge(path, Some(&mistaken), false).await?;
             // The mistake may hide the old errors, so their number tells nothing.
             let is_old = |error: &Finding| {
                 before.errors().any(|old| (&old.range, &old.message) == (&error.range, &error.message))
@@ -162,6 +167,21 @@ impl Workspace {
             examination.faults.extend(before.caveats.into_iter().filter(|caveat| Some(caveat) != inherent.as_ref()));
             return Ok(());
         }
+        if let Some(place) = broken.filter(|_| obstacle.is_none()) {
+            examination.facts.push(("probe", format!("the server reports the syntax error at {place}")));
+            return Ok(());
+        }
         Err(Error::Refused(obstacle.unwrap_or("none of the files that were tried is readable text".to_owned())))
     }
+}
+
+/// The line of an error on which the grammar and the server agree. It could hide the probe's mistake.
+fn broken_syntax(path: &WorkspacePath, file: &File, judgement: &Judgement) -> Option<u32> {
+    let problems = syntax_errors(path, None, file);
+    let is_seen = |error: &&Finding| {
+        problems
+            .iter()
+            .any(|problem| (problem.range.start.line..=problem.range.end.line + 1).contains(&error.range.start.line))
+    };
+    judgement.errors().find(is_seen).map(|error| error.range.start.line + 1)
 }
