@@ -42,7 +42,7 @@ pub fn carry_out(plan: &Plan, writer: &Writer, activity: &Activity) -> Result<us
         let (mut batch, mut rows, mut parsed) = (Vec::new(), 0, 0);
         for record in records {
             if let Content::Parsed(facts) = &record.content {
-                rows += facts.symbols.len() + facts.identifiers.len();
+                rows += facts.symbols.len() + facts.token_count;
                 parsed += 1;
             }
             batch.push(record);

@@ -1,12 +1,12 @@
 //! From a file on disk to what the index keeps of it.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::SystemTime;
 
 use super::plan::Job;
+use super::store::push_token;
 use crate::files::{FileError, Stamp, read_source};
 use crate::syntax::{Kind, Parsed, Symbol};
 use crate::text::{Position, Source};
@@ -45,8 +45,9 @@ pub struct Summary {
 #[derive(Default)]
 pub struct Facts {
     pub symbols: Vec<Summary>,
-    /// Each one once.
-    pub identifiers: Vec<Box<str>>,
+    /// Each one once, as the store's tokens.
+    pub tokens: String,
+    pub token_count: usize,
     pub identifier_count: u32,
 }
 
@@ -104,12 +105,13 @@ impl Facts {
     fn of(parsed: &Parsed, role: Role) -> Self {
         let mut facts = Self { symbols: Summary::all_of(parsed).collect(), ..Self::default() };
         if role == Role::Source {
-            let mut distinct = HashSet::new();
+            let mut distinct = foldhash::HashSet::default();
             for range in parsed.identifiers() {
                 facts.identifier_count += 1;
                 distinct.insert(&parsed.source().text()[range]);
             }
-            facts.identifiers = distinct.into_iter().map(Box::from).collect();
+            facts.token_count = distinct.len();
+            distinct.into_iter().for_each(|identifier| push_token(&mut facts.tokens, identifier));
         }
         facts
     }
@@ -122,11 +124,12 @@ impl Summary {
 
     pub fn of(parsed: &Parsed, symbol: &Symbol) -> Self {
         let (source, outline) = (parsed.source(), parsed.outline());
+        let path = outline.path(symbol);
         Self {
             name: symbol.name.clone(),
             kind: symbol.kind,
-            path: outline.path(symbol),
-            target: outline.target(symbol),
+            target: outline.target_at(path.clone(), symbol),
+            path,
             range: source.position(symbol.name_range.start)..source.position(symbol.name_range.end),
             end_line: source.line_of(symbol.range.end.saturating_sub(1)) as u32,
             snippet: snippet(source, symbol.name_range.start).to_owned(),

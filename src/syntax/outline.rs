@@ -214,17 +214,26 @@ impl<'a> Outline<'a> {
 
     /// A target that selects exactly this symbol.
     pub fn target(self, symbol: &Symbol) -> String {
+        self.target_at(self.path(symbol), symbol)
+    }
+
+    /// The same, for a caller who has the symbol's path.
+    pub fn target_at(self, path: String, symbol: &Symbol) -> String {
         let ordinals = self.facts.ordinals.get_or_init(|| self.ordinals());
         match self.index_of(symbol).and_then(|index| ordinals.get(&index)) {
-            Some(ordinal) => format!("{}#{ordinal}", self.path(symbol)),
-            None => self.path(symbol),
+            Some(ordinal) => format!("{path}#{ordinal}"),
+            None => path,
         }
     }
 
     fn ordinals(self) -> HashMap<usize, usize> {
         // The path `a.b` also matches the key `"a.b"`, but not the other way round.
         let mut matches: HashMap<String, Vec<(&Symbol, bool)>> = HashMap::new();
-        for symbol in self.targets() {
+        // Two paths can only match if they end alike, and most names stand once in their file.
+        let ending = |symbol: &'a Symbol| symbol.name.trim_matches('"').rsplit(['.', '[']).next();
+        let mut counts = foldhash::HashMap::<_, usize>::default();
+        self.targets().for_each(|symbol| *counts.entry(ending(symbol)).or_default() += 1);
+        for symbol in self.targets().filter(|symbol| counts[&ending(symbol)] > 1) {
             let (path, loose) = (self.path(symbol), self.spell(symbol, false));
             if loose != path {
                 matches.entry(loose).or_default().push((symbol, false));

@@ -98,7 +98,7 @@ fn state(connection: &Connection) -> Result<State, IndexError> {
 }
 
 /// An identifier as one word that FTS5 neither splits nor folds, and in which no character is query syntax.
-fn push_token(tokens: &mut String, identifier: &str) {
+pub fn push_token(tokens: &mut String, identifier: &str) {
     tokens.extend(identifier.bytes().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)));
     tokens.push(' ');
 }

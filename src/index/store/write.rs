@@ -1,11 +1,11 @@
 //! Changing the database, under a lock that other processes respect.
 
-use std::collections::HashMap;
 use std::fs::File;
 
+use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{FORMAT, PROGRAM, Store, push_token};
+use super::{FORMAT, PROGRAM, Store};
 use crate::index::IndexError;
 use crate::index::extract::{Content, Facts, Record};
 
@@ -38,7 +38,7 @@ impl<'a> Writer<'a> {
     /// Stores `records` and forgets the files of `removed`, all or nothing.
     pub fn apply(&self, records: &mut [Record], removed: &[i64]) -> Result<(), IndexError> {
         let connection = self.begin()?;
-        let mut batch = Batch { connection: &connection, names: HashMap::new(), released: Vec::new() };
+        let mut batch = Batch { connection: &connection, names: HashMap::default(), released: Vec::new() };
         for &id in removed {
             batch.forget(id)?;
         }
@@ -116,9 +116,7 @@ impl<'a> Batch<'a> {
             ];
             insert.execute(row)?;
         }
-        let mut tokens = String::new();
-        facts.identifiers.iter().for_each(|identifier| push_token(&mut tokens, identifier));
-        self.run("INSERT INTO identifiers (rowid, tokens) VALUES (?, ?)", params![file, tokens]).map(drop)
+        self.run("INSERT INTO identifiers (rowid, tokens) VALUES (?, ?)", params![file, facts.tokens]).map(drop)
     }
 
     fn name_id(&mut self, name: &'a str, kind: &'static str) -> rusqlite::Result<i64> {
