@@ -213,3 +213,42 @@ fn a_stub_and_another_platform_s_definition_follow() {
     ];
     renames(go_with, &go, "open", "start");
 }
+
+#[test]
+fn a_name_that_is_passed_on_fitted_or_looked_up_unseen_holds_the_rename() {
+    let held = |project: &Project, file, target, place| {
+        rename(project, file, target, "Other").is("unverified").says(place);
+    };
+    let python = Project::new(&[(
+        "a.py",
+        "class A:\n    __match_args__ = ('mark',)\n    mark = width = depth = 0\n    def __init__(self, size=1): ...\n\
+         class B(A):\n    def __init__(self, **rest): ...\nB(size=2, width=3)\n'{0.depth}'.format(A())\n",
+    )]);
+    for (needle, place) in [("size", "a.py:7:3"), ("width", "a.py:7:11"), ("mark =", "a.py:2:"), ("depth", "a.py:8:")] {
+        let call = json!({"file": "a.py", "needle": needle, "new_name": "other"});
+        python.start(&[]).call("rename", call).is("unverified").says(place);
+    }
+    let script = "interface Options { port?: number; host: string }\nconst base = { port: 1, host: 'h' };\n\
+                  export const given: Options = base;\nclass Tcp { mark = 1 }\nexport const is = (it: Tcp) => 'mark' in it;\n";
+    held(&script_with(&[("a.ts", script)]), "a.ts", "Options.port", "a.ts:2:16");
+    held(&script_with(&[("a.ts", script)]), "a.ts", "mark", "a.ts:5:");
+    let go = "package m\n\ntype S int\n\nfunc (S) Flush() {}\n\nvar _, Can = any(S(0)).(interface{ Flush() })\n";
+    held(&go_with(&[("a.go", go)]), "a.go", "S.Flush", "a.go:7:");
+    let cpp = "struct A {\n  virtual int go();\n};\ntemplate <class T> struct Mix : T { int go(); };\n";
+    held(&cpp_with(&[("a.cpp", cpp)]), "a.cpp", "A.go", "a.cpp:4:");
+}
+
+#[test]
+fn a_name_that_hides_a_promoted_method_or_is_hidden_from_a_subclass_is_refused() {
+    let go = "package m\n\ntype Base int\n\nfunc (Base) Hello() {}\n\ntype Out struct{ Base }\n\nfunc (Out) Own() {}\n";
+    collides(&go_with(&[("a.go", go)]), "a.go", "Own", "Hello", "a.go:5");
+    let python = "class P:\n    def work(self): ...\nclass Q(P):\n    def run(self):\n        self.work()\n";
+    collides(&Project::new(&[("a.py", python)]), "a.py", "work", "__work", "a.py:5");
+}
+
+#[test]
+fn a_macro_s_parameter_and_the_error_interface_hold_nothing() {
+    renames(cpp_with, &[("a.cpp", "#define TWICE(##) \\\n  (## + ##)\nstruct Point { int @; };\n")], "Point.x", "left");
+    let go = "package m\n\ntype E int\n\nfunc (E) Error() string { return \"\" }\n\nfunc (E) @() {}\n";
+    renames(go_with, &[("a.go", go)], "E.Code", "Status");
+}

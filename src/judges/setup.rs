@@ -91,9 +91,14 @@ pub trait Setup: Send + Sync {
         false
     }
 
-    /// What stands between a class's name and a member's, in a statement that names the member.
-    fn member_access(&self) -> Option<&'static str> {
+    /// A statement that names a member of this type, up to the member's name.
+    fn member_access(&self, _type_name: &str) -> Option<String> {
         None
+    }
+
+    /// Whether a member of this name can be used only inside its own class, although no error says so.
+    fn is_private_to_class(&self, _name: &str) -> bool {
+        false
     }
 
     /// Another path at which to have the file's text formatted, for a server that takes no indent from the request.

@@ -10,10 +10,10 @@ pub enum Audience {
     /// A method or a field, which any file can reach through a value.
     Member,
     TopLevel,
-    /// A parameter or a local of the function at these bytes. If a parameter, with the names by which calls may spell that function.
+    /// A parameter or a local of the function at these bytes.
     Local {
         function: Range<usize>,
-        callees: Vec<String>,
+        is_parameter: bool,
     },
 }
 
@@ -27,8 +27,7 @@ impl Spot {
             _ if is_member || self.is_qualified() && self.declared().is_none() => Audience::Member,
             Some(function) if function.kind.is_callable() => {
                 let is_parameter = function.body.as_ref().is_none_or(|body| self.range.start < body.range.start);
-                let callees = around.iter().filter(|_| is_parameter).map(|symbol| symbol.name.clone());
-                Audience::Local { function: function.range.clone(), callees: callees.collect() }
+                Audience::Local { function: function.range.clone(), is_parameter }
             }
             Some(_) => Audience::Member,
             None => Audience::TopLevel,
@@ -37,8 +36,13 @@ impl Spot {
 
     /// The name of the type whose member is defined here.
     pub fn owner(&self) -> Option<Self> {
-        let owner = self.symbols_around().into_iter().find(|symbol| symbol.kind.is_type());
-        owner.filter(|_| self.audience() == Audience::Member).map(|owner| self.at(owner.name_range.clone()))
+        self.class_around().filter(|_| self.audience() == Audience::Member)
+    }
+
+    /// The name of the innermost type that holds it.
+    pub fn class_around(&self) -> Option<Self> {
+        let class = self.symbols_around().into_iter().find(|symbol| symbol.kind.is_type());
+        class.map(|class| self.at(class.name_range.clone()))
     }
 
     /// Whether it follows a value or a module, as in `a.name`.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use super::calls::{argument_list, is_call};
+use super::cpp_entity::Entity;
 use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
@@ -75,17 +76,24 @@ impl Navigator<'_> {
         params["context"] = json!({"includeDeclaration": true});
         let mut found = Found::from_server(self.ask(&constructor.path, "textDocument/references", params).await?);
         for used in &class_uses.spots {
+            // A template may make the type that it is given, as `make_unique` does.
+            let is_listed =
+                found.sites.iter().any(|site| site.path == *used.path && site.start.line == used.site().start.line);
+            if !is_listed && used.text_before().ends_with('<') && used.text_after().starts_with(">(") {
+                found.unresolved.push(used.site());
+            }
             let arguments = argument_list(used).map(|at| used.at(at..at + 1));
             let is_special = used.declared().is_some() || used.text_before().ends_with('~');
             let Some(probe) = is_special.then(|| used.clone()).or(arguments) else { continue };
             let meanings = self.entities(&probe, &mut caveats).await?;
-            let is_listed =
-                found.sites.iter().any(|site| site.path == *used.path && site.start.line == used.site().start.line);
             if !is_listed && meanings.iter().any(|meaning| wanted.iter().any(|own| own.usr == meaning.usr)) {
                 found.sites.push(used.site());
+            } else if !is_listed && is_call(used) && !meanings.iter().any(Entity::is_method) {
+                found.unresolved.push(used.site());
             }
         }
-        Ok(Found { sites: found.sites, ..class_uses.into_found() })
+        let of_class = class_uses.into_found();
+        Ok(Found { sites: found.sites, unresolved: [found.unresolved, of_class.unresolved].concat(), ..of_class })
     }
 }
 

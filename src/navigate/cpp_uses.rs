@@ -15,6 +15,8 @@ use super::place::Spot;
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::judges::parallelism;
+use crate::syntax::is_word;
+use crate::text::words_in;
 
 pub struct CppUses {
     pub spots: Vec<Spot>,
@@ -69,12 +71,19 @@ impl Navigator<'_> {
         if uses.unasked == 0 {
             self.add_overrides(&namesakes, &mut wanted).await?;
         }
+        let is_virtual =
+            namesakes.iter().any(|(it, meanings)| overlap(meanings, &wanted) && it.line().starts_with("virtual"));
         for (namesake, meanings) in namesakes {
             if meanings.is_empty() {
                 // A namespace often bears its module's name.
-                uses.unresolved.extend(Some(namesake).filter(|namesake| !namesake.is_in_module_line()));
+                uses.unresolved.extend(Some(namesake).filter(|it| !it.is_in_module_line() && !is_macro_parameter(it)));
             } else if overlap(&meanings, &wanted) {
                 uses.spots.push(namesake);
+            } else if is_virtual
+                && namesake.declared().is_some()
+                && namesake.owner().is_some_and(|it| has_open_base(&it))
+            {
+                uses.unresolved.push(namesake);
             }
         }
         if !uses.unresolved.is_empty() {
@@ -137,4 +146,23 @@ impl Navigator<'_> {
         }
         Ok(())
     }
+}
+
+fn is_macro_parameter(spot: &Spot) -> bool {
+    let source = spot.file.source();
+    let own = source.line_of(spot.range.start);
+    let first = (0..own).rev().take_while(|line| source.line(*line).ends_with('\\')).last().unwrap_or(own);
+    let head = source.line(first).trim_start().strip_prefix('#').and_then(|it| it.trim_start().strip_prefix("define"));
+    let list = head.and_then(|it| it.trim_start().trim_start_matches(is_word).strip_prefix('(')?.split(')').next());
+    list.is_some_and(|list| words_in(list).any(|parameter| parameter == spot.name()))
+}
+
+/// Whether a class's bases depend on its template's parameters. What it overrides shows only where it is used.
+fn has_open_base(class: &Spot) -> bool {
+    let Some((symbol, body)) = class.declared().and_then(|symbol| Some((symbol, symbol.body.as_ref()?))) else {
+        return false;
+    };
+    let text = class.file.source().text();
+    let (head, bases) = (&text[symbol.range.start..class.range.start], &text[class.range.end..body.range.start]);
+    head.starts_with("template") && words_in(bases).any(|base| words_in(head).any(|word| word == base))
 }

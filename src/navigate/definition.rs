@@ -45,6 +45,14 @@ impl Navigator<'_> {
         Ok(Found::from_server(self.ask(&spot.path, "textDocument/definition", spot.params()).await?).tidied())
     }
 
+    /// None where the server refuses the file or the place.
+    pub async fn definitions_if_any(&self, spot: &Spot) -> Result<Vec<Site>, Error> {
+        match self.ask_definition(spot).await {
+            Err(error) if !error.is_late() => Ok(Vec::new()),
+            found => Ok(found?.sites),
+        }
+    }
+
     /// The spot's definition, if that is one of the workspace's own and spells the name alike. Only the server of the
     /// defining project will rename a name, and from a use pyright stops at a re-export such as `import a as a`.
     pub async fn at_definition(&self, spot: &Spot) -> Result<Spot, Error> {

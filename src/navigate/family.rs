@@ -62,7 +62,10 @@ impl Navigator<'_> {
                 Err(_) => continue,
             };
             let has_body = member.declared().is_some_and(|method| method.body.is_some());
-            let foreign = related.iter().find(|site| has_body && !self.is_own_code(&site.path));
+            // For any method of an error type, gopls also gives the word `error`.
+            let is_as_long =
+                |site: &&Site| site.start.character as usize + member.name().len() == site.end.character as usize;
+            let foreign = related.iter().filter(is_as_long).find(|site| has_body && !self.is_own_code(&site.path));
             bound.extend(foreign.map(|site| (member.clone(), site.clone())));
             for other in related.iter().filter_map(|site| self.spot_at(site)) {
                 let is_new = members.iter().all(|known| known.site() != other.site());

@@ -53,7 +53,9 @@ impl Navigator<'_> {
     /// The lookups alone, for which most files need no parse.
     pub(super) fn lookups(&self, origin: &Spot, uses: &[Spot]) -> Vec<Spot> {
         let quotes_it = |path: &WorkspacePath| {
-            self.words_of_text(path, origin.name()).iter().any(|it| after_quoted_path(it).is_some())
+            self.words_of_text(path, origin.name())
+                .iter()
+                .any(|it| after_quoted_path(it).is_some() || is_in_template(it))
         };
         self.mentions_where(origin, uses, quotes_it).lookups
     }
@@ -69,7 +71,8 @@ impl Navigator<'_> {
         for path in self.files_naming(origin).iter().filter(is_shown).filter(|path| is_parsed(path)) {
             let Some(sample) = self.read(path).ok().and_then(|file| first_word(path, file, name)) else { continue };
             for spot in words_outside_code(&sample) {
-                if is_lookup(&spot, &holders) { &mut mentions.lookups } else { &mut mentions.others }.push(spot);
+                let is_lookup = is_lookup(&spot, &holders) || (audience == Audience::Member && is_member_lookup(&spot));
+                if is_lookup { &mut mentions.lookups } else { &mut mentions.others }.push(spot);
             }
         }
         let is_foreign = |path: &Path| self.checker.is_foreign_to(path, &origin.path);
@@ -157,4 +160,19 @@ fn is_lookup(spot: &Spot, holders: &HashSet<String>) -> bool {
     let is_reflected =
         || parsed.open_call(spot.range.start).is_some_and(|call| REFLECTIVE.contains(&spot.at(call.callee).name()));
     is_whole_string && (follows_holder(spot, holders) || after[1..].starts_with("](") || is_reflected())
+}
+
+/// `"name" in value`, a class's list of its own attributes, and a template's `{{.name}}` or `{value.name}`.
+fn is_member_lookup(spot: &Spot) -> bool {
+    let Some(parsed) = spot.file.parsed().filter(|it| it.string_around(spot.range.start).is_some()) else {
+        return false;
+    };
+    let is_tested = |after: &str| after[1..].starts_with(" in ") && parsed.language().family == "javascript";
+    let is_listed = ["__match_args__", "__slots__"].iter().any(|list| spot.line().starts_with(list));
+    is_in_template(spot) || after_quoted_path(spot).is_some_and(|after| is_listed || is_tested(after))
+}
+
+fn is_in_template(spot: &Spot) -> bool {
+    let path = spot.text_before().trim_end_matches(|it| is_word(it) || matches!(it, '.' | '$' | '-' | ' '));
+    spot.text_before().ends_with('.') && path.ends_with('{')
 }

@@ -69,7 +69,7 @@ impl Navigator<'_> {
     }
 
     /// As the servers see it, and not parsed.
-    pub(super) fn text_of(&self, path: &WorkspacePath) -> Option<Source> {
+    pub fn text_of(&self, path: &WorkspacePath) -> Option<Source> {
         self.overlays.get(&**path).cloned().unwrap_or_else(|| self.snapshot.reader.read_text(path).ok())
     }
 

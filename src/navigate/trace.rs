@@ -50,7 +50,10 @@ impl Navigator<'_> {
             match definitions {
                 Some(sites) if sites.iter().any(|site| homes.contains(site)) => trace.uses.push(namesake),
                 _ if homes.contains(&namesake.site()) => trace.uses.push(namesake),
-                Some(sites) if !sites.is_empty() || !audience.admits_unresolved(&namesake) => {}
+                Some(sites) if sites.contains(&namesake.site()) && may_fit_unsaid(origin, &namesake) => {
+                    trace.unresolved.push(namesake);
+                }
+                Some(sites) if !sites.is_empty() || !audience.suspects(&namesake) => {}
                 _ => trace.unresolved.push(namesake),
             }
         }
@@ -78,12 +81,13 @@ impl Navigator<'_> {
         Ok(namesakes)
     }
 
-    /// Another file can name a parameter only in a call of its function, and a local not at all.
+    /// Another file can name a parameter only as an argument's label, and a local not at all.
     fn files_in_reach(&self, origin: &Spot, audience: &Audience) -> Vec<WorkspacePath> {
-        let Audience::Local { callees, .. } = audience else { return self.files_naming(origin) };
-        let mut files = if callees.is_empty() { vec![origin.path.clone()] } else { self.files_naming(origin) };
-        let calls = |text: Source| callees.iter().any(|callee| text.text().contains(callee));
-        files.retain(|path| *path == origin.path || self.text_of(path).is_some_and(calls));
+        let Audience::Local { is_parameter, .. } = audience else { return self.files_naming(origin) };
+        let mut files = if *is_parameter { self.files_naming(origin) } else { vec![origin.path.clone()] };
+        let has_label =
+            |text: Source| ["=", " ="].iter().any(|sign| text.text().contains(&format!("{}{sign}", origin.name())));
+        files.retain(|path| *path == origin.path || self.text_of(path).is_some_and(has_label));
         files
     }
 
@@ -143,19 +147,43 @@ impl Audience {
     /// Whether a namesake that stands there, and is written so, could be a use.
     pub(super) fn admits(&self, origin: &Spot, namesake: &Spot, viewers: &Viewers) -> bool {
         match self {
-            Self::Member => namesake.is_qualified() || namesake.is_label() || namesake.audience() == Self::Member,
+            Self::Member => {
+                let may_declare = namesake.text_after().starts_with('(') || namesake.audience() == Self::Member;
+                namesake.is_qualified() || namesake.is_label() || may_declare
+            }
             Self::TopLevel => namesake.is_qualified() || viewers.include(&namesake.path),
-            Self::Local { function, callees } => {
-                let callee = || Some(namesake.at(namesake.file.parsed()?.open_call(namesake.range.start)?.callee));
-                let is_argument = || callee().is_some_and(|callee| callees.iter().any(|name| name == callee.name()));
-                let is_inside = namesake.path == origin.path && function.contains(&namesake.range.start);
-                if namesake.is_label() { is_argument() } else { is_inside && !namesake.is_qualified() }
+            Self::Local { is_parameter, .. } if namesake.is_label() => {
+                *is_parameter && namesake.text_after().trim_start().starts_with('=') && viewers.include(&namesake.path)
+            }
+            Self::Local { function, .. } => {
+                namesake.path == origin.path && function.contains(&namesake.range.start) && !namesake.is_qualified()
             }
         }
     }
 
-    /// Functions take labels that nothing declares, so one of those is suspect only for a parameter.
-    fn admits_unresolved(&self, namesake: &Spot) -> bool {
-        !namesake.is_label() || matches!(self, Self::Local { .. })
+    /// Whether a namesake that means nothing known could be a use. A label that nothing declares may be passed on to a
+    /// parameter or a field, unless it only makes a key.
+    fn suspects(&self, namesake: &Spot) -> bool {
+        let callee = || Some(namesake.at(namesake.file.parsed()?.open_call(namesake.range.start)?.callee));
+        let makes_key = || callee().is_some_and(|callee| ["dict", "format"].contains(&callee.name()));
+        match self {
+            _ if namesake.is_label() => *self != Self::TopLevel && !makes_key(),
+            Self::Member => namesake.is_qualified() || namesake.audience() == Self::Member,
+            Self::TopLevel | Self::Local { .. } => true,
+        }
     }
+}
+
+/// Whether a value could fit the one's type by the other, unsaid, and with no error once it no longer does: through an
+/// optional property, or an interface that has no name.
+fn may_fit_unsaid(origin: &Spot, other: &Spot) -> bool {
+    let is_optional =
+        |member: &Spot| member.text_after().strip_prefix('?').is_some_and(|it| it.starts_with([':', '(']));
+    let is_in_nameless_interface = || {
+        let opening = other.text_before().rfind(['{', '}']).map_or("", |at| &other.text_before()[..=at]);
+        opening.strip_suffix('{').is_some_and(|it| it.trim_end().ends_with("interface")) && other.owner().is_none()
+    };
+    (is_optional(origin) && !is_optional(other))
+        || (is_optional(other) && origin.is_label())
+        || is_in_nameless_interface()
 }

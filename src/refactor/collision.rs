@@ -22,6 +22,7 @@ impl Rename<'_> {
         if let Some(taken) = self.outcome.iter().find_map(|(path, respelt)| self.taken_sibling(path, respelt)) {
             return Err(self.taken(&taken.site(), before));
         }
+        self.refuse_hiding(before)?;
         let newcomers = self.newcomers(&before.showing(overlays(self.outcome, &before.overlays))).await?;
         for newcomer in newcomers {
             // An alias of the old name may bear the new one already.
@@ -33,6 +34,20 @@ impl Rename<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Python spells a `__name` anew in each class, so only the member's own class can use one.
+    fn refuse_hiding(&self, navigator: &Navigator<'_>) -> Result<(), Error> {
+        let is_hidden = navigator.setup_of(&self.origin.path).is_some_and(|it| it.is_private_to_class(self.new_name));
+        let Some(own) = self.origin.owner().filter(|_| is_hidden).map(|class| class.site()) else { return Ok(()) };
+        match self.respelling.places().find(|spot| spot.class_around().is_none_or(|class| class.site() != own)) {
+            Some(outside) => Err(collision(format!(
+                "{} is private to its class, and {} lies outside that",
+                self.new_name,
+                navigator.place(&outside.site())
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn taken(&self, site: &Site, navigator: &Navigator<'_>) -> Error {
@@ -57,7 +72,7 @@ impl Rename<'_> {
         let uses: HashSet<_> = after.all_uses(origin).await?.sites.into_iter().collect();
         let renamed: HashSet<_> = written.iter().map(Spot::site).collect();
         for spot in written.iter().filter(|spot| !uses.contains(&spot.site())) {
-            let definitions = definitions(after, spot).await?;
+            let definitions = after.definitions_if_any(spot).await?;
             if let Some(other) = definitions.first().filter(|_| !definitions.iter().any(|it| renamed.contains(it))) {
                 let (place, other) = (after.place(&spot.site()), after.place(other));
                 return Err(collision(format!(
@@ -71,7 +86,7 @@ impl Rename<'_> {
         let (mut newcomers, is_nominal) = (Vec::new(), after.kinship(origin) != Kinship::ByImplementation);
         for spot in others.into_iter().filter_map(|site| after.spot_at(site)).filter(|it| it.name() == self.new_name) {
             let overrides = is_nominal && spot.declared().is_some() && spot.owner().is_some();
-            if overrides || definitions(after, &spot).await?.iter().any(|site| renamed.contains(site)) {
+            if overrides || after.definitions_if_any(&spot).await?.iter().any(|site| renamed.contains(site)) {
                 newcomers.push(spot);
             }
         }
@@ -97,14 +112,6 @@ impl Rename<'_> {
     fn earlier(&self, newcomer: &Spot, before: &Navigator<'_>) -> Option<Spot> {
         let place = self.named(&newcomer.path, before, false).iter().position(|spot| spot.range == newcomer.range)?;
         Spot::all_named(&newcomer.path, &before.read(&newcomer.path).ok()?, self.new_name).into_iter().nth(place)
-    }
-}
-
-/// None in a file that its server does not take.
-async fn definitions(navigator: &Navigator<'_>, spot: &Spot) -> Result<Vec<Site>, Error> {
-    match navigator.ask_definition(spot).await {
-        Err(error) if !error.is_late() => Ok(Vec::new()),
-        found => Ok(found?.sites),
     }
 }
 

@@ -1,10 +1,12 @@
 //! Renaming a symbol everywhere.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::collision::Rename;
 use super::drafting::Drafting;
-use super::inherited::members_named;
+use super::inherited::{Holder, members_named};
 use super::respelling::{Respelling, moved, overlays};
 use crate::error::Error;
 use crate::judges::Kinship;
@@ -86,19 +88,14 @@ impl Drafting<'_> {
         let (servers, old_name) = (self.navigator, rename.origin.name());
         let members =
             rename.respelling.places().filter(|spot| spot.declared().is_some()).chain([rename.origin.clone()]);
-        let mut classes = Vec::from_iter(members.filter_map(|member| member.owner()));
-        classes.sort_by_key(Spot::site);
-        classes.dedup_by_key(|class| class.site());
-        if let Some((_, taken)) = members_named(servers, &classes, rename.new_name).await?.first() {
+        let holders = BTreeSet::from_iter(members.filter_map(|member| Holder::of(&member)));
+        if let Some((_, taken)) = members_named(servers, &holders, rename.new_name).await?.first() {
             return Err(rename.taken(taken, servers));
         }
-        let classes = Vec::from_iter(classes.iter().filter_map(|class| moved(rename.outcome, class)));
         let after = servers.showing(overlays(rename.outcome, &servers.overlays));
-        for (class, inherited) in members_named(&after, &classes, old_name).await? {
-            let (place, other) = (servers.place(&class.site()), servers.place(&inherited));
-            self.draft
-                .doubts
-                .push(format!("{place}: {} would no longer override the {old_name} at {other}", class.name()));
+        for (Holder { name, site, .. }, inherited) in members_named(&after, &holders, old_name).await? {
+            let (place, other) = (servers.place(site), servers.place(&inherited));
+            self.draft.doubts.push(format!("{place}: {name} would no longer override the {old_name} at {other}"));
         }
         Ok(())
     }

@@ -95,6 +95,10 @@ impl Setup for Go {
         one.parent() == other.parent() && is_test(one) == is_test(other)
     }
 
+    fn member_access(&self, type_name: &str) -> Option<String> {
+        Some(format!("var _ = new({type_name})."))
+    }
+
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {
         let (boundary, project) = (question.snapshot.boundary(), question.server.project());
         let fitness = self.installation.fitness(project, boundary, question.path).await;

@@ -166,8 +166,12 @@ impl Setup for Python {
         one.with_extension("") == other.with_extension("")
     }
 
-    fn member_access(&self) -> Option<&'static str> {
-        Some(".")
+    fn member_access(&self, class: &str) -> Option<String> {
+        Some(format!("{class}."))
+    }
+
+    fn is_private_to_class(&self, name: &str) -> bool {
+        name.starts_with("__") && !name.ends_with("__")
     }
 
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {

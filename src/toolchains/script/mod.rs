@@ -168,8 +168,8 @@ impl Setup for Script {
         declares(one, other) || declares(other, one)
     }
 
-    fn member_access(&self) -> Option<&'static str> {
-        Some(".prototype.")
+    fn member_access(&self, class: &str) -> Option<String> {
+        Some(format!("{class}.prototype."))
     }
 
     /// Under each program that lists the file, as `tsc --build` would.
