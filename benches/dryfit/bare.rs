@@ -47,6 +47,10 @@ impl Bare {
         found.as_array().unwrap().iter().filter(|diagnostic| diagnostic["severity"] == 1).count()
     }
 
+    pub fn wait_for_log(&mut self, words: &str) {
+        self.wait_for(|message| message["params"]["message"].as_str().is_some_and(|line| line.contains(words)));
+    }
+
     fn pulled(&mut self, text: &str) -> Value {
         let document = json!({"uri": self.document, "version": self.version});
         if self.version == 1 {

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::bare::parse;
-use crate::client::{Process, Project, body, samples};
+use crate::bare::{Bare, parse};
+use crate::client::{Process, Project, samples};
 use crate::measure::Target::AtMost;
 use crate::measure::{hold, show, time};
 
@@ -24,19 +24,25 @@ pub fn run() {
     let parsing =
         time(|| (0..FILES).into_par_iter().for_each(|n| parse(tree_sitter_python::LANGUAGE, project.read(&name(n)))));
 
+    let listing = time(|| {
+        let mut pyright = Bare::start(&["pyright-langserver", "--stdio"], &project.root, "price.py", "python");
+        pyright.wait_for_log("source files");
+        pyright.errors(&project.read("price.py"))
+    });
+
     let mut dryfit = project.start(&["--time-limit", "600"]);
-    // A body reaches no other file, so this is only the time in which pyright lists the workspace.
-    let loading = time(|| dryfit.edit([body("price.py", "gross", "return net + 1")]).is("applied").is_error);
+    let process = Process(dryfit.pid());
     let mut edit = |parameter: &str| {
         let content = format!("def gross(net: int, {parameter}: int = 0) -> int:");
         let step = json!({"op": "replace_signature", "file": "price.py", "target": "gross", "content": content});
         time(|| dryfit.edit([step]).is("applied").says(&format!("clean (pyright, {} files)", CALLERS + 1)).is_error)
     };
-    let [first, second] = ["tax", "rate"].map(&mut edit);
+    let (first, own, second) = (edit("tax"), process.processor_seconds() * 1000.0, edit("rate"));
     show(format!("only parsing {FILES} files, on all cores"), parsing, "ms");
-    show("a body edit, with pyright's start", loading, "ms");
-    show("the first signature edit", first, "ms");
+    show("bare pyright starts, lists them and checks one", listing, "ms");
+    show("the first signature edit, with pyright's start", first, "ms");
+    show("dryfit's own processor time in it", own, "ms");
     show("the second", second, "ms");
     hold("the first / parsing", first / parsing, "times", AtMost(0.1));
-    show("peak memory", Process(dryfit.pid()).peak_mib(), "MiB");
+    show("peak memory", process.peak_mib(), "MiB");
 }
