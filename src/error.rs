@@ -47,7 +47,7 @@ pub enum Error {
     Index(#[from] IndexError),
     #[error("the workspace is still being indexed; send the call again to wait for the rest")]
     Indexing,
-    #[error("the modules that the file imports are still being built; send the call again to wait for the rest")]
+    #[error("the compiler is still at work; send the call again to wait for the rest")]
     Building,
     #[error(
         "dryfit was started with --read-only, so nothing is written; dry_run=true still gives the diff and the verdict"

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use tokio::time::Instant;
 
 use super::account::{Account, Coverage, Entry};
+use super::assembly;
 use super::decide::decide;
 use super::gate::Gate;
 use super::graph::Graph;
@@ -153,7 +154,7 @@ impl Checker {
             let [before, after] =
                 [&originals, &overlays].map(|overlays| Texts { snapshot, overlays, worktree: worktree.as_deref() });
             let (edited, graphs, facts) = (edited.clone(), &self.graphs, &self.facts);
-            let survey = Survey { toolchain, before, after, draft, edited, graphs, facts };
+            let survey = Survey { toolchain, before, after, draft, edited, graphs, facts, deadline: case.deadline };
             let is_hopeless = |path: &&WorkspacePath| obstacles.contains_key(*path) && !toolchain.is_fragment(path);
             reaches.push(
                 if !level.asks_servers() || (!survey.edited.is_empty() && survey.edited.iter().all(is_hopeless)) {
@@ -175,6 +176,9 @@ impl Checker {
         if account.introduced.is_empty() && level.asks_servers() {
             let objections = self.toolchains.iter().flat_map(|toolchain| toolchain.objections(&snapshot.reader, draft));
             account.introduced.extend(objections);
+        }
+        for reach in reaches.iter().filter(|_| level.asks_servers()) {
+            assembly::enter(reach, draft, case.deadline, &mut account).await;
         }
         if case.judge.is_provisional(draft) {
             ledger.after.by_file.clear();
@@ -240,7 +244,14 @@ impl Checker {
         let phase = self.activity.begin("checking the edit", files.len());
         let graphs = reaches.iter().filter_map(Reach::graph).collect();
         let hearing = Hearing { draft, overlays: &overlays, graphs, phase: &phase, deadline };
-        let mut rounds = Rounds { judge, hearing, ledger, failures: HashMap::new(), fresh: HashSet::new() };
+        let mut rounds = Rounds {
+            judge,
+            hearing,
+            ledger,
+            failures: HashMap::new(),
+            fresh: HashSet::new(),
+            compiled: HashSet::new(),
+        };
         let mut account = rounds.run(&files, thoroughness).await?;
         rounds.hearing.deadline = deadline;
         judge.explain(&rounds.hearing, &mut account.introduced).await;

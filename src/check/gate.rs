@@ -48,7 +48,8 @@ impl Gate {
     /// Where a file was judged, the judge's word replaces the grammar's.
     pub fn enter(self, draft: &Draft, ledger: &Ledger, account: &mut Account) {
         let files = || draft.files.values().filter_map(|change| change.after.as_ref().or(change.before.as_ref()));
-        account.any_parsed = files().any(|file| file.parsed().is_some());
+        account.any_parsed =
+            files().any(|file| file.parsed().is_some()) || draft.paths().any(|it| syntax::is_cmake(it));
         account.only_data = files().all(|file| file.parsed().is_some_and(|parsed| parsed.language().is_data()));
         let stands = |finding: &Finding| {
             let switched_off = ledger.after.by_file.get(&finding.path).into_iter().flat_map(|seen| &seen.switched_off);
@@ -64,6 +65,12 @@ impl Gate {
 
 /// What is wrong with the syntax of `file`, and was not in `earlier`.
 pub fn syntax_errors(path: &WorkspacePath, earlier: Option<&File>, file: &File) -> Vec<Finding> {
+    if syntax::is_cmake(path) {
+        // A template for `configure_file` need not be CMake yet.
+        let was_sound = earlier.is_none_or(|earlier| syntax::cmake_problem(earlier.source().text()).is_none());
+        let problem = syntax::cmake_problem(file.source().text()).filter(|_| was_sound);
+        return Vec::from_iter(problem.map(|problem| Finding::error(path, file, problem.range, problem.message)));
+    }
     let earlier = earlier.and_then(File::parsed).map(|parsed| &**parsed);
     let problems = file.parsed().map(|parsed| syntax::gate_at(path, earlier, parsed)).unwrap_or_default();
     problems.into_iter().map(|problem| Finding::error(path, file, problem.range, problem.message)).collect()

@@ -43,6 +43,8 @@ pub struct Judgement {
     pub caveats: Vec<String>,
     /// What the author of an edit should know, although it weakens no verdict.
     pub notes: Vec<String>,
+    /// The same, about this very file. A reply gives each once, with its files.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,8 +80,8 @@ pub trait Judge {
 
 impl Judgement {
     pub fn empty(judge: &str) -> Self {
-        let (findings, switched_off, declined, caveats, notes) = Default::default();
-        Self { judge: judge.to_owned(), findings, switched_off, declined, caveats, notes }
+        let (findings, switched_off, declined, caveats, notes, remarks) = Default::default();
+        Self { judge: judge.to_owned(), findings, switched_off, declined, caveats, notes, remarks }
     }
 
     /// Why the findings say nothing of the rest of the file.

@@ -1,6 +1,7 @@
 //! From a draft to a verdict: reach, judges, ledger, decide. Names no language.
 
 mod account;
+mod assembly;
 mod checker;
 mod compare;
 mod decide;
@@ -25,5 +26,5 @@ pub use gate::syntax_errors;
 pub use graph::{Graph, Link, Standing, To, Way};
 pub use judge::{Answer, Hearing, Judge, Judgement, Side};
 pub use ledger::Ledger;
-pub use toolchain::{Suspect, Toolchain, Weight};
+pub use toolchain::{Assembly, Edit, Suspect, Toolchain, Weight};
 pub use verdict::{CheckLevel, Grade, Status, Verdict};

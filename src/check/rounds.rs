@@ -31,6 +31,8 @@ pub struct Rounds<'a> {
     pub failures: HashMap<WorkspacePath, Answer>,
     /// The baselines that were not merely remembered.
     pub fresh: HashSet<WorkspacePath>,
+    /// The files that their build has compiled as they are on disk. They need a baseline only for warnings.
+    pub compiled: HashSet<WorkspacePath>,
 }
 
 /// How far to go once there is an error.
@@ -46,7 +48,10 @@ impl Rounds<'_> {
     pub async fn run(&mut self, files: &[Due<'_>], thoroughness: Thoroughness) -> Result<Account, Error> {
         let edited = files.iter().take_while(|due| due.stake == Stake::Edited).count();
         // Their old errors are wanted in any case, to count those that the edit fixes.
-        self.ask(Side::Before, files[..edited].iter().map(|due| &due.path)).await?;
+        self.note_compiled(&files[..edited]);
+        let unknown =
+            Vec::from_iter(files[..edited].iter().map(|due| &due.path).filter(|it| !self.compiled.contains(*it)));
+        self.ask(Side::Before, unknown).await?;
         let first = edited + if thoroughness == Thoroughness::EditedFirst { 0 } else { FIRST_ROUND };
         let (mut asked, mut size) = (0, first.max(1));
         let (started, mut settled) = (Instant::now(), None::<Instant>);
@@ -78,7 +83,16 @@ impl Rounds<'_> {
     }
 
     fn scales(&self) -> Scales<'_> {
-        Scales { draft: self.hearing.draft, ledger: self.ledger, failures: &self.failures }
+        Scales { draft: self.hearing.draft, ledger: self.ledger, failures: &self.failures, compiled: &self.compiled }
+    }
+
+    fn note_compiled<'d>(&mut self, files: impl IntoIterator<Item = &'d Due<'d>>) {
+        for Due { path, reach, .. } in files {
+            let is_in_place = self.hearing.draft.earlier_path(path) == Some(path);
+            if is_in_place && reach.sight.as_ref().is_some_and(|it| reach.toolchain.has_compiled(&it.before, path)) {
+                self.compiled.insert(path.clone());
+            }
+        }
     }
 
     fn may_have_errors(&self, files: &[Due<'_>]) -> bool {
@@ -87,6 +101,7 @@ impl Rounds<'_> {
     }
 
     async fn settle(&mut self, files: &[Due<'_>]) -> Result<Account, Error> {
+        self.note_compiled(Vec::from_iter(files.iter().filter(|due| self.scales().lacks_baseline(due))));
         let doubtful: Vec<_> =
             files.iter().filter(|due| self.scales().lacks_baseline(due)).map(|due| &due.path).collect();
         self.ask(Side::Before, doubtful).await?;
@@ -96,7 +111,9 @@ impl Rounds<'_> {
         // system header. A remembered baseline is not enough to blame the edit for it.
         let (draft, mut lines) = (self.hearing.draft, Lines::new(self.hearing.draft));
         let suspects = account.introduced.iter().filter(|error| !lines.is_new(error)).map(|error| &error.path);
-        let is_remembered = |path: &&WorkspacePath| draft.earlier_path(path).is_some() && !self.fresh.contains(*path);
+        let is_remembered = |path: &&WorkspacePath| {
+            draft.earlier_path(path).is_some() && !self.fresh.contains(*path) && !self.compiled.contains(*path)
+        };
         let suspects: HashSet<_> = suspects.filter(is_remembered).collect();
         if suspects.is_empty() {
             return Ok(account);

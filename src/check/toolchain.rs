@@ -1,8 +1,11 @@
 //! What the check must be told of a language's projects.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use tokio::time::Instant;
 
 use super::declaration::Declaration;
 use super::finding::Finding;
@@ -21,6 +24,23 @@ pub struct Suspect<'a> {
     pub texts: Texts<'a>,
     /// `None` where the edit reaches no other file, and so needed none.
     pub graph: Option<&'a Graph>,
+}
+
+/// One toolchain's part of a draft. Each array holds the state before it, and that after it.
+pub struct Edit<'a> {
+    pub draft: &'a Draft,
+    pub texts: [Texts<'a>; 2],
+    pub graphs: [&'a Graph; 2],
+    pub deadline: Instant,
+}
+
+/// What shows only when compiled files are put together.
+#[derive(Default)]
+pub struct Assembly {
+    /// New errors, and warnings.
+    pub findings: Vec<Finding>,
+    /// What could not be checked: the reason, and the file.
+    pub gaps: Vec<(String, PathBuf)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +102,22 @@ pub trait Toolchain: Send + Sync {
     /// In file order. `None` where nothing is known of them.
     fn declarations(&self, _path: &Path, _file: &Parsed) -> Option<Vec<Declaration>> {
         None
+    }
+
+    /// For a toolchain whose `declarations` are not plain: which of the files that can see `changed` could notice
+    /// their changes. `None` stands for all.
+    async fn narrow(&self, _edit: &Edit<'_>, _changed: &[Arc<Path>]) -> Option<HashSet<Arc<Path>>> {
+        None
+    }
+
+    /// Whether the project's own build shows that the file on disk has no error.
+    fn has_compiled(&self, _graph: &Graph, _path: &Path) -> bool {
+        false
+    }
+
+    /// Asked once each of the `judged` files has proved to have no new error.
+    async fn assemble(&self, _edit: &Edit<'_>, _judged: &[&WorkspacePath]) -> Result<Assembly, Error> {
+        Ok(Assembly::default())
     }
 
     /// The names that a text takes from the module whose path ends in this word. `None` if it may take any.

@@ -1,6 +1,6 @@
 //! From a ledger to an account: which findings are new, how much each weighs, and what each judgement leaves open.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use super::account::{Account, Coverage, Entry};
@@ -53,15 +53,20 @@ pub struct Scales<'a> {
     pub ledger: &'a Ledger,
     /// Why a file has no judgement, by its path in the draft.
     pub failures: &'a HashMap<WorkspacePath, Answer>,
+    /// The files that are known to have had no error.
+    pub compiled: &'a HashSet<WorkspacePath>,
 }
 
 impl Scales<'_> {
     pub fn account(&self, files: &[Due<'_>]) -> Account {
         let (mut account, mut lines) = (Account::default(), Lines::new(self.draft));
-        let (mut before, mut after) = (Vec::new(), Vec::new());
+        let (mut before, mut after, mut remarks) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for due in files {
             let Some(coverage) = self.coverage(due) else { continue };
             account.notes.extend(self.candidate(&due.path).into_iter().flat_map(|seen| seen.notes.clone()));
+            for remark in self.candidate(&due.path).into_iter().flat_map(|seen| &seen.remarks) {
+                remarks.entry(remark).or_default().push(due.path.to_string());
+            }
             if let (Coverage::Judged(_), Some(candidate)) =
                 (&coverage, self.candidate(&due.path).filter(|_| due.has_own_findings()))
             {
@@ -71,6 +76,7 @@ impl Scales<'_> {
             }
             account.entries.insert(due.path.clone(), Entry { is_edited: due.stake == Stake::Edited, coverage });
         }
+        account.notes.extend(remarks.into_iter().map(|(remark, files)| format!("{}: {remark}", files.join(", "))));
         let comparison = compare(before, after, &mut lines);
         account.fixed = comparison.fixed;
         let mut new: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -97,10 +103,11 @@ impl Scales<'_> {
     /// A candidate with nothing to report needs none, and a new file has none.
     pub fn lacks_baseline(&self, due: &Due<'_>) -> bool {
         let path = &due.path;
+        let may_be_old = |finding: &Finding| !finding.is_error() || !self.compiled.contains(path);
         due.has_own_findings()
             && self
                 .candidate(path)
-                .is_some_and(|candidate| !candidate.findings.is_empty() && candidate.declined.is_none())
+                .is_some_and(|candidate| candidate.findings.iter().any(may_be_old) && candidate.declined.is_none())
             && self.draft.earlier_path(path).is_some()
             && self.baseline(path).is_none()
     }

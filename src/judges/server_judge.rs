@@ -65,10 +65,14 @@ impl Judge for ServerJudge<'_> {
         let (servers, draft) = (self.turn_to(hearing, side)?, hearing.draft);
         let is_unplaced = side == Side::After && self.writer.is_none();
         let unplaced = if is_unplaced { placeholders::wanted(&servers, draft) } else { Vec::new() };
-        let has_dependents = files.iter().any(|path| !draft.files.contains_key(path));
+        for path in files.iter().filter(|path| side == Side::Before && draft.candidate(path).is_some()) {
+            if let Some((setup, project)) = servers.setup_of(path).zip(servers.project(path).ok()) {
+                setup.anticipate(&project, path, hearing.overlays).await;
+            }
+        }
         let judge = async |path: &WorkspacePath| {
             let shown = if side == Side::After { draft.candidate(path) } else { draft.original(path) };
-            let judged = servers.judge(path, shown, has_dependents).await;
+            let judged = servers.judge(path, shown).await;
             hearing.phase.advance(usize::from(side == Side::After));
             judged.map_or_else(Answer::from, |mut judgement| {
                 if !unplaced.is_empty() {

@@ -193,11 +193,20 @@ impl<'a> Servers<'a> {
     }
 
     /// `shown` is what the server sees at `path`, where the caller has it. Else that is the file on disk.
-    pub async fn judge(
+    pub async fn judge(&self, path: &WorkspacePath, shown: Option<&File>) -> Result<Judgement, Error> {
+        self.question(path, shown, false).await
+    }
+
+    /// With findings that the server can offer fixes for.
+    pub async fn judge_for_actions(&self, path: &WorkspacePath, shown: &File) -> Result<Judgement, Error> {
+        self.question(path, Some(shown), true).await
+    }
+
+    async fn question(
         &self,
         path: &WorkspacePath,
         shown: Option<&File>,
-        has_dependents: bool,
+        is_for_actions: bool,
     ) -> Result<Judgement, Error> {
         let (snapshot, overlays, deadline) = (&*self.snapshot, &self.overlays, self.deadline);
         let source = shown.map_or_else(|| snapshot.reader.read_text(path), |file| Ok(file.source().clone()))?;
@@ -211,7 +220,7 @@ impl<'a> Servers<'a> {
                 source,
                 deadline,
                 is_in_draft: shown.is_some(),
-                has_dependents,
+                is_for_actions,
                 file,
             };
             match self.pool.setup(server.profile()) {

@@ -24,8 +24,8 @@ pub struct Question<'a> {
     pub deadline: Instant,
     /// A draft changes it, though this may be its text before that.
     pub is_in_draft: bool,
-    /// Files that depend on it are asked for next.
-    pub has_dependents: bool,
+    /// Its findings will be sent back to the server, and so must be that one's own.
+    pub is_for_actions: bool,
     /// Most dependents have nothing to report, and are never parsed.
     pub(super) file: OnceCell<File>,
 }
@@ -110,6 +110,9 @@ pub trait Setup: Send + Sync {
     ) -> Result<Option<PathBuf>, Error> {
         Ok(None)
     }
+
+    /// The file will be asked about with these overlays next, and work on that may begin beside its baseline.
+    async fn anticipate(&self, _project: &Project, _path: &WorkspacePath, _overlays: &Overlays) {}
 
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error>;
 

@@ -4,8 +4,11 @@
 //! with the right spelling is shown to clangd, and kept if it names the same entity.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use futures::StreamExt;
+use tokio::time::timeout_at;
 
 use super::audience::Audience;
 use super::cpp_entity::{Entity, overlap};
@@ -13,7 +16,7 @@ use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
-use crate::files::WorkspacePath;
+use crate::files::{Texts, WorkspacePath};
 use crate::judges::parallelism;
 use crate::syntax::is_word;
 use crate::text::words_in;
@@ -53,16 +56,22 @@ impl Navigator<'_> {
         let (audience, mut files) = (origin.audience(), self.files_naming(spot));
         let is_local = matches!(audience, Audience::Local { .. });
         files.retain(|path| !is_local || *path == origin.path);
+        let is_built = |path: &WorkspacePath| *path == spot.path || *path == origin.path || self.cpp.lists(path);
+        files.sort_by_key(|path| !is_built(path));
         let phase = self.search.activity.begin("resolving names", files.len());
         let mut by_file =
             futures::stream::iter(&files).map(|path| self.resolve_file(path, spot.name())).buffered(parallelism());
         let mut namesakes = Vec::new();
-        while let Some(result) = by_file.next().await {
+        for path in &files {
+            let Some(result) = by_file.next().await else { break };
             phase.advance(1);
             match result {
                 Ok((resolved, caveats)) => {
                     namesakes.extend(resolved);
                     uses.caveats.extend(caveats);
+                }
+                Err(Error::Refused(_)) if !is_built(path) => {
+                    namesakes.extend(self.spots_named(path, spot.name()).into_iter().map(|spot| (spot, Vec::new())));
                 }
                 Err(error) if error.is_late() => uses.unasked += 1,
                 Err(error) => return Err(error),
@@ -101,6 +110,15 @@ impl Navigator<'_> {
             uses.caveats.push("only the files that clangd has met were searched".to_owned());
         }
         Ok(uses)
+    }
+
+    /// Whether a rename in these files to `name` can neither capture a use nor lose one: nothing around them spells it.
+    pub async fn cpp_is_unspelt(&self, files: &[Arc<Path>], name: &str) -> Result<bool, Error> {
+        let Some(first) = files.first().filter(|file| self.cpp.judges(file)) else { return Ok(false) };
+        let Some(graph) = self.checker.graph(&self.snapshot, &self.overlays, first).await? else { return Ok(false) };
+        let worktree = self.snapshot.worktree_of(first);
+        let texts = Texts { snapshot: &self.snapshot, overlays: &self.overlays, worktree: worktree.as_deref() };
+        Ok(timeout_at(self.deadline, self.cpp.is_unspelt(texts, &graph, files, name)).await.unwrap_or(false))
     }
 
     async fn resolve_file(&self, path: &WorkspacePath, name: &str) -> Result<(Vec<Resolved>, Vec<String>), Error> {

@@ -33,14 +33,40 @@ impl Child {
     }
 
     /// Stdin stays open meanwhile, since a guest takes its end for dryfit's.
-    pub(super) async fn output(mut self) -> io::Result<Output> {
+    pub(super) async fn output(mut self, unwanted: impl Future<Output = ()>) -> io::Result<Output> {
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-        let (_, _, status) = tokio::try_join!(
-            self.stdout.read_to_end(&mut stdout),
-            self.stderr.read_to_end(&mut stderr),
-            self.family.wait()
-        )?;
+        let ending = async {
+            tokio::select! {
+                status = self.family.wait() => return status,
+                () = unwanted => self.family.id().into_iter().for_each(give_way),
+            }
+            self.family.wait().await
+        };
+        let (_, _, status) =
+            tokio::try_join!(self.stdout.read_to_end(&mut stdout), self.stderr.read_to_end(&mut stderr), ending)?;
         Ok(Output { status, stdout, stderr })
+    }
+}
+
+/// Lowers a process's priority. One that has ended meanwhile needs none.
+#[cfg(unix)]
+fn give_way(process: u32) {
+    const LOWEST: i32 = 19;
+    if let Some(process) = i32::try_from(process).ok().and_then(rustix::process::Pid::from_raw) {
+        rustix::process::setpriority_process(Some(process), LOWEST).ok();
+    }
+}
+
+#[cfg(windows)]
+fn give_way(process: u32) {
+    use windows_sys::Win32::System::Threading::{
+        IDLE_PRIORITY_CLASS, OpenProcess, PROCESS_SET_INFORMATION, SetPriorityClass,
+    };
+    // SAFETY: these calls take no pointer, and fail harmlessly on a null handle.
+    unsafe {
+        let handle = OpenProcess(PROCESS_SET_INFORMATION, 0, process);
+        SetPriorityClass(handle, IDLE_PRIORITY_CLASS);
+        windows_sys::Win32::Foundation::CloseHandle(handle);
     }
 }
 

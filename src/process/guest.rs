@@ -204,7 +204,9 @@ impl Door {
     async fn run(&self, script: &str, args: &[String], place: &str) -> Result<String, LaunchError> {
         let mut process = self.shell(script);
         process.args(args);
-        match tokio::time::timeout(PROBE_TIME, async { Child::spawn(process)?.output().await }).await {
+        match tokio::time::timeout(PROBE_TIME, async { Child::spawn(process)?.output(std::future::pending()).await })
+            .await
+        {
             Ok(Ok(output)) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
             Ok(Ok(output)) => Err(self.unreachable(place, complaint(&output))),
             Ok(Err(cause)) => Err(self.unreachable(place, cause.to_string())),

@@ -197,7 +197,12 @@ impl Command {
 
     /// Runs the program to its end. Dropping the future kills it.
     pub async fn output(self) -> Result<Output, LaunchError> {
-        self.spawn()?.output().await.map_err(|cause| self.failed_to_start(cause))
+        self.output_giving_way(std::future::pending()).await
+    }
+
+    /// The same, at low priority from the moment that `unwanted` is ready.
+    pub async fn output_giving_way(self, unwanted: impl Future<Output = ()>) -> Result<Output, LaunchError> {
+        self.spawn()?.output(unwanted).await.map_err(|cause| self.failed_to_start(cause))
     }
 
     /// What a program prints that should succeed at once.

@@ -18,7 +18,7 @@ impl Navigator<'_> {
     /// The actions for the span, with the fixes for every diagnostic on its lines.
     pub async fn code_actions(&self, span: &Spot) -> Result<Vec<CodeAction>, Error> {
         let site = span.site();
-        let judgement = self.judge(&span.path, Some(&span.file), false).await?;
+        let judgement = self.judge_for_actions(&span.path, &span.file).await?;
         let near = judgement
             .findings
             .iter()

@@ -1,6 +1,7 @@
 //! Finding a rename after which some name would mean another thing. That often compiles, and few servers look for it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::respelling::{Outcome, Respelling, Respelt, overlays};
 use crate::error::Error;
@@ -23,6 +24,10 @@ impl Rename<'_> {
             return Err(self.taken(&taken.site(), before));
         }
         self.refuse_hiding(before)?;
+        let files = Vec::from_iter(self.outcome.keys().map(|path| Arc::from(&**path)));
+        if before.cpp_is_unspelt(&files, self.new_name).await? {
+            return Ok(());
+        }
         let newcomers = self.newcomers(&before.showing(overlays(self.outcome, &before.overlays))).await?;
         for newcomer in newcomers {
             // An alias of the old name may bear the new one already.

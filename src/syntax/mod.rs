@@ -2,6 +2,7 @@
 
 mod allocator;
 mod block;
+mod cmake;
 mod cxx;
 mod data;
 mod extract;
@@ -36,7 +37,10 @@ mod visible;
 
 pub use allocator::use_own_allocator;
 pub use block::{Block, Landmarks};
-pub use cxx::{Directive, DirectiveKind, Lexer as CxxLexer, scan_cxx};
+pub use cmake::{cmake_problem, is_cmake};
+pub use cxx::{
+    Directive, DirectiveKind, Item, ItemKind, Lexer as CxxLexer, Macro, Vocabulary, items as cxx_items, scan_cxx,
+};
 pub use data::{BlockScalar, Chomping, Intent, Surprise};
 pub use fragment::Fragment;
 pub use gate::{Problem, gate, gate_at};

@@ -23,10 +23,11 @@ pub struct Words(Box<[Word]>);
 
 impl Words {
     pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut words: Vec<_> = texts.into_iter().flat_map(words_in).map(Word::hashed).collect();
-        words.sort_unstable();
-        words.dedup();
-        Self(words.into())
+        texts.into_iter().flat_map(words_in).map(Word::hashed).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Word> {
+        self.0.iter()
     }
 
     pub fn has(&self, word: Word) -> bool {
@@ -35,6 +36,15 @@ impl Words {
 
     pub fn has_any<'a>(&self, words: impl IntoIterator<Item = &'a Word>) -> bool {
         words.into_iter().any(|word| self.has(*word))
+    }
+}
+
+impl FromIterator<Word> for Words {
+    fn from_iter<T: IntoIterator<Item = Word>>(words: T) -> Self {
+        let mut words = Vec::from_iter(words);
+        words.sort_unstable();
+        words.dedup();
+        Self(words.into())
     }
 }
 

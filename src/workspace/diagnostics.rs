@@ -11,7 +11,7 @@ use crate::check::{Answer, Finding, Judgement, syntax_errors};
 use crate::error::Error;
 use crate::files::{Reader, WorkspacePath};
 use crate::judges::parallelism;
-use crate::syntax::Language;
+use crate::syntax::{Language, is_cmake};
 
 pub struct Diagnosis {
     pub path: WorkspacePath,
@@ -45,9 +45,8 @@ impl Workspace {
         }
         let servers = self.navigator(paths, budget).await?;
         let phase = self.search.activity.begin("checking files", paths.len());
-        let judge = async |path| {
-            servers.judge(path, None, false).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)))
-        };
+        let judge =
+            async |path| servers.judge(path, None).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)));
         let answers = futures::stream::iter(paths).map(judge).buffered(parallelism()).inspect(|_| phase.advance(1));
         let answers: Vec<_> = paths.iter().zip(answers.collect::<Vec<_>>().await).collect();
         let judged = answers.iter().filter_map(|(path, answer)| match answer {
@@ -79,7 +78,9 @@ impl Workspace {
 
 fn diagnosis(reader: &Reader, path: &WorkspacePath, answer: Answer) -> Diagnosis {
     let by_syntax = |reason| match reader.read(path) {
-        Ok(file) if file.parsed().is_some() => (syntax_errors(path, None, &file), Basis::SyntaxOnly { reason }),
+        Ok(file) if file.parsed().is_some() || is_cmake(path) => {
+            (syntax_errors(path, None, &file), Basis::SyntaxOnly { reason })
+        }
         _ => (Vec::new(), Basis::Unchecked { reason }),
     };
     let (findings, basis) = match answer {

@@ -11,10 +11,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tokio::time::Instant;
+
 pub use deletions::Deletions;
 pub use facts::Facts;
 use names::Names;
-use pruning::{Pruning, Seed};
+use pruning::{Pruning, Seed, Spread};
 pub use sight::{Graphs, Sight, concerns};
 
 use super::declaration::{Declaration, Form, changed};
@@ -41,6 +43,8 @@ pub enum Stake {
     /// It spells a name that changed.
     Named,
     InSight,
+    /// It spells such a name, but no build compiles it.
+    Unbuilt,
 }
 
 /// What a draft reaches among the files of one toolchain in one worktree.
@@ -72,6 +76,7 @@ pub struct Survey<'a> {
     pub edited: Vec<&'a WorkspacePath>,
     pub graphs: &'a Graphs,
     pub facts: &'a Facts,
+    pub deadline: Instant,
 }
 
 /// What other files could notice of the edited ones.
@@ -97,7 +102,10 @@ impl<'a> Survey<'a> {
         }
         let sight = self.graphs.sight(self.toolchain, [self.before, self.after], self.draft).await?;
         reach.deletions = deletions::follow(toolchain, self.after, &sight.after, self.draft).await?;
-        let affected = self.affected(&sight, changes, &mut reach.names);
+        let changed = Vec::from_iter(changes.seeds.iter().map(|seed| seed.file.clone()));
+        let narrowed =
+            toolchain.narrow(&sight.edit(self.draft, [self.before, self.after], self.deadline), &changed).await;
+        let affected = self.affected(&sight, (changes, narrowed), &mut reach.names);
         self.sort_out(&sight.after, &affected, is_invisible, &mut reach);
         if !is_invisible {
             reach.blind.extend(blind::spots(toolchain, self.after, &sight.after, self.facts, &reach.names));
@@ -154,10 +162,15 @@ impl<'a> Survey<'a> {
     }
 
     /// Every file that may have a new error.
-    fn affected(&self, sight: &Sight, changes: Changes, names: &mut Names) -> HashSet<Arc<Path>> {
+    fn affected(
+        &self,
+        sight: &Sight,
+        (changes, narrowed): (Changes, Option<HashSet<Arc<Path>>>),
+        names: &mut Names,
+    ) -> HashSet<Arc<Path>> {
         let graph = &*sight.after;
         let pruning = || Pruning::new(self.after, &**self.toolchain, graph, self.facts);
-        let spread = pruning().spread(&changes.seeds);
+        let spread = if narrowed.is_some() { Spread::default() } else { pruning().spread(&changes.seeds) };
         *names = pruning().without_types().spread(&changes.seeds).names;
         changes.touched.into_iter().for_each(|(file, touched)| names.public.entry(file).or_default().extend(touched));
 
@@ -178,7 +191,14 @@ impl<'a> Survey<'a> {
         let is_lost = |file: &&Arc<Path>| graph.links(file).iter().any(|link| !link.is_followed());
         let lost = graph.nodes().filter(is_lost).filter(spells);
         tracing::debug!("not plain: {:?}", Vec::from_iter(opaque()));
-        viewers.chain(opaque()).chain(&spread.spelling).chain(lost).cloned().chain(cycles).collect()
+        viewers
+            .chain(opaque())
+            .chain(&spread.spelling)
+            .chain(lost)
+            .chain(narrowed.iter().flatten())
+            .cloned()
+            .chain(cycles)
+            .collect()
     }
 
     /// Whether the file has globals, and they use nothing else that it declares or imports.
@@ -215,6 +235,7 @@ impl<'a> Survey<'a> {
                 Some(Standing::Included) => {}
                 Some(_) if !is_named => {}
                 Some(Standing::Blind(reason)) => reach.blind.push((file.to_path_buf(), reason.clone())),
+                Some(Standing::Unbuilt) => dependents.push((Stake::Unbuilt, distance.unwrap_or(usize::MAX), file)),
                 _ => dependents.push((
                     if is_named { Stake::Named } else { Stake::InSight },
                     distance.unwrap_or(usize::MAX),

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use crate::check::graph::{Graph, Link, To, Way};
-use crate::check::toolchain::Toolchain;
+use crate::check::toolchain::{Edit, Toolchain};
 use crate::error::Error;
 use crate::files::{Draft, Premise, Texts};
 
@@ -83,6 +84,10 @@ impl Graphs {
 }
 
 impl Sight {
+    pub fn edit<'a>(&'a self, draft: &'a Draft, texts: [Texts<'a>; 2], deadline: Instant) -> Edit<'a> {
+        Edit { draft, texts, graphs: [&self.before, &self.after], deadline }
+    }
+
     /// The files and groups of which some import leads elsewhere now, though the draft left it as it was written.
     pub fn redirected(&self, is_edited: impl Fn(&Path) -> bool) -> Vec<Arc<Path>> {
         if Arc::ptr_eq(&self.before, &self.after) {

@@ -143,7 +143,7 @@ impl Inventory {
         self.tree.lock().folders().flat_map(|folder| &folder.files).filter(|file| is_wanted(&file.path)).count()
     }
 
-    pub(super) fn links(&self) -> Vec<(PathBuf, PathBuf)> {
+    pub fn links(&self) -> Vec<(PathBuf, PathBuf)> {
         self.tree.lock().folders().flat_map(|folder| folder.links.iter().cloned()).collect()
     }
 

@@ -110,6 +110,8 @@ impl Profiles {
 /// `None` for a profile that is switched off. `table` keeps what could be read, also after an error.
 fn build(name: &str, base: &str, user: Option<&Path>, table: &mut Table) -> Result<Option<Profile>, String> {
     overlay(table, base)?;
+    let tuning = |table: &Table| ["args", "diagnostics"].map(|key| table.get(key).cloned());
+    let built_in = tuning(table);
     if let Some(path) = user {
         overlay(table, read_source(path).map_err(|error| error.to_string())?.text())?;
     }
@@ -125,7 +127,7 @@ fn build(name: &str, base: &str, user: Option<&Path>, table: &mut Table) -> Resu
         Some(other) => return Err(format!("`enabled` is {other}, not true or false")),
     }
     let profile: Profile = keys.try_into().map_err(|error| error.to_string().trim().replace('\n', " "))?;
-    Ok(Some(Profile { name: name.to_owned(), ..profile }))
+    Ok(Some(Profile { name: name.to_owned(), is_retuned: tuning(table) != built_in, ..profile }))
 }
 
 fn overlay(table: &mut Table, text: &str) -> Result<(), String> {

@@ -21,6 +21,9 @@ pub struct Profile {
     /// The file's name, without `.toml`.
     #[serde(skip)]
     pub name: String,
+    /// The user's profile changes what the built-in one has the server report.
+    #[serde(skip)]
+    pub is_retuned: bool,
     /// Each extension that the server judges, with its LSP language id.
     pub extensions: BTreeMap<String, String>,
     /// How to get the server.

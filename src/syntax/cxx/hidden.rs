@@ -34,7 +34,7 @@ fn header<'a>(file: &'a Parsed, function: &Symbol) -> Lexer<'a> {
 }
 
 /// A macro may stand for any of these words.
-fn exposes_body(token: &Token) -> bool {
+pub(super) fn exposes_body(token: &Token) -> bool {
     let is_specifier = matches!(token.text, "constexpr" | "consteval" | "template" | "auto" | "friend");
     is_specifier || token.text.contains("inline") || token.class == Class::Preprocessor || is_macro(token)
 }

@@ -8,17 +8,23 @@ mod file;
 mod gaps;
 mod heads;
 mod hidden;
+mod items;
 mod lex;
 mod macros;
 mod mask;
 mod scan;
 mod spelling;
+mod statement;
+mod vocabulary;
 
 pub(super) use exports::exports;
 pub(super) use file::header_language;
+pub use items::{Item, items};
 pub use lex::Lexer;
 pub(super) use mask::mask;
 pub use scan::{Directive, DirectiveKind, scan_cxx};
+pub use statement::ItemKind;
+pub use vocabulary::{Macro, Vocabulary};
 
 use super::language::{Hooks, Masked, Scanner};
 

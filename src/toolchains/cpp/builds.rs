@@ -9,7 +9,9 @@ use tokio::sync::OnceCell;
 
 use super::build::{Build, Surroundings};
 use super::includes::Includes;
+use super::lexicon::Shelves;
 use super::options::Options;
+use super::pruning::Libraries;
 use crate::activity::Activity;
 use crate::error::Error;
 use crate::files::{Boundary, Home, Inventory, PerFile};
@@ -24,6 +26,8 @@ pub struct Cpp {
     pub(super) supervisor: Arc<Supervisor>,
     pub(super) options: Options,
     pub(super) includes: PerFile<Includes>,
+    pub(super) shelves: Shelves,
+    pub(super) libraries: Libraries,
     home: Home,
     by_root: Mutex<BTreeMap<PathBuf, Slot>>,
 }
@@ -43,13 +47,19 @@ impl Cpp {
         (home, activity): (Home, Activity),
         options: Options,
     ) -> Self {
-        let (includes, by_root) = Default::default();
-        Self { boundary, inventory, activity, supervisor, options, includes, home, by_root }
+        let (includes, shelves, libraries, by_root) = Default::default();
+        Self { boundary, inventory, activity, supervisor, options, includes, shelves, libraries, home, by_root }
     }
 
     /// Whether clangd is the file's server.
     pub fn judges(&self, path: &Path) -> bool {
         self.supervisor.profiles().for_file(path).is_some_and(|profile| profile.name == PROFILE)
+    }
+
+    /// Whether a build that is open has a command for it, whatever its extension.
+    pub fn lists(&self, path: &Path) -> bool {
+        let by_root = self.by_root.lock();
+        by_root.values().filter_map(|slot| slot.build.get()).any(|build| build.commands().own(path).next().is_some())
     }
 
     pub fn opened(&self) -> Vec<Arc<Build>> {

@@ -14,6 +14,8 @@ pub struct Includes {
     pub has_computed: bool,
     /// Some of its code may be switched off: by an `#if` other than its include guard, or as an `assert`.
     pub has_conditions: bool,
+    /// It has such an `#if`.
+    pub has_branches: bool,
 }
 
 impl Includes {
@@ -24,8 +26,9 @@ impl Includes {
         let keywords = Vec::from_iter(CxxLexer::new(text).map(|token| token.keyword()).filter(|word| !word.is_empty()));
         let guards = usize::from(keywords.starts_with(&["ifndef", "define"]));
         let conditions = keywords.iter().filter(|keyword| keyword.starts_with("if")).count();
-        let has_conditions = conditions > guards || text.contains("assert(");
-        Self { directives: scan_cxx(text), has_computed: COMPUTED.is_match(text), has_conditions }
+        let has_branches = conditions > guards || keywords.contains(&"else");
+        let has_conditions = has_branches || text.contains("assert(");
+        Self { directives: scan_cxx(text), has_computed: COMPUTED.is_match(text), has_conditions, has_branches }
     }
 
     pub fn is_like(&self, other: &Self) -> bool {

@@ -3,21 +3,29 @@
 //! `command` turns the build's description into commands that are safe to run. `modules` finds what a file imports and
 //! gives each import a BMI. A `Build` keeps both current, and [`Cpp`] holds one for each project.
 
+mod branches;
 mod build;
 mod builds;
 mod clangd;
 mod command;
 mod derived;
 mod disk;
+mod findings;
 mod includes;
+mod judging;
+mod lexicon;
+mod link;
+mod messages;
 mod modules;
 mod options;
 mod outcome;
 mod overview;
+mod pruning;
 mod quality;
 mod sight;
 mod site;
 mod style;
+mod symbols;
 mod toolchain;
 mod warnings;
 

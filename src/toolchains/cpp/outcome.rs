@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::messages::{Message, Place};
+use crate::error::Error;
+use crate::files::Boundary;
 use crate::text::Position;
 
 /// A file's entry in clangd's `compilationDatabaseChanges`. Its paths are as programs see them.
@@ -21,7 +24,7 @@ pub struct Prepared {
 }
 
 /// Something that the reader of clangd's answer should know.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
 pub enum Caveat {
     /// Holds the cause and the remedy.
     #[error("the compiler flags are guessed, since {0}")]
@@ -41,14 +44,30 @@ pub enum Caveat {
     Unlinked { module: String, importer: String, library: String },
     #[error("{other} declares module {module} too, and one program cannot have both")]
     Namesake { module: String, other: String },
-    #[error("{file} is not in the compile database and has the flags of {lender}; add it to the build")]
-    Borrowed { file: String, lender: String },
+    #[error("module {module} is declared in {file}, which the build lacks; add it, and configure again")]
+    Unlisted { module: String, file: String },
+    #[error(
+        "module {module} is private to the target {library}, so CMake lets only that one's private sources import it"
+    )]
+    Private { module: String, library: String },
+    #[error("CMake does not scan the source for modules; set CXX_SCAN_FOR_MODULES, and run `cmake` again")]
+    Unscanned,
+    #[error("CMake wants just the sources that declare an importable module in a FILE_SET of CXX_MODULES; mend that")]
+    Misplaced,
+    #[error("not in the compile database, and so judged with a neighbour's flags; add it to the build if it is new")]
+    Borrowed,
+}
+
+impl Prepared {
+    pub fn weakening(&self) -> Vec<String> {
+        self.caveats.iter().filter(|caveat| caveat.weakens()).map(ToString::to_string).collect()
+    }
 }
 
 impl Caveat {
     /// Whether an answer with no errors may still hide some.
     pub fn weakens(&self) -> bool {
-        !matches!(self, Self::Borrowed { .. })
+        !matches!(self, Self::Borrowed)
     }
 }
 
@@ -62,11 +81,11 @@ pub struct CompilerError {
 /// Why clangd cannot be asked about a file. An old BMI never stands in for one that is missing.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Unprepared {
-    #[error("modules are still building; the build goes on, so send the call again")]
+    #[error("the compiler is still at work, and goes on; send the call again")]
     Building,
-    /// `place` is the first error's file and line.
-    #[error("module {module} does not compile at {place}: {}", .first.message)]
-    Failed { module: String, place: String, first: Box<CompilerError>, others: Vec<CompilerError> },
+    /// `first` is the first error, with its place.
+    #[error("module {module} does not compile{first}")]
+    Failed { module: String, first: String, messages: Vec<Message> },
     #[error("{place}: {}", .at.message)]
     Cycle { place: String, at: CompilerError },
     #[error("{place}: {}", .at.message)]
@@ -75,27 +94,37 @@ pub enum Unprepared {
     #[error("module {module} has no usable BMI: {reason}")]
     Unbuilt { module: String, reason: String },
     /// The compiler crashed or could not run, which says nothing about the code.
-    #[error("modules could not be built: {0}")]
+    #[error("the compiler failed: {0}")]
     Interrupted(String),
     /// Files changed under the build. `Build::prepare` starts again, and never returns this.
-    #[error("files changed while modules were building; send the call again")]
+    #[error("files changed while they were compiled; send the call again")]
     Outdated,
 }
 
 impl Unprepared {
-    /// The faults in the code that are the cause; none where the cause lies elsewhere.
-    pub fn faults(&self) -> Vec<&CompilerError> {
-        match self {
-            Self::Failed { first, others, .. } => std::iter::once(&**first).chain(others).collect(),
-            Self::Cycle { at, .. } | Self::Unknown { at, .. } => vec![at],
-            Self::Building | Self::Unbuilt { .. } | Self::Interrupted(_) | Self::Outdated => Vec::new(),
-        }
+    pub(super) fn failed(module: &str, boundary: &Boundary, messages: Vec<Message>) -> Self {
+        let describe = |error: &Message| {
+            let at =
+                |Place { file, point }: &Place| format!(" at {}:{}:{}", boundary.show(file), point.0 + 1, point.1 + 1);
+            format!("{}: {}", error.place.as_ref().map(at).unwrap_or_default(), error.text)
+        };
+        let first = messages.iter().find(|message| message.is_error()).map(describe).unwrap_or_default();
+        Self::Failed { module: module.to_owned(), first, messages }
     }
 }
 
 impl CompilerError {
-    pub(super) fn place(&self, boundary: &crate::files::Boundary) -> String {
+    pub(super) fn place(&self, boundary: &Boundary) -> String {
         format!("{}:{}:{}", boundary.show(&self.file), self.position.line + 1, self.position.character + 1)
+    }
+}
+
+impl From<Unprepared> for Error {
+    fn from(unprepared: Unprepared) -> Self {
+        match unprepared {
+            Unprepared::Building | Unprepared::Outdated => Self::Building,
+            other => Self::Refused(other.to_string()),
+        }
     }
 }
 

@@ -101,8 +101,8 @@ impl Cpp {
         let phase = activity.begin("warming", work.len() + 1);
         let warming = async move {
             let (disk, deadline) = (Overlays::new(), Instant::now() + WARMING_LIMIT);
-            let builds = work.iter().map(|(project, file)| async {
-                let built = project.compile(file, &disk, deadline).await;
+            let builds = work.iter().map(async |(project, file)| {
+                let built = project.in_view(&disk, deadline, |view| async move { view.build_own(file).await }).await;
                 phase.advance(1);
                 built.err().map(|failure| failure.to_string())
             });

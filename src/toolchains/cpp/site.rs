@@ -1,6 +1,6 @@
 //! Where a project lives and where its programs run.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::files::{Boundary, canonical};
 use crate::process::Launcher;
@@ -26,9 +26,25 @@ impl Site {
         }
     }
 
+    /// The empty file, where programs run.
+    pub fn nothing(&self) -> &'static str {
+        if cfg!(windows) && self.launcher.place().is_none() { "NUL" } else { "/dev/null" }
+    }
+
     pub fn holds(&self, real: &Path) -> bool {
         self.boundary.folder_of(real).is_some()
     }
+}
+
+/// Without `.` and `..`, for a build's products, which need not exist.
+pub fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        if part != Component::ParentDir || !tidy.pop() {
+            tidy.push(part);
+        }
+    }
+    tidy
 }
 
 #[cfg(test)]

@@ -15,12 +15,14 @@ use refresh::{Progress, sources_in};
 pub use status::Status;
 use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
+pub use variants::Variant;
 
 use self::watch::{Watch, keep_watch};
 use super::command::{Command, Commands, find_database};
 use super::derived::{self, Preparation};
 use super::disk::Disk;
-use super::modules::{Effort, Sources, Store, View};
+use super::link::Linking;
+use super::modules::{Demand, Effort, Order, Sources, Store, View, Waiting, Workshop};
 use super::site::Site;
 use super::{Caveat, Mode, Options, Prepared, Unprepared};
 use crate::activity::Activity;
@@ -52,13 +54,13 @@ pub struct Build {
     options: Options,
     cache: PathBuf,
     inventory: Arc<Inventory>,
-    activity: Activity,
     clangd: Option<PathBuf>,
-    store: Arc<Store>,
+    workshop: Workshop,
     /// Held during a refresh, so that queries wait for it.
     progress: tokio::sync::Mutex<Progress>,
     state: Mutex<State>,
     watch: Mutex<Watch>,
+    pub linking: Linking,
     /// The commands of the project's other configured builds, as they were last read.
     others: tokio::sync::Mutex<Vec<Arc<Commands>>>,
 }
@@ -67,7 +69,6 @@ struct State {
     baseline: Arc<View>,
     /// The view of the overlays that were last asked about.
     candidate: Option<Arc<View>>,
-    modular: bool,
     preparation: Preparation,
     refreshes: usize,
     /// That another build leads now, until a reply has said so.
@@ -85,27 +86,22 @@ impl Build {
         let commands = Arc::new(Commands::read(&site, root, found, clangd.as_deref(), None).await);
         let on_disk = sources_in(&inventory, root);
         let sources = Sources::new(site.clone(), commands, Arc::new(Disk::new()), on_disk, Overlays::new());
-        let baseline = View::new(sources, store.clone(), activity.clone(), Effort::Build);
-        let state = State {
-            baseline,
-            candidate: None,
-            modular: false,
-            preparation: Preparation::default(),
-            refreshes: 0,
-            announcement: None,
-        };
+        let workshop = Workshop { store, activity: activity.clone(), demand: Demand::default(), mode: options.mode };
+        let baseline = block_in_place(|| View::new(sources, &workshop, Effort::Build));
+        let state =
+            State { baseline, candidate: None, preparation: Preparation::default(), refreshes: 0, announcement: None };
         let build = Self {
             site,
             root: root.to_owned(),
             options,
             cache,
             inventory,
-            activity,
             clangd,
-            store,
+            workshop,
             progress: tokio::sync::Mutex::new(Progress::at(generation)),
             state: Mutex::new(state),
             watch: Mutex::default(),
+            linking: Linking::default(),
             others: Default::default(),
         };
         build.publish().await;
@@ -141,30 +137,30 @@ impl Build {
     /// Building goes on after the deadline, and a later call takes it up.
     pub async fn prepare(&self, file: &Path, overlays: &Overlays, deadline: Instant) -> Result<Prepared, Unprepared> {
         self.in_view(overlays, deadline, |view| async move {
-            if self.is_modular(&view.sources) {
-                let mut prepared = view.prepare(file).await?;
+            let mut prepared = view.prepare(file).await?;
+            if view.has_modules {
                 prepared.caveats.extend(self.objections(&view.sources, file));
-                return Ok(prepared);
+            } else if self.options.mode == Mode::Cpp {
+                prepared.caveats.extend(view.sources.primary_of(file).map(|module| Caveat::ModulesOff { module }));
             }
-            let mut prepared = view.prepare_plain(file);
-            prepared.caveats.extend(view.sources.primary_of(file).map(|module| Caveat::ModulesOff { module }));
             Ok(prepared)
         })
         .await
     }
 
-    /// Builds the BMI of `file` itself. True if it has one, and the compiler found neither an error nor a warning.
-    pub async fn compile(&self, file: &Path, overlays: &Overlays, deadline: Instant) -> Result<bool, Unprepared> {
-        self.in_view(overlays, deadline, |view| async move {
-            if self.is_modular(&view.sources) { view.build_own(file).await } else { Ok(false) }
-        })
-        .await
+    /// Whether there is a clang of clangd's version.
+    pub fn can_compile(&self) -> bool {
+        self.commands().toolchain.clang.is_some()
     }
 
-    /// Starts on the BMI of `file`, and does not wait for it.
+    /// While this is held, the compilers keep their priority.
+    pub fn wait(&self) -> Waiting<'_> {
+        self.workshop.demand.begin()
+    }
+
+    /// Starts to compile the file, and does not wait for it.
     pub fn compile_ahead(&self, file: &Path, overlays: &Overlays) {
-        let (view, file) = (self.view(overlays), file.to_owned());
-        tokio::spawn(async move { view.build_own(&file).await });
+        drop(self.view(overlays).compile(&Order::of(file)));
     }
 
     /// A file's first command, or the one that it borrows.
@@ -172,17 +168,14 @@ impl Build {
         self.view(overlays).sources.command(file)
     }
 
-    /// The compiler's own list of what a unit includes. Empty where it cannot give one.
-    pub async fn files_read(&self, unit: &Path, overlays: &Overlays) -> Vec<PathBuf> {
-        self.view(overlays).files_read(unit).await.unwrap_or_default()
-    }
-
-    async fn in_view<T, F: Future<Output = Result<T, Unprepared>>>(
+    /// The work goes on after the deadline, and a later call takes it up.
+    pub async fn in_view<T, F: Future<Output = Result<T, Unprepared>>>(
         &self,
         overlays: &Overlays,
         deadline: Instant,
         work: impl Fn(Arc<View>) -> F,
     ) -> Result<T, Unprepared> {
+        let _waiting = self.wait();
         loop {
             match timeout_at(deadline, work(self.view(overlays))).await {
                 Ok(Err(Unprepared::Outdated)) if Instant::now() < deadline => self.refresh().await,
@@ -192,15 +185,16 @@ impl Build {
         }
     }
 
-    fn is_modular(&self, sources: &Sources) -> bool {
-        self.options.mode == Mode::Modules || (self.options.mode == Mode::Auto && sources.is_modular())
+    /// For the disk, and for these overlays.
+    pub fn views(&self, overlays: &Overlays) -> [Arc<View>; 2] {
+        [self.baseline(), self.view(overlays)]
     }
 
-    fn baseline(&self) -> Arc<View> {
+    pub fn baseline(&self) -> Arc<View> {
         self.state.lock().baseline.clone()
     }
 
-    fn view(&self, overlays: &Overlays) -> Arc<View> {
+    pub fn view(&self, overlays: &Overlays) -> Arc<View> {
         let mut state = self.state.lock();
         if overlays.is_empty() {
             return state.baseline.clone();
@@ -216,7 +210,7 @@ impl Build {
     }
 
     fn view_of(&self, sources: Sources, effort: Effort) -> Arc<View> {
-        View::new(sources, self.store.clone(), self.activity.clone(), effort)
+        View::new(sources, &self.workshop, effort)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Keeping a project and its derived database current with the disk.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use crate::files::{Change, Generation, Inventory, Overlays};
 use crate::toolchains::cpp::command::{Commands, FileKind, find_database};
 use crate::toolchains::cpp::derived;
 use crate::toolchains::cpp::disk::Disk;
-use crate::toolchains::cpp::modules::{Effort, Sources};
+use crate::toolchains::cpp::modules::{Effort, Listed, Sources};
 
 /// How far the project has followed the inventory and the store.
 pub(super) struct Progress {
@@ -48,7 +47,7 @@ impl Build {
     async fn catch_up(&self, forced: bool) {
         let mut progress = self.progress.lock().await;
         let old = self.baseline();
-        let Sources { commands, disk, on_disk, .. } = &old.sources;
+        let Sources { commands, disk, .. } = &old.sources;
         let reread = self.read_commands_again(commands, forced).await;
         let is_reread = reread.is_some();
         let listing_changed = progress.listing_changed(&self.inventory, disk);
@@ -60,13 +59,14 @@ impl Build {
         }
         if changed || spent {
             let commands = reread.unwrap_or_else(|| commands.clone());
-            let on_disk = if listing_changed { sources_in(&self.inventory, &self.root) } else { on_disk.clone() };
+            let on_disk = if listing_changed { sources_in(&self.inventory, &self.root) } else { old.sources.listed() };
             self.start_afresh(
                 Sources::new(self.site.clone(), commands, disk.clone(), on_disk, Overlays::new()),
                 changed,
             );
         }
-        let has_new_bmis = std::mem::replace(&mut progress.additions, self.store.additions()) != progress.additions;
+        let has_new_bmis =
+            std::mem::replace(&mut progress.additions, self.workshop.store.additions()) != progress.additions;
         if is_reread || (has_new_bmis && self.state.lock().preparation.waiting > 0) {
             self.publish().await;
         }
@@ -87,28 +87,26 @@ impl Build {
             self.state.lock().announcement =
                 Some(format!("{now} now gives the compiler's flags, in place of {before}"));
         }
-        let _phase = self.activity.begin("reading the compile database", 0);
+        let _phase = self.workshop.activity.begin("reading the compile database", 0);
         let toolchain = (!forced).then(|| old.toolchain.clone());
         Some(Arc::new(Commands::read(&self.site, &self.root, found, self.clangd.as_deref(), toolchain).await))
     }
 
     /// Unless a file has `changed`, the old views' work goes on, and the new one finds their results in the store.
     fn start_afresh(&self, sources: Sources, changed: bool) {
-        let modular = block_in_place(|| self.is_modular(&sources));
+        let baseline = block_in_place(|| self.view_of(sources, Effort::Build));
         let mut state = self.state.lock();
         if changed {
             state.views().for_each(|view| view.retire());
         }
-        (state.baseline, state.candidate, state.modular) = (self.view_of(sources, Effort::Build), None, modular);
+        (state.baseline, state.candidate) = (baseline, None);
     }
 
     /// Writes the derived database. It builds nothing: an importer gets its mappings there once their BMIs exist.
     pub(super) async fn publish(&self) {
-        let view = self.view_of(self.baseline().sources.with(Overlays::new()), Effort::LookUp);
-        let modular = block_in_place(|| self.is_modular(&view.sources));
-        let prepare = async |file| if modular { view.prepare(file).await } else { Ok(view.prepare_plain(file)) };
+        let view = block_in_place(|| self.view_of(self.baseline().sources.with(Overlays::new()), Effort::LookUp));
         let files: Vec<&Path> = view.sources.commands.listed().map(|(file, _)| file).collect();
-        let prepared = join_all(files.iter().map(|file| prepare(file)).collect::<Vec<_>>()).await;
+        let prepared = join_all(files.iter().map(|file| view.prepare(file)).collect::<Vec<_>>()).await;
         let waiting = prepared.iter().filter(|prepared| prepared.is_err()).count();
         let mut commands = Vec::new();
         for (file, prepared) in files.into_iter().zip(prepared) {
@@ -116,17 +114,18 @@ impl Build {
         }
         let written = derived::write(&self.derived(), &commands, waiting);
         let mut state = self.state.lock();
-        state.modular = modular;
         match written {
             Ok(preparation) => state.preparation = preparation,
-            Err(error) => self.activity.event(format!("the derived compile database could not be written: {error}")),
+            Err(error) => {
+                self.workshop.activity.event(format!("the derived compile database could not be written: {error}"))
+            }
         }
     }
 
     pub(super) fn follow_commands(&self, verb: &str) {
         let commands = self.baseline().sources.commands.clone();
         self.watch.lock().follow(&commands);
-        self.activity.event(match (&commands.problem, commands.found.path()) {
+        self.workshop.activity.event(match (&commands.problem, commands.found.path()) {
             (None, Some(path)) => format!("{} {verb}", self.site.boundary.show(path)),
             (problem, _) => problem.clone().unwrap_or_default(),
         });
@@ -134,7 +133,7 @@ impl Build {
 
     /// Looks at the watched files, and tells whether a burst of the build's writes has just ended.
     pub(in crate::toolchains::cpp) fn build_has_ended(&self) -> bool {
-        if !self.state.lock().modular {
+        if !self.baseline().has_modules {
             return false;
         }
         let mut watch = self.watch.lock();
@@ -144,8 +143,8 @@ impl Build {
 }
 
 /// The C and C++ sources under the root. An ignored one counts only if the database lists it.
-pub(super) fn sources_in(inventory: &Inventory, root: &Path) -> Arc<BTreeSet<PathBuf>> {
+pub(super) fn sources_in(inventory: &Inventory, root: &Path) -> Listed {
     let is_source = |path: &Path| path.starts_with(root) && FileKind::of(path).is_some_and(|kind| !kind.is_header());
     let files = inventory.files().into_iter().filter(|entry| !entry.ignored && is_source(&entry.path));
-    Arc::new(files.map(|entry| entry.path.to_path_buf()).collect())
+    Listed { on_disk: Arc::new(files.map(|entry| entry.path.to_path_buf()).collect()), links: inventory.links().into() }
 }

@@ -36,13 +36,13 @@ impl Build {
     pub fn status(&self) -> Status {
         let (view, modular, preparation, refreshes) = {
             let state = self.state.lock();
-            (state.baseline.clone(), state.modular, state.preparation, state.refreshes)
+            (state.baseline.clone(), state.baseline.has_modules, state.preparation, state.refreshes)
         };
         let units = if modular { view.sources.units() } else { Vec::new() };
         let stale = units.iter().filter(|unit| freshness_of_build(&view.sources, unit) == Freshness::Stale);
         let stale_modules = stale.filter_map(|unit| unit.module.clone()).collect();
         let (commands, derived) = (&view.sources.commands, self.derived());
-        let (bmis_built, bmis_copied) = self.store.additions();
+        let (bmis_built, bmis_copied) = self.workshop.store.additions();
         let mut watch = self.watch.lock();
         watch.look();
         Status {

@@ -8,28 +8,21 @@ use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
 
 use super::Build;
-use crate::files::Overlays;
 use crate::toolchains::cpp::modules::freshness_of_build;
 use crate::toolchains::cpp::{Freshness, Unit};
 
 impl Build {
-    /// Whether some unit needs the file's BMI.
-    pub fn is_imported(&self, file: &Path, overlays: &Overlays) -> bool {
-        let view = self.view(overlays);
-        self.is_modular(&view.sources) && view.sources.is_imported(file)
-    }
-
     /// Every file that declares or imports a module, or may do so under some `#if`. Runs no program.
     pub fn units(&self) -> Vec<Arc<Unit>> {
         let view = self.baseline();
-        block_in_place(|| if self.is_modular(&view.sources) { view.sources.units() } else { Vec::new() })
+        block_in_place(|| if view.has_modules { view.sources.units() } else { Vec::new() })
     }
 
     /// What a file on disk declares and imports. An `#if` that is not decided by the deadline counts both ways.
     pub async fn unit(&self, file: &Path, deadline: Instant) -> Option<Arc<Unit>> {
         let view = self.baseline();
         let unit = view.sources.unit(file)?;
-        if !unit.doubtful || !self.is_modular(&view.sources) {
+        if !unit.doubtful || !view.has_modules {
             return Some(unit);
         }
         Some(timeout_at(deadline, view.decided_unit(file)).await.ok().and_then(Result::ok).unwrap_or(unit))

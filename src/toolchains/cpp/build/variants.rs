@@ -5,38 +5,43 @@ use std::sync::Arc;
 
 use super::Build;
 use crate::files::Overlays;
-use crate::toolchains::cpp::CompileCommand;
 use crate::toolchains::cpp::command::{Command, Commands, FileKind, other_databases};
+use crate::toolchains::cpp::modules::{Effort, Sources, View};
+
+/// A further command of a file, with the view in which its imports are found.
+pub struct Variant {
+    pub view: Arc<View>,
+    pub command: Arc<Command>,
+}
 
 impl Build {
-    /// Those that may give the text another meaning than its first command does. A unit that imports modules has none:
-    /// its BMIs fit only that command.
-    pub async fn further_commands(
-        &self,
-        file: &Path,
-        overlays: &Overlays,
-        with_other_builds: bool,
-    ) -> Vec<CompileCommand> {
+    /// Those that may give the text another meaning than its first command does.
+    pub async fn variants(&self, file: &Path, overlays: &Overlays, with_other_builds: bool) -> Vec<Variant> {
         let view = self.view(overlays);
-        let mut commands = vec![view.sources.command(file)];
-        let mut further: Vec<Arc<Command>> = view.sources.commands.own(file).skip(1).cloned().collect();
+        let sources = &view.sources;
+        let own = sources.commands.own(file).skip(1);
+        let mut further = Vec::from_iter(own.map(|command| Variant { view: view.clone(), command: command.clone() }));
         for other in if with_other_builds { self.other_builds().await } else { Vec::new() } {
-            further.extend(other.own(file).cloned());
-            let lender = view.sources.lender(file).filter(|it| other.own(it).next().is_some());
+            let lender = sources.lender(file).filter(|it| other.own(it).next().is_some());
             let lent = lender.filter(|_| FileKind::of(file).is_some_and(FileKind::is_header));
-            further.extend(lent.map(|lender| Arc::new(other.borrow(file, Some(lender), true))));
+            let lent = lent.map(|lender| Arc::new(other.borrow(file, Some(lender), true)));
+            let commands = Vec::from_iter(other.own(file).cloned().chain(lent));
+            let its = Sources::new(self.site.clone(), other, sources.disk.clone(), sources.listed(), overlays.clone());
+            let view = self.view_of(its, Effort::Build);
+            further.extend(commands.into_iter().map(|command| Variant { view: view.clone(), command }));
         }
-        if further.is_empty()
-            || (self.is_modular(&view.sources) && view.sources.unit(file).is_some_and(|it| it.uses_modules()))
-        {
-            return Vec::new();
-        }
-        for command in further {
-            if commands.iter().all(|known| known.meaning() != command.meaning()) {
-                commands.push(command);
-            }
-        }
-        commands[1..].iter().map(|command| view.for_clangd(file, command, &command.language, Vec::new())).collect()
+        let mut known = vec![sources.command(file)];
+        further.retain(|Variant { command, .. }| {
+            let is_new = known.iter().all(|known| known.meaning() != command.meaning());
+            known.push(command.clone());
+            is_new
+        });
+        further
+    }
+
+    pub fn has_other_builds(&self) -> bool {
+        self.options.build_directory.is_none()
+            && !other_databases(&self.site, &self.root, &self.commands().found).is_empty()
     }
 
     async fn other_builds(&self) -> Vec<Arc<Commands>> {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::clangd_config::Config;
 use super::relocation::Relocation;
 use super::targets::CmakeTarget;
+use super::windows::{in_wsl, is_windows_path};
 use crate::files::{Boundary, Stamp, read_source};
 use crate::process::Launcher;
 use crate::toolchains::cpp::Options;
@@ -45,6 +46,7 @@ pub struct Entry {
     /// When the flags were last written, in nanoseconds since 1970.
     pub written: i64,
     pub target: Option<CmakeTarget>,
+    pub is_from_windows: bool,
 }
 
 #[derive(Deserialize)]
@@ -188,19 +190,28 @@ fn read_database(site: &Site, path: &Path) -> Result<Vec<Entry>, String> {
         return Err("lists no file".to_owned());
     }
     let entry = |record: Record| {
-        let directory = site.locate(path.parent().unwrap_or(path), &record.directory);
-        let words = record.arguments.or_else(|| split(&record.command?, is_windows_path(&record.directory)));
+        let is_from_windows = is_windows_path(&record.directory);
+        let here = |word: &str| if is_from_windows && !cfg!(windows) { in_wsl(word) } else { word.to_owned() };
+        let directory = site.locate(path.parent().unwrap_or(path), &here(&record.directory));
+        let words = record.arguments.or_else(|| split(&record.command?, is_from_windows));
         let mut words = words.unwrap_or_default().into_iter().skip_while(|word| is_wrapper(word));
         let driver = words.next().ok_or_else(|| format!("is malformed ({} has no readable command)", record.file))?;
-        let file = site.real(&site.locate(&directory, &record.file));
-        Ok(Entry { directory, file, driver, arguments: words.collect(), ..Entry::default() })
+        let file = site.real(&site.locate(&directory, &here(&record.file)));
+        Ok(Entry {
+            directory,
+            file,
+            driver,
+            is_from_windows,
+            arguments: words.map(|word| here(&word)).collect(),
+            ..Entry::default()
+        })
     };
     records.into_iter().map(entry).collect()
 }
 
 impl Entry {
     fn read_response_files(&mut self, site: &Site, witnesses: &mut Vec<Witness>) {
-        let windows = super::msvc::is_msvc(&self.driver, &self.arguments);
+        let windows = self.is_from_windows || super::msvc::is_msvc(&self.driver, &self.arguments);
         let mut files_left = MAX_RESPONSE_FILES;
         let mut pending: Vec<String> = self.arguments.drain(..).rev().collect();
         while let Some(argument) = pending.pop() {
@@ -226,7 +237,8 @@ impl Entry {
             } else {
                 self.unread.push(path.clone());
             }
-            pending.extend(words.into_iter().flatten().rev());
+            let here = |word: String| if self.is_from_windows && !cfg!(windows) { in_wsl(&word) } else { word };
+            pending.extend(words.into_iter().flatten().map(here).rev());
             witnesses.push((path, stamp));
         }
     }
@@ -238,15 +250,11 @@ fn mapped_modules(mapper: &str) -> Vec<String> {
     pairs.map(|(name, path)| format!("-fmodule-file={name}={}", path.trim())).collect()
 }
 
-fn split(line: &str, windows: bool) -> Option<Vec<String>> {
+pub fn split(line: &str, windows: bool) -> Option<Vec<String>> {
     let line = line.replace(['\r', '\n'], " ");
     let as_windows = winsplit::split(&line);
     let msvc = as_windows.first().is_some_and(|driver| super::msvc::is_msvc(driver, &[]));
     if windows || msvc { Some(as_windows) } else { shlex::split(&line) }
-}
-
-fn is_windows_path(path: &str) -> bool {
-    path.starts_with(r"\\") || path.as_bytes().get(1) == Some(&b':')
 }
 
 fn is_wrapper(word: &str) -> bool {

@@ -43,6 +43,8 @@ pub struct Flags {
     pub standard: Option<String>,
     pub language: Option<String>,
     pub modular: bool,
+    pub object: Option<String>,
+    pub is_only_a_bmi: bool,
     pub module_output: Option<String>,
     pub module_files: Vec<(String, String)>,
     pub module_folders: Vec<String>,
@@ -74,6 +76,7 @@ impl Flags {
                 _ => {}
             }
         }
+        (flags.object, flags.is_only_a_bmi) = (output.clone().filter(|_| !output_is_bmi), output_is_bmi);
         if output_is_bmi {
             flags.module_output = output;
         } else if bmi_beside_output {
@@ -125,7 +128,7 @@ impl Flag {
 
 /// Joins each flag with its value, and drops the input files.
 fn paired(arguments: &[String]) -> Vec<Flag> {
-    const JOINED: &[&str] = &["-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-x"];
+    const JOINED: &[&str] = &["-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros", "-x", "-o"];
     let mut flags = Vec::new();
     let mut arguments = unwrapped(arguments).into_iter().take_while(|argument| argument != "--");
     while let Some(argument) = arguments.next() {

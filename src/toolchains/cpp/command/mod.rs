@@ -6,17 +6,20 @@ mod flags;
 #[cfg(test)]
 mod fuzz;
 mod msvc;
+mod refusals;
 mod relocation;
 mod table;
 mod targets;
 mod toolchain;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use database::{find_database, has_database_at, is_configured_on_linux, other_databases};
+pub use database::{find_database, has_database_at, is_configured_on_linux, other_databases, program_name, split};
 pub use table::Commands;
-pub use toolchain::Clang;
+pub use targets::FileSet;
+pub use toolchain::{Clang, installed_driver};
 
 use super::Caveat;
 
@@ -24,7 +27,7 @@ use super::Caveat;
 const FORCING: [&str; 2] = ["-include", "-imacros"];
 
 /// How one file is compiled, apart from its modules. `driver` and `flags` hold paths as programs see them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Command {
     pub directory: PathBuf,
     pub driver: String,
@@ -37,13 +40,13 @@ pub struct Command {
     pub products: Products,
     /// Whether these are the build's very flags, for a clang of clangd's version.
     pub native: bool,
-    /// The build's compiler is GCC or MSVC.
+    /// The build's compiler is no clang.
     pub is_foreign: bool,
     pub caveats: Vec<Caveat>,
 }
 
 /// Where headers are looked for, in order.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Search {
     pub quoted: Vec<PathBuf>,
     pub angled: Vec<PathBuf>,
@@ -52,13 +55,22 @@ pub struct Search {
     pub forced: Vec<String>,
 }
 
-/// The BMIs that the build itself writes and reads for a file.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// The object file and the BMIs that the build itself writes and reads for a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Products {
+    pub object: Option<PathBuf>,
+    /// The command makes nothing to link.
+    pub is_only_a_bmi: bool,
     pub output: Option<PathBuf>,
     pub imports: BTreeMap<String, PathBuf>,
     /// Folders that hold `NAME.pcm`.
     pub folders: Vec<PathBuf>,
+}
+
+impl Products {
+    pub fn has_any_bmi(&self) -> bool {
+        self.output.is_some() || !self.imports.is_empty() || !self.folders.is_empty()
+    }
 }
 
 impl Command {
@@ -70,6 +82,20 @@ impl Command {
     pub fn allows_modules(&self) -> bool {
         let year = self.standard.as_deref().and_then(|standard| standard.split_once("++"));
         year.is_some_and(|(_, year)| year.starts_with(['2', '3']))
+    }
+
+    pub fn optimises(&self) -> bool {
+        self.flags.iter().rfind(|flag| flag.starts_with("-O")).is_some_and(|level| level != "-O0")
+    }
+
+    /// For a header that the unit includes.
+    pub fn for_header(&self) -> Self {
+        let language = format!("{}-header", self.plain_language());
+        Self { language, products: Products::default(), ..self.clone() }
+    }
+
+    pub fn plain_language(&self) -> &str {
+        self.language.trim_end_matches("-module").trim_end_matches("-header")
     }
 
     /// Drops the flag that forces this header in.

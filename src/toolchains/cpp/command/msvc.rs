@@ -17,6 +17,7 @@ const VALUED: &[(&str, Option<&str>)] = &[
     ("headerUnit:angle", None),
     ("headerUnit:quote", None),
     ("headerUnit", None),
+    ("Fo", Some("-o")),
     ("FI", Some("-include")),
     ("I", Some("-I")),
     ("D", Some("-D")),

@@ -34,8 +34,14 @@ impl Relocation {
     /// `word` is a path, or a flag that ends in one.
     pub fn apply(&self, word: &str) -> String {
         const SEPARATORS: [char; 2] = ['/', '\\'];
+        // MSVC's flags start with a slash too, as `/I` and `/FI` do.
+        let is_folder = |flag: &str| flag.starts_with('/') && !flag.ends_with('I') && flag != "/Fo";
         match word.split_once(&self.from) {
-            Some((flag, rest)) if !flag.contains(SEPARATORS) && (rest.is_empty() || rest.starts_with(SEPARATORS)) => {
+            Some((flag, rest))
+                if !flag.trim_start_matches('/').contains(SEPARATORS)
+                    && !is_folder(flag)
+                    && (rest.is_empty() || rest.starts_with(SEPARATORS)) =>
+            {
                 format!("{flag}{}{rest}", self.to)
             }
             _ => word.to_owned(),

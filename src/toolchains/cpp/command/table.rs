@@ -12,10 +12,11 @@ use super::database::{Description, Entry, Witness, program_name};
 use super::flags::{Flag, Flags};
 use super::targets::CmakeTarget;
 use super::toolchain::{Driver, Toolchain};
+use super::windows::{in_wsl, is_windows_path};
 use super::{Command, FORCING, FileKind, closeness, msvc};
 use crate::files::Stamp;
 use crate::toolchains::cpp::Caveat;
-use crate::toolchains::cpp::site::Site;
+use crate::toolchains::cpp::site::{Site, tidied};
 
 /// For a project that does not say. The newest standard accepts the most code.
 const GUESSED_STANDARD: &str = "gnu++23";
@@ -157,13 +158,10 @@ impl Commands {
         if is_cxx && command.standard.is_none() && (self.problem.is_some() || kind == FileKind::Interface) {
             command.standard = Some(GUESSED_STANDARD.to_owned());
         }
-        command.products.output = None;
+        (command.products.output, command.products.object) = (None, None);
         command.native = false;
         command.caveats.extend(self.problem.clone().map(Caveat::NoDatabase));
-        if let Some(lender) = lender.filter(|_| !kind.is_header()) {
-            let show = |path| self.site.boundary.show(path);
-            command.caveats.push(Caveat::Borrowed { file: show(file), lender: show(lender) });
-        }
+        command.caveats.extend((lender.is_some() && !kind.is_header()).then_some(Caveat::Borrowed));
         command
     }
 
@@ -183,10 +181,15 @@ impl Commands {
             let name = entry.file.file_name().unwrap_or_default().to_string_lossy();
             arguments = msvc::translate(&driver, &arguments, |argument| argument.ends_with(&*name));
         }
-        command.is_foreign = is_msvc && !driver.contains("clang") || matches!(kind, Driver::Gcc(_));
-        let mut flags = Flags::read(&arguments);
-        if let Driver::Gcc(own) = kind {
-            command.flags.clone_from(own);
+        command.is_foreign = !matches!(kind, Driver::Clang { .. }) && !program_name(&driver).contains("clang");
+        let (mut flags, refused) = (Flags::read(&arguments), self.toolchain.refused_under(&driver));
+        flags.kept.retain(|flag| !matches!(flag, Flag::Alone(flag) if refused.contains(flag)));
+        let (lost, own): (Vec<_>, _) =
+            self.toolchain.own_flags(&driver).into_iter().partition(|it| refused.contains(it));
+        command.flags = if is_msvc { self.microsofts_headers(&driver) } else { own };
+        let target = lost.iter().find_map(|flag| flag.strip_prefix("--target="));
+        command.caveats.extend(target.map(|it| Caveat::LostFlags(format!("clang does not know the target {it}"))));
+        if matches!(kind, Driver::Gcc(_)) {
             // To clang this flag means its header modules.
             flags.modular |= arguments.iter().any(|argument| argument == "-fmodules");
         }
@@ -204,6 +207,17 @@ impl Commands {
             Caveat::LostFlags(format!("the response file {path} cannot be read; build the project to make it"))
         }));
         command
+    }
+
+    /// On Windows, clang finds them itself. In WSL it must be told, and they lie beside the compiler.
+    fn microsofts_headers(&self, driver: &str) -> Vec<String> {
+        let (launcher, driver) = (&self.site.launcher, in_wsl(driver));
+        let tools = driver.rsplit_once("/bin/").map(|(tools, _)| tools).filter(|_| self.site.nothing() != "NUL");
+        let Some(tools) = tools.filter(|tools| launcher.to_host(tools).join("include").is_dir()) else {
+            return Vec::new();
+        };
+        let kits = "/mnt/c/Program Files (x86)/Windows Kits/10";
+        ["-Xmicrosoft-visualc-tools-root", tools, "-Xmicrosoft-windows-sdk-root", kits].map(String::from).into()
     }
 
     /// Applies each `.clangd` above the file, the outermost first.
@@ -228,6 +242,8 @@ impl Commands {
 
     fn take_flags(&self, command: &mut Command, flags: Flags, directory: &Path) {
         let locate = |named: &String| self.site.locate(directory, named);
+        command.products.object = flags.object.as_ref().map(|object| tidied(&locate(object)));
+        command.products.is_only_a_bmi = flags.is_only_a_bmi;
         command.products.output = flags.module_output.as_ref().map(locate);
         command.products.imports = flags.module_files.iter().map(|(name, path)| (name.clone(), locate(path))).collect();
         command.products.folders = flags.module_folders.iter().map(locate).collect();
@@ -236,7 +252,7 @@ impl Commands {
         for flag in flags.kept {
             let (name, mut value) = match flag {
                 Flag::Alone(flag) => {
-                    command.flags.extend(Some(flag).filter(|flag| !self.toolchain.refuses(flag)));
+                    command.flags.push(flag);
                     continue;
                 }
                 Flag::Valued(name, value) => (name, value),
@@ -250,7 +266,7 @@ impl Commands {
             if let Some(folders) = folders {
                 let mut known = self.real_folders.lock();
                 let real = known.entry(locate(&value)).or_insert_with_key(|folder| self.site.real(folder));
-                if self.site.holds(real) {
+                if self.site.holds(real) || is_windows_path(&value) {
                     value = self.site.launcher.to_guest(real);
                 }
                 folders.push(real.clone());
@@ -306,7 +322,7 @@ mod tests {
         let files = [("compile_commands.json", DATABASE), ("app/.clangd", "CompileFlags: {Add: -DOURS}")];
         assert_eq!(borrowed(&files, "inc/a.h").await, ("c-header c11 -DLIB".into(), vec![]));
         assert_eq!(borrowed(&files, "app/x.h").await, ("c++-header c++17 -DAPP -DOURS".into(), vec![]));
-        let caveat = Caveat::Borrowed { file: "lib/new.cpp".into(), lender: "app/b.cpp".into() };
+        let caveat = Caveat::Borrowed;
         assert_eq!(borrowed(&files, "lib/new.cpp").await, ("c++ c++17 -DAPP".into(), vec![caveat]));
     }
 

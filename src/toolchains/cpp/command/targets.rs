@@ -1,6 +1,6 @@
 //! Which of CMake's targets may import each other's modules.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -21,6 +21,22 @@ pub struct CmakeTarget {
 #[serde(rename_all = "kebab-case")]
 struct Description {
     linked_target_dirs: Vec<String>,
+    #[serde(default)]
+    cxx_modules: BTreeMap<String, Member>,
+}
+
+/// Of a file set.
+#[derive(Deserialize)]
+struct Member {
+    visibility: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileSet {
+    Public,
+    Private,
+    /// None of modules holds the file.
+    Lacking,
 }
 
 impl CmakeTarget {
@@ -29,18 +45,35 @@ impl CmakeTarget {
         Some(Self { name: name_in(modmap)?, modmap: modmap.to_owned() })
     }
 
+    fn folder(&self) -> Option<&Path> {
+        self.modmap.ancestors().find(|folder| folder.join(DESCRIPTION).is_file())
+    }
+
     /// Its own name and those of all that it links, directly or not. `None` where CMake does not say.
     pub fn reach(&self, site: &Site) -> Option<BTreeSet<String>> {
-        let own = self.modmap.ancestors().find(|folder| folder.join(DESCRIPTION).is_file())?;
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![own.to_owned()]);
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![self.folder()?.to_owned()]);
         while let Some(folder) = pending.pop() {
             if seen.insert(folder.clone()) {
-                let read: Description = serde_json::from_slice(&read_bytes(&folder.join(DESCRIPTION)).ok()?).ok()?;
-                pending.extend(read.linked_target_dirs.iter().map(|linked| site.locate(&folder, linked)));
+                pending.extend(read(&folder)?.linked_target_dirs.iter().map(|linked| site.locate(&folder, linked)));
             }
         }
         Some(seen.iter().filter_map(|folder| name_in(folder)).collect())
     }
+
+    /// For the source whose modmap this is. `None` where CMake does not say.
+    pub fn file_set(&self) -> Option<FileSet> {
+        let object = self.modmap.with_extension("");
+        let members = read(self.folder()?)?.cxx_modules;
+        Some(match members.iter().find(|(its, _)| object.ends_with(its)) {
+            Some((_, member)) if member.visibility == "PRIVATE" => FileSet::Private,
+            Some(_) => FileSet::Public,
+            None => FileSet::Lacking,
+        })
+    }
+}
+
+fn read(folder: &Path) -> Option<Description> {
+    serde_json::from_slice(&read_bytes(&folder.join(DESCRIPTION)).ok()?).ok()
 }
 
 /// `NAME@synth_HASH.dir` holds the same target's modules under other flags.

@@ -10,11 +10,13 @@ use tokio::sync::Mutex;
 
 use super::database::{Entry, program_name};
 use super::msvc::is_msvc;
+use super::refusals;
 use crate::files::{Stamp, read_bytes};
 use crate::toolchains::cpp::site::Site;
 
 /// A database is made by one or two compilers; this bounds the probes that a strange one can cause.
 const MAX_DRIVERS: usize = 16;
+const MAX_TRIALS: usize = 64;
 
 static KNOWN_DRIVER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([\w.]+-)*(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-[\d.]+)?(-posix|-win32)?$").expect("a valid pattern")
@@ -45,8 +47,8 @@ pub struct Toolchain {
     pub clangd_version: Option<String>,
     pub clang: Option<Clang>,
     drivers: HashMap<String, Driver>,
-    /// The flags of other compilers that clang refuses.
-    refused: BTreeSet<String>,
+    /// For another compiler and its doubtful flags, those that clang refuses.
+    refused: HashMap<(String, Vec<String>), BTreeSet<String>>,
 }
 
 #[derive(Deserialize)]
@@ -86,22 +88,27 @@ impl Toolchain {
                 toolchain.identify(site, &candidate).await;
             }
         }
-        toolchain.refused = toolchain.find_refused(site, entries).await;
+        for (driver, flags) in toolchain.trials(entries) {
+            let Some(clang) = &toolchain.clang else { break };
+            let all = [toolchain.own_flags(&driver), flags.clone()].concat();
+            let known = toolchain.refused_under(&driver);
+            let unknown = Vec::from_iter(all.into_iter().filter(|flag| !known.contains(flag)));
+            let refused = refusals::among(site, &clang.program, &unknown).await;
+            toolchain.refused.insert((driver, flags), refused);
+        }
         toolchain
     }
 
     /// Whether probing again for these entries could teach nothing new.
     pub(super) fn covers(&self, entries: &[Entry]) -> bool {
-        let is_matching = |driver| matches!(self.drivers.get(driver), Some(Driver::Clang { matching: Some(_) }));
-        self.clang.is_some() && drivers_of(entries).into_iter().all(is_matching)
+        self.clang.is_some()
+            && drivers_of(entries).into_iter().all(|driver| self.drivers.contains_key(driver))
+            && self.trials(entries).iter().all(|trial| self.refused.contains_key(trial))
     }
 
     /// Also keeps the first matching clang that it meets.
     async fn identify(&mut self, site: &Site, driver: &str) -> Driver {
-        if !KNOWN_DRIVER.is_match(&program_name(driver)) {
-            return Driver::Unknown;
-        }
-        let Ok(Some(program)) = site.launcher.find(&[driver]).await else { return Driver::Unknown };
+        let Some(program) = installed_driver(site, driver).await else { return Driver::Unknown };
         let Ok(banner) = site.launcher.version(&program).await else { return Driver::Unknown };
         if !banner.contains("clang version") {
             return Driver::Gcc(gcc_flags(site, &program).await);
@@ -118,39 +125,41 @@ impl Toolchain {
         Driver::Clang { matching: Some(installed) }
     }
 
-    /// One unknown flag would hide every error of a file, and GCC has hundreds that clang lacks.
-    async fn find_refused(&self, site: &Site, entries: &[Entry]) -> BTreeSet<String> {
+    fn trials(&self, entries: &[Entry]) -> Vec<(String, Vec<String>)> {
         let is_foreign = |entry: &&Entry| {
             !matches!(self.driver(&entry.driver), Driver::Clang { matching: Some(_) })
                 && !is_msvc(&entry.driver, &entry.arguments)
         };
-        let kept = entries.iter().filter(is_foreign).flat_map(|entry| super::flags::Flags::read(&entry.arguments).kept);
-        let flags: BTreeSet<String> = kept
-            .filter_map(|flag| match flag {
-                super::flags::Flag::Alone(flag) if flag.starts_with("-f") || flag.starts_with("-m") => Some(flag),
-                _ => None,
-            })
-            .collect();
-        let Some(clang) = self.clang.as_ref().filter(|_| !flags.is_empty()) else { return BTreeSet::new() };
-        let arguments = ["-###", "-fsyntax-only"].into_iter().chain(flags.iter().map(String::as_str));
-        let Ok(output) = site.launcher.command(&clang.program, arguments, site.boundary.root()).output().await else {
-            return BTreeSet::new();
-        };
-        let said = String::from_utf8_lossy(&output.stderr);
-        let complaints = said.lines().filter(|line| line.contains("error: unknown argument"));
-        complaints.filter_map(|line| line.split('\'').nth(1)).map(String::from).collect()
+        let all = entries.iter().filter(is_foreign).map(|entry| (entry.driver.clone(), refusals::doubtful(entry)));
+        BTreeSet::from_iter(all).into_iter().take(MAX_TRIALS).collect()
+    }
+
+    /// Those that make clang stand in for the driver. One that cannot be asked may have its target in its name.
+    pub(super) fn own_flags(&self, driver: &str) -> Vec<String> {
+        if let Driver::Gcc(own) = self.driver(driver) {
+            return own.clone();
+        }
+        let name = program_name(driver);
+        let target = KNOWN_DRIVER.captures(&name).map(|found| &name[..found.get(2).map_or(0, |it| it.start())]);
+        let target = target.map(|it| it.trim_end_matches('-')).filter(|it| it.contains('-') || *it == "avr");
+        Vec::from_iter(target.map(|target| format!("--target={target}")))
     }
 
     pub(super) fn driver(&self, driver: &str) -> &Driver {
         self.drivers.get(driver).unwrap_or(&Driver::Unknown)
     }
 
-    pub(super) fn refuses(&self, flag: &str) -> bool {
-        self.refused.contains(flag)
+    pub(super) fn refused_under(&self, driver: &str) -> BTreeSet<&String> {
+        self.refused.iter().filter(|((its, _), _)| its == driver).flat_map(|(_, refused)| refused).collect()
     }
 }
 
 impl Clang {
+    /// Whether one run can give an interface's symbols and a BMI that embeds its files.
+    pub fn writes_bmi_beside(&self) -> bool {
+        self.version.split('.').next().and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major >= 20)
+    }
+
     /// The source of `std` or `std.compat` in the standard library that `flags` choose.
     pub async fn standard_module(&self, site: &Site, flags: &[String], name: &str) -> Option<PathBuf> {
         let (mut known, key) = (self.standard_sources.lock().await, [flags, &[name.to_owned()]].concat());
@@ -176,6 +185,11 @@ impl Clang {
     }
 }
 
+/// `None` unless it has a compiler's name, and lies outside the workspace.
+pub async fn installed_driver(site: &Site, driver: &str) -> Option<PathBuf> {
+    site.launcher.find(&[KNOWN_DRIVER.is_match(&program_name(driver)).then_some(driver)?]).await.ok()?
+}
+
 fn drivers_of(entries: &[Entry]) -> Vec<&str> {
     let drivers: BTreeSet<&str> = entries.iter().map(|entry| entry.driver.as_str()).collect();
     drivers.into_iter().take(MAX_DRIVERS).collect()
@@ -192,10 +206,26 @@ async fn gcc_flags(site: &Site, gcc: &Path) -> Vec<String> {
     let install = folders.and_then(|folders| Some(folders.lines().next()?.split_once(": ")?.1.to_owned()));
     // clang takes the flag only for the targets whose driver looks for a GCC.
     let install = install.filter(|_| target.as_ref().is_some_and(|target| target.contains("linux")));
+    let headers = if install.is_none() { gcc_headers(site, gcc).await } else { Vec::new() };
     [("--target", target), ("--gcc-install-dir", install), ("--sysroot", sysroot)]
         .into_iter()
         .filter_map(|(flag, value)| Some(format!("{flag}={}", Some(value?.trim()).filter(|value| !value.is_empty())?)))
+        .chain(headers)
         .collect()
+}
+
+/// The folders of its C and C++ libraries. clang has its own of the headers that come with a compiler.
+async fn gcc_headers(site: &Site, gcc: &Path) -> Vec<String> {
+    let asked = site.launcher.command(gcc, ["-E", "-v", "-xc++", site.nothing()], site.boundary.root());
+    let output = asked.env("LC_ALL", "C").output().await.map(|output| output.stderr).unwrap_or_default();
+    let printed = String::from_utf8_lossy(&output);
+    let listed = printed.lines().skip_while(|line| !line.starts_with("#include <")).skip(1);
+    let flag = |folder: &str| match folder {
+        _ if folder.contains("/c++/") => Some(format!("-stdlib++-isystem{folder}")),
+        _ if folder.contains("/lib/gcc/") && !folder.rsplit("/lib/gcc/").next()?.contains("..") => None,
+        _ => Some(format!("-idirafter{folder}")),
+    };
+    listed.map_while(|line| line.strip_prefix(' ')).filter_map(flag).collect()
 }
 
 #[cfg(test)]

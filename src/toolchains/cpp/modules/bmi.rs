@@ -10,7 +10,8 @@ use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
 
-use super::compiler::{Input, Job, Ran};
+use super::compilation::{TO_BITCODE, UNOPTIMISED};
+use super::compiler::{Input, Job, Product};
 use super::memo::Pending;
 use super::pcm::Making;
 use super::products::{self, Freshness};
@@ -21,7 +22,7 @@ use crate::toolchains::cpp::command::Clang;
 use crate::toolchains::cpp::{Caveat, Unprepared};
 
 /// Without the embedded files, clangd drops every error that has a note in a module whose source is overlaid.
-const PRECOMPILE: &[&str] = &["--precompile", "-Xclang", "-fmodules-embed-all-files"];
+const EMBED: &[&str] = &["-Xclang", "-fmodules-embed-all-files"];
 /// Leaves out the bodies that importers cannot see. A header unit has none.
 const REDUCE: &[&str] = &["-Xclang", "-emit-reduced-module-interface"];
 /// clang checks the files of a header unit against the times that it recorded, and an overlaid one has no fixed time.
@@ -35,7 +36,7 @@ pub struct Bmi {
     pub caveats: Vec<Caveat>,
     stored: Stored,
     /// A hash of its content and that of all it imports. A PCM is only sound with the very PCMs that it was built with.
-    lineage: blake3::Hash,
+    pub(super) lineage: blake3::Hash,
     imports: Vec<Arc<Bmi>>,
 }
 
@@ -45,8 +46,6 @@ struct Stored {
     size: u64,
     /// The build's file, if this is a copy of it.
     original: Option<(PathBuf, Stamp)>,
-    /// Whether dryfit's compiler made it without a warning.
-    spotless: bool,
 }
 
 impl View {
@@ -59,20 +58,19 @@ impl View {
         join_all(counted.collect::<Vec<_>>()).await.into_iter().collect()
     }
 
-    /// Builds a unit's own BMI, and tells whether dryfit's compiler found nothing to say about it.
-    pub async fn build_own(self: &Arc<Self>, file: &Path) -> Result<bool, Unprepared> {
+    /// Builds a unit's own BMI, if it has one, and those that it imports.
+    pub async fn build_own(self: &Arc<Self>, file: &Path) -> Result<(), Unprepared> {
         let built = async {
             let node = self.node_of(file).await?;
             let (resolved, mut nodes) = self.resolve_all(&node).await?;
-            let provides = resolved.unit.provides().is_some();
-            nodes.extend(provides.then_some(node));
-            Ok(self.build_all(&nodes).await?.last().is_some_and(|own| provides && own.stored.spotless))
+            nodes.extend(resolved.unit.provides().map(|_| node));
+            self.build_all(&nodes).await.map(drop)
         };
         built.await.inspect_err(|_| self.spend())
     }
 
     /// No cycle may lie below the node.
-    fn bmi(self: &Arc<Self>, node: &Node) -> Pending<Arc<Bmi>> {
+    pub(super) fn bmi(self: &Arc<Self>, node: &Node) -> Pending<Arc<Bmi>> {
         let view = self.clone();
         self.bmis.get(node, |node| async move { view.obtain(&node).await.map(Arc::new) }.boxed())
     }
@@ -81,7 +79,7 @@ impl View {
         let resolved = self.resolve(node).await?;
         let imports: Vec<_> = resolved.imports.iter().map(|(import, _)| self.bmi(import)).collect();
         let imports = join_all(imports).await.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let mut caveats = resolved.command.caveats.clone();
+        let mut caveats = Vec::from_iter(resolved.command.caveats.iter().filter(|it| it.weakens()).cloned());
         let stored = match (&node.origin, self.clang()) {
             (Origin::Prebuilt(pcm), _) => self.copy_as_it_is(node, pcm)?,
             (_, Some(clang)) => self.find_or_build(node, &resolved, &imports, clang).await?,
@@ -122,9 +120,13 @@ impl View {
             Origin::Header(file) => (Input::File(file), "c++-user-header"),
             _ => (Input::File(&resolved.unit.file), "c++-module"),
         };
-        let further = if node.is_header() { UNDATED } else { REDUCE };
-        let action = PRECOMPILE.iter().chain(further).copied().map(String::from).collect();
-        let mut job = Job { command: &resolved.command, input, language, action };
+        let has_bmi_beside = matches!(node.origin, Origin::Source(_)) && clang.writes_bmi_beside();
+        let action = match has_bmi_beside {
+            true => [TO_BITCODE, UNOPTIMISED, &["-fmodules-reduced-bmi"], EMBED].concat(),
+            false => [&["--precompile"][..], EMBED, if node.is_header() { UNDATED } else { REDUCE }].concat(),
+        };
+        let product = if has_bmi_beside { Product::FileAndBmi } else { Product::File };
+        let mut job = Job { product, ..Job::new(&resolved.command, input, language, &action) };
         let lineages: Vec<_> = imports.iter().map(|import| import.lineage).collect();
         let recipe = self.recipe(&job, &resolved.unit, &lineages);
         if self.effort == Effort::LookUp {
@@ -139,17 +141,19 @@ impl View {
             return Ok(stored);
         }
         job.action.extend(below.into_keys().chain([ALLOW_HEADER_UNITS]).map(String::from));
-        match self.run(clang, &job).await? {
-            (Ran::Made { output, read, warned }, started) => block_in_place(|| {
-                let name = self.store.add(&output, true)?;
-                let stored = Stored { name, size: output.len() as u64, original: None, spotless: !warned };
-                self.record(recipe, (read, started), stored.clone()).map(|()| stored)
-            }),
-            (Ran::Failed { first, others }, _) => {
-                let place = first.place(&self.sources.site.boundary);
-                Err(Unprepared::Failed { module: node.name.clone(), place, first: first.into(), others })
+        let (ran, started) = self.run_leniently(clang, job).await?;
+        let bmi = if has_bmi_beside { &ran.bmi_beside } else { &ran.output };
+        let Some((bmi, read)) = bmi.as_ref().zip(ran.read.clone()) else {
+            return Err(Unprepared::failed(&node.name, &self.sources.site.boundary, ran.messages));
+        };
+        block_in_place(|| {
+            if has_bmi_beside {
+                let (_, plain) = self.job_to_compile(resolved, imports, false);
+                self.record(plain, (read.clone(), started), self.compilation_of(&ran)?)?;
             }
-        }
+            let stored = Stored { name: self.store.add(bmi, true)?, size: bmi.len() as u64, original: None };
+            self.record(recipe, (read, started), stored)
+        })
     }
 
     /// Copies the build's PCM if it is provably what dryfit would build. One stale PCM gives wrong answers.
@@ -173,15 +177,14 @@ impl View {
         let proof = || products::proven_inputs(&self.sources, unit, command, (pcm, built));
         let Some(read) = below.values().all(was_built_with).then(proof).flatten() else { return Ok(None) };
         let Some(stored) = self.copy(pcm, built)? else { return Ok(None) };
-        self.record(recipe, (read, started), stored.clone())?;
-        Ok(Some(stored))
+        self.record(recipe, (read, started), stored).map(Some)
     }
 
     /// `None` if the build is writing the file.
     fn copy(&self, pcm: &Path, stamp: Stamp) -> Result<Option<Stored>, Unprepared> {
         let Some(bytes) = std::fs::read(pcm).ok().filter(|_| Stamp::at(pcm) == Some(stamp)) else { return Ok(None) };
         let (name, original) = (self.store.add(&bytes, false)?, Some((pcm.to_owned(), stamp)));
-        Ok(Some(Stored { name, size: stamp.size, original, spotless: false }))
+        Ok(Some(Stored { name, size: stamp.size, original }))
     }
 
     /// For a PCM that dryfit cannot build: there is no clang to do it with, or no source.
@@ -202,7 +205,7 @@ impl View {
             return Err(Unprepared::Building);
         }
         let stored = block_in_place(|| self.copy(pcm, stamp))?.ok_or(Unprepared::Outdated)?;
-        self.record(recipe, (Vec::new(), SystemTime::now()), stored.clone()).map(|()| stored)
+        self.record(recipe, (Vec::new(), SystemTime::now()), stored)
     }
 
     fn unbuilt(&self, node: &Node, cause: &str) -> Unprepared {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
 use tokio::sync::Semaphore;
 
-use super::{Sources, Store, layer};
-use crate::text::Position;
+use super::{Demand, Sources, Store, layer};
+use crate::text::Source;
+use crate::toolchains::cpp::Unprepared;
 use crate::toolchains::cpp::command::{Clang, Command};
-use crate::toolchains::cpp::{CompilerError, Unprepared};
+use crate::toolchains::cpp::messages::{self, Level, Message};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
@@ -19,95 +19,136 @@ const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 pub static CORES: LazyLock<Semaphore> =
     LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
 
-static ERROR_LINE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?:(.+?):(\d+):(\d+): |[^ ]+: )?(?:fatal )?error: (.*)$").expect("a valid pattern"));
-
+#[derive(Clone, Copy)]
 pub enum Input<'a> {
     File(&'a Path),
+    /// A file, with another text than it has for all other jobs.
+    Changed(&'a Path, &'a Source),
+    /// A header, as all that an empty unit includes.
+    Alone(&'a Path),
     /// A header that the compiler finds on its own search path.
     Named(&'a str),
+    /// A unit that is no file.
+    Text(&'a str),
 }
 
+#[derive(Clone)]
 pub struct Job<'a> {
     pub command: &'a Command,
     pub input: Input<'a>,
     pub language: &'a str,
     /// What to do with the input, and the flags that name BMIs.
     pub action: Vec<String>,
+    pub product: Product,
 }
 
-pub enum Ran {
-    Made { output: Vec<u8>, read: Vec<PathBuf>, warned: bool },
-    Failed { first: CompilerError, others: Vec<CompilerError> },
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    File,
+    FileAndBmi,
+    /// What it prints, also in spite of errors.
+    Printed,
 }
 
-impl Job<'_> {
+pub struct Ran {
+    pub messages: Vec<Message>,
+    /// `None` after an error.
+    pub output: Option<Vec<u8>>,
+    pub bmi_beside: Option<Vec<u8>>,
+    /// `None` where a file was not found, and so the list would not say when to try again.
+    pub read: Option<Vec<PathBuf>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(command: &'a Command, input: Input<'a>, language: &'a str, action: &[&str]) -> Self {
+        Self {
+            command,
+            input,
+            language,
+            action: action.iter().map(|&it| it.to_owned()).collect(),
+            product: Product::File,
+        }
+    }
+
     /// All that decides the result, apart from the text of files.
     pub fn flags(&self) -> Vec<String> {
         let mut flags = self.command.all_flags();
-        if !self.command.native {
-            // The build's compiler warns of other things, and may well accept what this one does not like.
-            flags.retain(|flag| !flag.starts_with("-Werror"));
-        }
         flags.extend(self.action.iter().cloned());
         flags.extend(["-x".to_owned(), self.language.to_owned()]);
         flags
     }
 
-    pub async fn run(&self, clang: &Clang, sources: &Sources, store: &Store) -> Result<Ran, Unprepared> {
+    pub async fn run(
+        &self,
+        clang: &Clang,
+        sources: &Sources,
+        store: &Store,
+        demand: &Demand,
+    ) -> Result<Ran, Unprepared> {
         let (site, scratch) = (&sources.site, store.scratch()?);
         let guest = |name: &str| site.launcher.to_guest(&scratch.path().join(name));
-        let mut arguments = layer::flags(sources.overlays.keys(), sources, store)?;
+        let mut texts = sources.overlays.clone();
+        if let Input::Changed(file, text) = self.input {
+            texts.insert(file.to_owned(), Some(text.clone()));
+        }
+        let mut arguments = layer::flags(&texts, sources, store)?;
         arguments.extend(self.flags());
-        arguments.extend(["-fno-crash-diagnostics", "-fno-caret-diagnostics", "-MD", "-MT", "read"].map(String::from));
-        arguments.extend(["-MF".to_owned(), guest("read"), "-o".to_owned(), guest("output")]);
+        arguments.extend(messages::FORM.iter().chain(&["-MD", "-MT", "read"]).map(|&flag| flag.to_owned()));
+        arguments.extend(["-MF".to_owned(), guest("read"), "-o".to_owned()]);
+        arguments.push(if self.product == Product::Printed { "-".to_owned() } else { guest("output") });
+        arguments.extend((self.product == Product::FileAndBmi).then(|| format!("-fmodule-output={}", guest("bmi"))));
         let run = async |arguments: &[String]| {
             // A flag for each import can pass the 32,000 characters of a Windows command line.
             let quote = |word: &String| format!("\"{}\"\n", word.replace('\\', r"\\").replace('"', "\\\""));
             std::fs::write(scratch.path().join("flags"), arguments.iter().map(quote).collect::<String>())?;
             let run = site.launcher.command(&clang.program, [format!("@{}", guest("flags"))], &self.command.directory);
-            tokio::time::timeout(TIME_LIMIT, run.output())
+            tokio::time::timeout(TIME_LIMIT, run.output_giving_way(demand.end()))
                 .await
                 .map_err(|_| Unprepared::Interrupted(format!("clang ran for over {} s", TIME_LIMIT.as_secs())))?
                 .map_err(|error| Unprepared::Interrupted(error.to_string()))
         };
+        let input = |text: &str| std::fs::write(scratch.path().join("input"), text).map(|()| guest("input"));
         match self.input {
             Input::Named(name) => arguments.push(name.to_owned()),
-            Input::File(file) if file.exists() => arguments.push(site.launcher.to_guest(file)),
+            Input::Text(text) => arguments.push(input(text)?),
+            Input::Alone(header) => arguments.extend([
+                "-Wno-empty-translation-unit".to_owned(),
+                "-include".to_owned(),
+                site.launcher.to_guest(header),
+                input("")?,
+            ]),
+            Input::File(file) | Input::Changed(file, _) if file.exists() => {
+                arguments.push(site.launcher.to_guest(file))
+            }
             // The driver refuses an input that is not on disk, but the front end does not.
-            Input::File(file) => {
-                std::fs::write(scratch.path().join("input"), "")?;
-                arguments.extend(["-###".to_owned(), guest("input")]);
+            Input::File(file) | Input::Changed(file, _) => {
+                arguments.extend(["-###".to_owned(), input("")?]);
                 let plan = run(&arguments).await?;
                 let plan = String::from_utf8_lossy(&plan.stderr);
                 arguments = front_end_arguments(&plan, site.launcher.to_guest(file))
                     .ok_or_else(|| Unprepared::Interrupted(format!("clang refused its flags: {}", complaint(&plan))))?;
             }
         }
-        let output = run(&arguments).await?;
-        let said = String::from_utf8_lossy(&output.stderr);
-        let locate = |named: &str| site.real(&site.locate(&self.command.directory, named));
-        if output.status.success() {
-            let rule = std::fs::read(scratch.path().join("read"))?;
-            let named = prerequisites(&String::from_utf8_lossy(&rule));
-            let ours = site.real(scratch.path().parent().unwrap_or(scratch.path()));
-            let read = named.iter().map(|name| locate(name)).filter(|path| !path.starts_with(&ours)).collect();
-            let output = std::fs::read(scratch.path().join("output"))?;
-            return Ok(Ran::Made { output, read, warned: !said.is_empty() });
+        let ended = run(&arguments).await?;
+        let said = String::from_utf8_lossy(&ended.stderr);
+        let locate = |named: &str| sources.real(site.locate(&self.command.directory, named));
+        let mut messages = messages::read(&said, locate);
+        for message in &mut messages {
+            message.text = site.launcher.to_host_within(&message.text, site.boundary.root());
         }
-        let mut errors = faults_in(&said, locate, self.own_file()).into_iter();
-        let crashed = output.status.code() != Some(1) || said.contains("PLEASE submit a bug report");
-        let Some(first) = errors.next().filter(|_| !crashed) else {
-            return Err(Unprepared::Interrupted(format!("clang ended with {}: {}", output.status, complaint(&said))));
+        let has_crashed = ended.status.code() != Some(1) || said.contains("PLEASE submit a bug report");
+        if !ended.status.success() && (has_crashed || !messages.iter().any(Message::is_error)) {
+            return Err(Unprepared::Interrupted(format!("clang ended with {}: {}", ended.status, complaint(&said))));
+        }
+        let product = |name: &str| std::fs::read(scratch.path().join(name));
+        let ours = site.real(scratch.path().parent().unwrap_or(scratch.path()));
+        let read = product("read").ok().map(|rule| prerequisites(&String::from_utf8_lossy(&rule)));
+        let read = read.map(|named| named.iter().map(|it| locate(it)).filter(|it| !it.starts_with(&ours)).collect());
+        let output = match self.product {
+            Product::Printed => messages.iter().all(|it| it.level < Level::Fatal).then_some(ended.stdout),
+            Product::File | Product::FileAndBmi => ended.status.success().then(|| product("output")).transpose()?,
         };
-        Ok(Ran::Failed { first, others: errors.collect() })
-    }
-
-    fn own_file(&self) -> &Path {
-        match self.input {
-            Input::File(file) => file,
-            Input::Named(name) => Path::new(name),
-        }
+        Ok(Ran { messages, bmi_beside: output.as_ref().and_then(|_| product("bmi").ok()), output, read })
     }
 }
 
@@ -123,23 +164,10 @@ fn complaint(said: &str) -> &str {
 }
 
 /// The files after the colon of a Make rule.
-fn prerequisites(rule: &str) -> Vec<String> {
-    let list = rule.split_once(':').map_or("", |(_, list)| list).replace("\r\n", "\n");
+pub fn prerequisites(rule: &str) -> Vec<String> {
+    let list = rule.split_once(": ").map_or("", |(_, list)| list).replace("\r\n", "\n");
     let list = list.replace("\\\n", " ").replace("\\#", "#").replace("$$", "$").replace("\\ ", "\0");
-    list.split_ascii_whitespace().map(|name| name.replace('\0', " ")).collect()
-}
-
-/// An error without a place is put at the start of `own_file`.
-fn faults_in(said: &str, locate: impl Fn(&str) -> PathBuf, own_file: &Path) -> Vec<CompilerError> {
-    let error = |found: regex::Captures| {
-        let from_zero = |group| found.get(group).and_then(|it| it.as_str().parse::<u32>().ok()?.checked_sub(1));
-        CompilerError {
-            file: found.get(1).map_or_else(|| own_file.to_owned(), |file| locate(file.as_str())),
-            position: Position { line: from_zero(2).unwrap_or(0), character: from_zero(3).unwrap_or(0) },
-            message: found[4].to_owned(),
-        }
-    };
-    said.lines().filter_map(|line| ERROR_LINE.captures(line)).map(error).collect()
+    list.lines().next().unwrap_or_default().split_ascii_whitespace().map(|name| name.replace('\0', " ")).collect()
 }
 
 #[cfg(test)]
@@ -149,15 +177,5 @@ mod tests {
     #[test]
     fn a_make_rule_gives_paths_with_spaces_and_backslashes() {
         assert_eq!(prerequisites("read: /p\\ a/a\\#.cppm \\\r\n  C:\\inc\\$$b.h\n"), ["/p a/a#.cppm", r"C:\inc\$b.h"]);
-    }
-
-    #[test]
-    fn errors_are_read_with_their_places() {
-        let said = "In file included from a.cppm:2:\nC:\\p (1)\\b.h:3:7: error: no: x\nb.h:1:1: note: here\n\
-                    b.h:4:1: warning: error: no\nclang++: error: unknown flag\n2 errors generated.\n";
-        let errors = faults_in(said, |name| name.into(), Path::new("a.cppm"));
-        let read: Vec<_> =
-            errors.iter().map(|it| (it.file.to_str().unwrap(), it.position.line, &*it.message)).collect();
-        assert_eq!(read, [(r"C:\p (1)\b.h", 2, "no: x"), ("a.cppm", 0, "unknown flag")]);
     }
 }

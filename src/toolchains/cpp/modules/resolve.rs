@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::join_all;
 
-use super::compiler::{Input, Job, Ran};
+use super::compiler::{Input, Job};
 use super::memo::Pending;
 use super::pcm::Making;
 use super::{Import, Imported, Unit, View, products};
@@ -26,6 +26,8 @@ pub struct Node {
     pub name: String,
     pub origin: Origin,
     pub standard: Option<String>,
+    /// A command other than the one that the file has under that standard. No import leads to such a node.
+    pub under: Option<Arc<Command>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,7 +50,8 @@ pub struct Resolved {
 impl Node {
     /// A file whose module's name is not known yet.
     fn of_file(file: &Path, command: &Command) -> Self {
-        Self { name: String::new(), origin: Origin::Source(file.to_owned()), standard: command.standard.clone() }
+        let (origin, standard) = (Origin::Source(file.to_owned()), command.standard.clone());
+        Self { name: String::new(), origin, standard, under: None }
     }
 
     pub fn is_header(&self) -> bool {
@@ -122,6 +125,7 @@ impl View {
 
     async fn find_imports(self: &Arc<Self>, node: &Node) -> Result<Resolved, Unprepared> {
         let (unit, command) = (self.decided(node).await?, self.command_of(node));
+        let unit = if self.has_modules { unit } else { Arc::new(unit.without_modules()) };
         let found = join_all(unit.imports.iter().map(|import| self.find(import, &command))).await;
         let mut imports = Vec::new();
         for (import, found) in unit.imports.iter().zip(found) {
@@ -131,7 +135,7 @@ impl View {
                 let at = import.fault(format!("module '{}' not found; {UNKNOWN_REMEDY}", import.what));
                 return Err(Unprepared::Unknown { place: at.place(&self.sources.site.boundary), at });
             }
-            let node = |(name, origin)| Node { name, origin, standard: command.standard.clone() };
+            let node = |(name, origin)| Node { name, origin, standard: command.standard.clone(), under: None };
             imports.extend(found.into_iter().map(|found| (node(found), import.clone())));
         }
         Ok(Resolved { unit, command, imports })
@@ -165,9 +169,10 @@ impl View {
             return Ok(prebuilt);
         }
         if is_standard && !command.native && !import.conditional {
-            let reason = "the standard library that clang sees here has no module sources; use a recent libc++ or \
+            let advice = "the standard library that clang sees here has no module sources; use a recent libc++ or \
                           libstdc++, and with CMake set CMAKE_CXX_MODULE_STD";
-            return Err(Unprepared::Unbuilt { module: name.clone(), reason: reason.to_owned() });
+            let reason = self.sources.commands.problem.as_deref().unwrap_or(advice).to_owned();
+            return Err(Unprepared::Unbuilt { module: name.clone(), reason });
         }
         Ok(Vec::new())
     }
@@ -192,11 +197,14 @@ impl View {
         reachable.filter(is_foreign).map(|(name, pcm)| (name, Origin::Prebuilt(pcm))).collect()
     }
 
-    async fn standard_source(&self, name: &str, standard: &Option<String>) -> Option<PathBuf> {
+    pub async fn standard_source(&self, name: &str, standard: &Option<String>) -> Option<PathBuf> {
         self.clang()?.standard_module(&self.sources.site, &self.library_command(standard).all_flags(), name).await
     }
 
     fn command_of(&self, node: &Node) -> Arc<Command> {
+        if let Some(command) = &node.under {
+            return command.clone();
+        }
         let file = match &node.origin {
             Origin::Source(file) | Origin::Header(file) => file,
             Origin::SystemHeader | Origin::Prebuilt(_) => return Arc::new(self.library_command(&node.standard)),
@@ -235,26 +243,14 @@ impl View {
         let (file, command) = (node.file(), self.command_of(node));
         let has_text = !matches!(node.origin, Origin::SystemHeader | Origin::Prebuilt(_));
         let unit = has_text.then(|| self.sources.unit_with(file, &command)).flatten();
-        let unit = unit.unwrap_or_else(|| Unit::new(file, &Text::of(&Source::new("")), &[]));
-        let Some(clang) = self.clang().filter(|_| unit.doubtful) else { return Ok(unit) };
-        let action = ["-E", "-P", "-w"].map(String::from).into();
-        let job = Job { command: &command, input: Input::File(file), language: "c++", action };
-        let recipe = self.recipe(&job, &unit, &[]);
-        let _turn = self.store.turn(recipe).await;
-        let known = self.look_up::<String>(recipe).next();
-        let lines = match known {
-            Some(lines) => lines,
-            None => match self.run(clang, &job).await? {
-                (Ran::Made { output, read, .. }, started) => {
-                    let lines = module_lines(&String::from_utf8_lossy(&output));
-                    self.record(recipe, (read, started), lines.clone())?;
-                    lines
-                }
-                // Also when it reaches a header unit, whose macros it cannot know before that is built.
-                (Ran::Failed { .. }, _) => return Ok(unit),
-            },
-        };
-        Ok(unit.decided_by(&Text::of(&Source::new(lines))))
+        let unit = unit.unwrap_or_else(|| Unit::empty(file));
+        if !unit.doubtful || !self.has_modules {
+            return Ok(unit);
+        }
+        let job = Job::new(&command, Input::File(file), "c++", &["-E", "-P", "-w"]);
+        // It also fails when it reaches a header unit, whose macros it cannot know before that is built.
+        let lines = self.distilled(&job, &unit, |output, _| module_lines(output)).await?;
+        Ok(lines.map(|lines| unit.decided_by(&Text::of(&Source::new(lines)))).unwrap_or(unit))
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::{Imported, Unit, UnitKind};
+use super::{Unit, UnitKind};
 use crate::files::Overlays;
 use crate::syntax::DirectiveKind;
 use crate::toolchains::cpp::command::{Command, Commands, FileKind, Search, closeness};
@@ -24,6 +24,13 @@ type Headers = Vec<(PathBuf, Arc<Text>)>;
 /// What each file includes directly, for one search path.
 type Includes = Arc<Mutex<HashMap<PathBuf, Arc<Headers>>>>;
 
+/// What the inventory knows of a project's files.
+#[derive(Clone)]
+pub struct Listed {
+    pub on_disk: Arc<BTreeSet<PathBuf>>,
+    pub links: Arc<[(PathBuf, PathBuf)]>,
+}
+
 pub struct Sources {
     pub site: Site,
     pub commands: Arc<Commands>,
@@ -31,12 +38,14 @@ pub struct Sources {
     pub overlays: Overlays,
     /// The workspace's C and C++ sources, listed in the database or not.
     pub on_disk: Arc<BTreeSet<PathBuf>>,
+    /// Each symbolic link with the real path that it leads to.
+    pub links: Arc<[(PathBuf, PathBuf)]>,
     overlaid: HashMap<PathBuf, Option<Arc<Text>>>,
     borrowed: Mutex<HashMap<PathBuf, Arc<Command>>>,
     includes: Mutex<HashMap<Search, Includes>>,
     units: Mutex<HashMap<PathBuf, Arc<Unit>>>,
+    real: Mutex<HashMap<PathBuf, PathBuf>>,
     providers: OnceLock<HashMap<String, Vec<PathBuf>>>,
-    imported: OnceLock<HashSet<Imported>>,
     modular: OnceLock<bool>,
 }
 
@@ -45,7 +54,7 @@ impl Sources {
         site: Site,
         commands: Arc<Commands>,
         disk: Arc<Disk>,
-        on_disk: Arc<BTreeSet<PathBuf>>,
+        Listed { on_disk, links }: Listed,
         overlays: Overlays,
     ) -> Self {
         let scanned = overlays.iter().map(|(path, source)| (path.clone(), source.as_ref().map(Text::of).map(Arc::new)));
@@ -56,20 +65,30 @@ impl Sources {
             disk,
             overlays,
             on_disk,
+            links,
+            real: Mutex::default(),
             borrowed: Mutex::default(),
             includes: Mutex::default(),
             units: Mutex::default(),
             providers: OnceLock::new(),
-            imported: OnceLock::new(),
             modular: OnceLock::new(),
         }
     }
 
     pub fn with(&self, overlays: Overlays) -> Self {
-        Self::new(self.site.clone(), self.commands.clone(), self.disk.clone(), self.on_disk.clone(), overlays)
+        Self::new(self.site.clone(), self.commands.clone(), self.disk.clone(), self.listed(), overlays)
     }
 
-    pub(super) fn text(&self, path: &Path) -> Option<Arc<Text>> {
+    pub fn listed(&self) -> Listed {
+        Listed { on_disk: self.on_disk.clone(), links: self.links.clone() }
+    }
+
+    /// Every run of the compiler names the same hundreds of headers.
+    pub fn real(&self, path: PathBuf) -> PathBuf {
+        self.real.lock().entry(path).or_insert_with_key(|path| self.site.real(path)).clone()
+    }
+
+    pub fn text(&self, path: &Path) -> Option<Arc<Text>> {
         self.overlaid.get(path).cloned().unwrap_or_else(|| self.disk.text(path))
     }
 
@@ -217,13 +236,6 @@ impl Sources {
     /// Every file that declares or imports a module.
     pub fn units(&self) -> Vec<Arc<Unit>> {
         self.candidates().into_iter().filter_map(|file| self.unit(file)).filter(|unit| unit.uses_modules()).collect()
-    }
-
-    /// Whether some unit needs the file's BMI.
-    pub fn is_imported(&self, file: &Path) -> bool {
-        let all = || self.units().iter().flat_map(|unit| &unit.imports).map(|import| import.what.clone()).collect();
-        let provided = self.unit(file).and_then(|unit| unit.provides().map(|name| Imported::Module(name.to_owned())));
-        provided.is_some_and(|module| self.imported.get_or_init(all).contains(&module))
     }
 
     /// The files that declare a module, the likeliest for this importer first. Two programs may each have their own.

@@ -20,7 +20,7 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::files::create_private_folder;
 
 /// Part of the folder's name, so that another format starts empty.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_BYTES: u64 = 1 << 30;
 const VARIANTS_KEPT: usize = 8;
 
@@ -84,11 +84,12 @@ impl Store {
         &self,
         recipe: blake3::Hash,
         variant: Variant<T>,
-    ) -> io::Result<()> {
+    ) -> io::Result<T> {
         let mut variants = self.variants(recipe);
         variants.insert(0, variant);
         variants.truncate(VARIANTS_KEPT);
-        replace_file(&self.recipe_path(recipe), &serde_json::to_vec(&variants)?)
+        self.write(&self.recipe_path(recipe), &serde_json::to_vec(&variants)?)?;
+        Ok(variants.swap_remove(0).product)
     }
 
     /// The BMI's file, unless it was evicted or cut short.
@@ -100,24 +101,45 @@ impl Store {
     pub(super) fn add(&self, bytes: &[u8], built: bool) -> io::Result<String> {
         let name = blake3::hash(bytes).to_hex()[..32].to_owned();
         if self.bmi(&name, bytes.len() as u64).is_none() {
-            replace_file(&self.folder.join(&name).with_extension("pcm"), bytes)?;
+            self.write(&self.folder.join(&name).with_extension("pcm"), bytes)?;
         }
         let count = if built { &self.built } else { &self.copied };
         count.fetch_add(1, Ordering::Relaxed);
+        Ok(name)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        replace_file(path, bytes)?;
         if self.growth.fetch_add(bytes.len() as u64, Ordering::Relaxed) >= MAX_BYTES / 16 {
             self.growth.store(0, Ordering::Relaxed);
             self.evict(MAX_BYTES, SystemTime::now() - IN_USE);
         }
-        Ok(name)
+        Ok(())
     }
 
     /// A file with this content, which is evicted like a BMI.
     pub(super) fn keep(&self, bytes: &[u8]) -> io::Result<PathBuf> {
-        let path = self.folder.join(&blake3::hash(bytes).to_hex()[..32]).with_extension("txt");
+        self.keep_as(Path::new(""), bytes)
+    }
+
+    /// The same, but another file for each `name`.
+    pub(super) fn keep_as(&self, name: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
+        let hash =
+            blake3::Hasher::new().update(name.as_os_str().as_encoded_bytes()).update(&[0]).update(bytes).finalize();
+        let path = self.folder.join(&hash.to_hex()[..32]).with_extension("txt");
         if !holds(&path, bytes.len() as u64) {
-            replace_file(&path, bytes)?;
+            self.write(&path, bytes)?;
         }
         Ok(path)
+    }
+
+    pub(super) fn has_kept(&self, name: &str) -> bool {
+        mark_used(&self.folder.join(name));
+        self.folder.join(name).is_file()
+    }
+
+    pub(super) fn kept(&self, name: &str) -> Option<Vec<u8>> {
+        std::fs::read(self.folder.join(name)).ok()
     }
 
     /// A folder that goes when it is dropped, or with a later eviction if the process is killed.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::syntax::DirectiveKind;
-use crate::text::Position;
+use crate::text::{Position, Source};
 use crate::toolchains::cpp::CompilerError;
 use crate::toolchains::cpp::disk::{Line, Text};
 
@@ -103,6 +103,10 @@ impl Unit {
         unit
     }
 
+    pub(super) fn empty(file: &Path) -> Self {
+        Self::new(file, &Text::of(&Source::new("")), &[])
+    }
+
     fn take(&mut self, file: &Path, line: &Line, conditional: bool) {
         if let Some((kind, name)) = UnitKind::declared_by(line).filter(|_| self.module.is_none()) {
             (self.kind, self.module, self.position) = (kind, Some(name.to_owned()), line.position);
@@ -135,6 +139,10 @@ impl Unit {
                 written.map_or((self.file.clone(), Position::default()), |it| (it.file.clone(), it.position));
         }
         unit
+    }
+
+    pub(super) fn without_modules(&self) -> Self {
+        Self { headers: self.headers.clone(), ..Self::empty(&self.file) }
     }
 
     /// The name under which others import it.

@@ -1,24 +1,27 @@
 //! One state of the project's text, and the work that is under way or done for it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use futures::FutureExt;
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::bmi::{ALLOW_HEADER_UNITS, Bmi};
 use super::compiler::{CORES, Input, Job, Ran};
+use super::demand::Demand;
 use super::memo::{Memo, Pending};
 use super::resolve::{Node, Origin, Resolved};
 use super::store::{IN_USE, Variant};
-use super::{Sources, Store, Unit, UnitKind, layer};
+use super::{Compilation, Order, Sources, Store, Unit, UnitKind, layer};
 use crate::activity::Activity;
+use crate::files::read_source;
 use crate::toolchains::cpp::command::{Clang, Command, FileKind};
-use crate::toolchains::cpp::{Caveat, CompileCommand, Prepared, Unprepared};
+use crate::toolchains::cpp::{Caveat, CompileCommand, Mode, Prepared, Unprepared};
 
 /// clangd crashes when it indexes a preamble that has loaded a BMI, and has no switch against preambles. It does without
 /// one that fails to build, as a relocatable one does for want of a system root.
@@ -31,6 +34,15 @@ pub enum Effort {
     LookUp,
 }
 
+/// What all views of a project share.
+#[derive(Clone)]
+pub struct Workshop {
+    pub store: Arc<Store>,
+    pub activity: Activity,
+    pub demand: Demand,
+    pub mode: Mode,
+}
+
 pub struct View {
     pub sources: Sources,
     pub(super) store: Arc<Store>,
@@ -39,6 +51,10 @@ pub struct View {
     pub(super) units: Memo<Node, Arc<Unit>>,
     pub(super) resolved: Memo<Node, Arc<Resolved>>,
     pub(super) bmis: Memo<Node, Arc<Bmi>>,
+    pub(super) compilations: Memo<Order, Arc<Compilation>>,
+    pub(super) expected: Mutex<HashSet<PathBuf>>,
+    pub has_modules: bool,
+    demand: Demand,
     prepared: Memo<PathBuf, Prepared>,
     created: SystemTime,
     spent: AtomicBool,
@@ -46,8 +62,13 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(sources: Sources, store: Arc<Store>, activity: Activity, effort: Effort) -> Arc<Self> {
+    pub fn new(sources: Sources, workshop: &Workshop, effort: Effort) -> Arc<Self> {
+        let Workshop { store, activity, demand, mode } = workshop.clone();
         Arc::new(Self {
+            has_modules: mode == Mode::Modules || (mode == Mode::Auto && sources.is_modular()),
+            demand,
+            expected: Mutex::default(),
+            compilations: Memo::default(),
             sources,
             store,
             activity,
@@ -77,7 +98,7 @@ impl View {
         self.retired.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn clang(&self) -> Option<&Clang> {
+    pub fn clang(&self) -> Option<&Clang> {
         self.sources.commands.toolchain.clang.as_ref()
     }
 
@@ -96,7 +117,7 @@ impl View {
     }
 
     async fn prepare_with_modules(self: &Arc<Self>, file: &Path) -> Result<Prepared, Unprepared> {
-        if self.sources.text(file).is_none() {
+        if !self.has_modules || self.sources.text(file).is_none() {
             return Ok(self.prepare_plain(file));
         }
         let root = self.node_of(file).await?;
@@ -125,7 +146,9 @@ impl View {
             let unit = &self.resolve(node).await?.unit;
             files.extend(unit.headers.iter().chain([&unit.file]).cloned());
         }
-        let mut flags = layer::flags(&files, &self.sources, &self.store)?;
+        let text = |file: &PathBuf| self.sources.overlays.get(file).cloned().unwrap_or_else(|| read_source(file).ok());
+        let texts = files.iter().map(|file| (file.clone(), text(file))).collect();
+        let mut flags = layer::flags(&texts, &self.sources, &self.store)?;
         flags.push(ALLOW_HEADER_UNITS.to_owned());
         Ok(flags)
     }
@@ -138,21 +161,6 @@ impl View {
         arguments.extend(command.all_flags().into_iter().chain(modules));
         arguments.extend(["-ferror-limit=0".to_owned(), format!("-x{language}"), guest(file)]);
         CompileCommand { working_directory: guest(&command.directory), compilation_command: arguments }
-    }
-
-    pub async fn files_read(&self, unit: &Path) -> Option<Vec<PathBuf>> {
-        let command = self.sources.command(unit);
-        let language = command.language.trim_end_matches("-module");
-        let job = Job {
-            command: &command,
-            input: Input::File(unit),
-            language,
-            action: ["-E", "-w"].map(String::from).into(),
-        };
-        match self.run(self.clang()?, &job).await.ok()? {
-            (Ran::Made { read, .. }, _) => Some(read),
-            (Ran::Failed { .. }, _) => None,
-        }
     }
 
     /// A hash of all that is known to go into a job before it runs.
@@ -168,6 +176,11 @@ impl View {
         paths.chain(&unit.headers).for_each(|path| add(path.as_os_str().as_encoded_bytes()));
         job.flags().iter().for_each(|flag| add(flag.as_bytes()));
         self.sources.text(&unit.file).iter().for_each(|text| add(text.digest.as_bytes()));
+        add(match job.input {
+            Input::Text(text) => text.as_bytes(),
+            Input::Changed(_, source) => source.text().as_bytes(),
+            Input::File(_) | Input::Alone(_) | Input::Named(_) => &[],
+        });
         imports.iter().for_each(|import| add(import.as_bytes()));
         hasher.finalize()
     }
@@ -185,7 +198,7 @@ impl View {
         recipe: blake3::Hash,
         (read, started): (Vec<PathBuf>, SystemTime),
         product: T,
-    ) -> Result<(), Unprepared> {
+    ) -> Result<T, Unprepared> {
         let sources = &self.sources;
         sources.disk.read_ahead(read.iter().map(PathBuf::as_path));
         let inputs: Vec<_> = read.into_iter().filter_map(|path| self.digest(&path).map(|it| (path, it))).collect();
@@ -210,12 +223,12 @@ impl View {
             return Err(Unprepared::Outdated);
         }
         let started = SystemTime::now();
-        Ok((job.run(clang, &self.sources, &self.store).await?, started))
+        Ok((job.run(clang, &self.sources, &self.store, &self.demand).await?, started))
     }
 }
 
 /// By content, since an interface may be a `.cpp` file and an implementation unit a `.cppm`.
-fn language_of<'a>(unit: &Unit, command: &'a Command) -> &'a str {
+pub(super) fn language_of<'a>(unit: &Unit, command: &'a Command) -> &'a str {
     let stale_modmap = command.language == "c++-module" && FileKind::of(&unit.file) != Some(FileKind::Interface);
     match unit.kind {
         kind if kind.has_bmi() => "c++-module",

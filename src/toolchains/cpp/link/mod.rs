@@ -1,0 +1,147 @@
+//! The link: whether an edit leaves a symbol that is used and defined nowhere, or defined twice. No linker is run.
+
+mod built;
+mod foreign;
+mod inquiry;
+mod leads;
+mod linker;
+mod ninja;
+mod plan;
+mod report;
+mod tables;
+mod target;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use built::{Built, Records};
+use foreign::Files;
+use inquiry::{Inquiry, Suspects, reaches};
+use leads::Leads;
+use parking_lot::Mutex;
+use report::Report;
+use tables::{Remembered, Tables};
+use target::{Object, Target, linked_by};
+
+use super::command::Commands;
+use super::lexicon::Lexicon;
+use super::modules::{Sources, View};
+use super::outcome::Unprepared;
+use crate::check::{Assembly, Edit, Graph, Side};
+
+const UNCOMPILED: &str =
+    "the link was not checked for a unit that clang does not compile, though the build's compiler may";
+
+/// What a project's checks of the link keep for later ones.
+#[derive(Default)]
+pub struct Linking {
+    records: Records,
+    files: Files,
+    remembered: Remembered,
+    /// With the commands that they were read beside.
+    targets: Mutex<Option<(Arc<Commands>, Arc<Vec<Target>>)>>,
+}
+
+/// Each array holds the state before the draft, and that after it.
+pub struct Question<'a> {
+    pub edit: &'a Edit<'a>,
+    pub lexicons: &'a [Lexicon<'a>; 2],
+    pub views: [Arc<View>; 2],
+    pub judged: HashSet<&'a Path>,
+    /// A build file has changed since the build was configured.
+    pub is_outdated: bool,
+}
+
+impl Linking {
+    /// Whether the build's own clang has compiled the file as it is, under each of its commands.
+    pub fn has_compiled(&self, Sources { site, commands, .. }: &Sources, graph: &Graph, file: &Path) -> bool {
+        let (built, mut own) = (Built::new(site, commands, graph, &self.records), commands.own(file).peekable());
+        own.peek().is_some() && own.all(|command| command.native && built.current(file, command).is_some())
+    }
+
+    pub async fn check(&self, question: Question<'_>) -> Result<Assembly, Unprepared> {
+        let Sources { site, commands, .. } = &question.views[0].sources;
+        let (objects, built) =
+            (plan::objects(commands), Built::new(site, commands, question.edit.graphs[0], &self.records));
+        let changed =
+            BTreeSet::from_iter((0..objects.len()).filter(|it| question.judged.contains(&*objects[*it].source)));
+        let state = (question.edit, question.views.clone());
+        let mut tables = Tables::new(&objects, changed.clone(), state, (&built, &self.files, &self.remembered));
+        tables.fetch(changed.iter().copied(), Side::After).await?;
+        let leads = Leads::new(question.lexicons);
+        let mut assembly = self.examine(&question, &mut tables, &leads).await?;
+        let uncompiled =
+            changed.iter().filter(|it| objects[**it].command.is_foreign && tables.get(**it, Side::After).is_none());
+        assembly.gaps.extend(uncompiled.map(|object| (UNCOMPILED.to_owned(), objects[*object].source.to_path_buf())));
+        tables.remember(&self.remembered);
+        Ok(assembly)
+    }
+
+    async fn examine<'a>(
+        &self,
+        question: &Question<'a>,
+        tables: &mut Tables<'a>,
+        leads: &Leads<'a>,
+    ) -> Result<Assembly, Unprepared> {
+        let (changed, all) = (tables.changed.clone(), 0..tables.objects.len());
+        tables.read(changed.iter().copied());
+        let open = |tables: &Tables, side| {
+            all.clone().filter(|it| tables.is_open(*it, side) && changed.contains(it) == (side == Side::Before)).count()
+        };
+        // Where most units have changed and none was built, the rest is less work than their earlier selves.
+        let mut is_rest_less = false;
+        if open(tables, Side::Before) > 1 {
+            tables.read(all.clone());
+            is_rest_less = open(tables, Side::After) < open(tables, Side::Before);
+        }
+        if !is_rest_less {
+            tables.fetch(changed.iter().copied(), Side::Before).await?;
+            if Suspects::of(tables).is_empty() {
+                return Ok(Assembly::default());
+            }
+        }
+        tables.read(all.clone());
+        let sources = &question.views[0].sources;
+        let targets = self.targets(sources, tables.objects, leads);
+        let (reaches, mut provided) = (reaches(&targets), HashMap::new());
+        for target in (0..targets.len()).filter(|it| changed.iter().any(|object| reaches[*it].contains(object))) {
+            let linked = Vec::from_iter(linked_by(&targets, target).into_iter().map(|it| &targets[it]));
+            provided.insert(target, self.files.provided(&sources.site, &linked).await);
+        }
+        let mut inquiry =
+            Inquiry { tables, targets: &targets, leads, reaches, provided, renames: &question.edit.draft.renames };
+        if is_rest_less {
+            inquiry.tables.fetch(all, Side::After).await?;
+            if inquiry.is_all_well() {
+                return Ok(Assembly::default());
+            }
+            inquiry.tables.fetch(changed, Side::Before).await?;
+        }
+        loop {
+            let suspects = Suspects::of(inquiry.tables);
+            let faults = inquiry.faults(&suspects).await?;
+            // Nothing is held against an edit on symbols that an optimiser or another compiler could give otherwise.
+            let mut involved = BTreeSet::from_iter(faults.iter().flat_map(|fault| fault.trouble.objects()).copied());
+            for fault in &faults {
+                involved.extend(inquiry.objects_of(leads.likely_definers(&super::symbols::Name::of(&fault.symbol))));
+            }
+            if !inquiry.tables.refine(&involved).await? {
+                let (edit, view, is_outdated) = (question.edit, &question.views[1], question.is_outdated);
+                return Ok(Report { inquiry: &inquiry, suspects: &suspects, edit, view, is_outdated }.of(faults).await);
+            }
+        }
+    }
+
+    fn targets(&self, Sources { site, commands, .. }: &Sources, objects: &[Object], leads: &Leads) -> Arc<Vec<Target>> {
+        let mut kept = self.targets.lock();
+        let known = kept.take().filter(|(then, _)| Arc::ptr_eq(then, commands));
+        let (_, described) = kept
+            .insert(known.unwrap_or_else(|| (commands.clone(), Arc::new(plan::described(site, commands, objects)))));
+        if described.is_empty() {
+            Arc::new(plan::guessed(objects, |it| leads.has_main(&it.source)))
+        } else {
+            described.clone()
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The third proof for headers and module interfaces: a plain change reaches only the units that spell an affected name.
+
+mod change;
+mod context;
+mod library;
+mod macros;
+mod spread;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use change::Change;
+use context::Header;
+use futures::future::{join_all, try_join_all};
+pub use library::Libraries;
+use library::Library;
+use spread::{InSight, Spreading};
+
+use super::command::Command;
+use super::lexicon::{Lexicon, Node};
+use super::modules::View;
+use crate::text::Word;
+
+/// Both arrays hold the state before the draft, and that after it.
+pub struct Pruning<'a, 'w> {
+    pub lexicons: [&'w Lexicon<'a>; 2],
+    pub views: [Arc<View>; 2],
+    pub libraries: &'w Libraries,
+}
+
+/// The units whose commands mean the same.
+struct Group<'a> {
+    command: Arc<Command>,
+    units: Vec<&'a Node>,
+}
+
+impl<'a> Pruning<'a, '_> {
+    /// The files that must be judged, of those that can see the changed ones. `None` stands for all.
+    pub async fn reached(&self, changed: &[&'a Node]) -> Option<HashSet<&'a Node>> {
+        let [before, lexicon] = self.lexicons;
+        let (mut changes, mut reached) = (Vec::new(), HashSet::new());
+        for &file in changed.iter().filter(|file| lexicon.graph.links_to(file).next().is_some()) {
+            let spelt = before.vocabulary(file).filter(|_| lexicon.texts.has_file(file));
+            match spelt.and_then(|spelt| Change::between(&before.items(file), &lexicon.items(file), &spelt.words)) {
+                Some(change) => changes.push((file, change)),
+                None => reached.extend(lexicon.viewers([file])),
+            }
+        }
+        let viewers = lexicon.viewers(changes.iter().map(|(file, _)| *file));
+        let (units, others): (HashSet<_>, HashSet<_>) = viewers.partition(|file| lexicon.is_unit(file));
+        // Reach looks at these only if they spell a changed name.
+        reached.extend(others);
+        if units.is_subset(&reached) {
+            return Some(reached);
+        }
+        let groups = self.groups(&units, &mut reached);
+        let libraries = self.libraries_of(&groups).await?;
+        let mut seen = lexicon.graph.seen_from(units.iter().copied());
+        seen.retain(|file| !lexicon.graph.is_group(file));
+        lexicon.read_ahead(seen.iter().copied());
+        let files = InSight::from_iter(seen.into_iter().map(|file| (file, lexicon.vocabulary(file))));
+        let spread = Spreading::new(lexicon, &files, &libraries).spread(&changes);
+        let seeing = lexicon.viewers(spread.opaque.iter().copied()).chain(spread.opaque.iter().copied());
+        reached.extend(seeing.chain(spread.spelling).filter(|file| files.contains_key(file)));
+        let mut headers = Vec::new();
+        for (&file, origins) in spread.headers.iter().filter(|(file, _)| !spread.opaque.contains(*file)) {
+            let header = Header::new(file, lexicon, &files);
+            let includers = HashSet::<&Node>::from_iter(lexicon.includers([file]).filter(|it| units.contains(it)));
+            let contexts = if includers.is_subset(&reached) { Vec::new() } else { header.other_contexts(origins) };
+            let in_contexts = lexicon.includers(contexts.iter().copied()).chain(contexts.iter().copied());
+            reached.extend(in_contexts.filter(|unit| includers.contains(unit)).chain([file]));
+            headers.push((header, includers, changes.iter().find(|(its, _)| *its == file).map(|(_, change)| change)));
+        }
+        let mut trials = Vec::new();
+        for (header, includers, change) in &headers {
+            for (group, library) in groups.iter().zip(&libraries) {
+                let spared = group.units.iter().copied().filter(|it| includers.contains(it) && !reached.contains(it));
+                trials.push(self.try_alone(header, *change, (&group.command, library), spared.collect()));
+            }
+        }
+        reached.extend(join_all(trials).await.into_iter().flatten());
+        Some(reached)
+    }
+
+    pub async fn is_unspelt(&self, files: &'a [Node], name: Word) -> bool {
+        let (lexicon, mut foreign) = (self.lexicons[1], HashSet::new());
+        let viewers = HashSet::<&Node>::from_iter(lexicon.viewers(files).chain(files));
+        let seen = Vec::from_iter(
+            lexicon.graph.seen_from(viewers.iter().copied()).into_iter().filter(|it| !lexicon.graph.is_group(it)),
+        );
+        lexicon.read_ahead(seen.iter().copied());
+        if !seen.iter().all(|file| lexicon.vocabulary(file).is_some_and(|it| !it.words.has(name))) {
+            return false;
+        }
+        let groups = self.groups(&viewers, &mut foreign);
+        let libraries = self.libraries_of(&groups).await.filter(|all| foreign.is_empty() && !all.is_empty());
+        libraries.is_some_and(|all| all.iter().all(|library| !library.words.has(name)))
+    }
+
+    async fn libraries_of(&self, groups: &[Group<'a>]) -> Option<Vec<Arc<Library>>> {
+        let library = async |Group { command, units }: &Group<'a>| {
+            self.libraries.of(&self.views[1], command, units, self.lexicons[1]).await.ok_or(())
+        };
+        try_join_all(groups.iter().map(library)).await.ok()
+    }
+
+    /// Those that hold one of the units. Another project's unit has none, and is reached.
+    fn groups(&self, units: &HashSet<&'a Node>, reached: &mut HashSet<&'a Node>) -> Vec<Group<'a>> {
+        let (lexicon, commands) = (self.lexicons[1], &self.views[1].sources.commands);
+        let mut all = Vec::from_iter(lexicon.graph.nodes().filter(|file| lexicon.is_unit(file)));
+        all.sort();
+        let mut groups = Vec::<Group>::new();
+        for unit in all {
+            reached.extend((units.contains(unit) && commands.own(unit).next().is_none()).then_some(unit));
+            for command in commands.own(unit) {
+                let command = Arc::new(command.for_header());
+                match groups.iter_mut().find(|group| group.command.meaning() == command.meaning()) {
+                    Some(group) => group.units.push(unit),
+                    None => groups.push(Group { command, units: vec![unit] }),
+                }
+            }
+        }
+        groups.retain(|group| group.units.iter().any(|unit| units.contains(unit) && !reached.contains(unit)));
+        groups
+    }
+
+    /// Gives the units back unless the header alone stands for them.
+    async fn try_alone(
+        &self,
+        header: &Header<'a, '_>,
+        change: Option<&Change>,
+        (command, library): (&Arc<Command>, &Library),
+        units: Vec<&'a Node>,
+    ) -> Vec<&'a Node> {
+        let is_spared =
+            units.is_empty() || header.stands_alone(self.views.each_ref(), command, library, change).await.is_some();
+        if is_spared { Vec::new() } else { units }
+    }
+}
