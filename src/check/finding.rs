@@ -81,6 +81,11 @@ impl Finding {
         self.diagnostic.as_ref().is_some_and(|diagnostic| diagnostic.is_unresolved)
     }
 
+    /// Whether it only tells of an error in a file that its own includes.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.related.iter().any(|(path, place)| *path == other.path && place.range.start.line == other.range.start.line)
+    }
+
     /// As a warning, with the reason why it is no more.
     pub fn lightened(self, reason: &str) -> Self {
         let message = match self.message.split_once('\n') {

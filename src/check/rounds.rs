@@ -17,6 +17,8 @@ use crate::files::WorkspacePath;
 
 /// The first dependents are judged together with the edited files, and later ones in rounds that double.
 const FIRST_ROUND: usize = 8;
+/// So many includers show whether an edited header's own errors are real.
+const PROBING_ROUND: usize = 2;
 const LARGEST_ROUND: usize = 64;
 /// Once an edit is known to be rejected, further errors are only a courtesy.
 const GRACE: Duration = Duration::from_secs(3);
@@ -52,15 +54,18 @@ impl Rounds<'_> {
         let unknown =
             Vec::from_iter(files[..edited].iter().map(|due| &due.path).filter(|it| !self.compiled.contains(*it)));
         self.ask(Side::Before, unknown).await?;
-        let first = edited + if thoroughness == Thoroughness::EditedFirst { 0 } else { FIRST_ROUND };
-        let (mut asked, mut size) = (0, first.max(1));
+        // An error in an included file would only come again from each file that includes it.
+        let is_included = |due: &Due<'_>| due.reach.includers.contains_key(&due.path);
+        let is_edited_first = thoroughness == Thoroughness::EditedFirst || files[..edited].iter().any(is_included);
+        let built = files.iter().take_while(|due| due.stake != Stake::Unbuilt).count();
+        let (mut asked, mut size) = (0, (edited + if is_edited_first { 0 } else { FIRST_ROUND }).max(1));
         let (started, mut settled) = (Instant::now(), None::<Instant>);
         loop {
-            let round = &files[asked..files.len().min(asked + size)];
+            let round = &files[asked..if asked < built { built } else { files.len() }.min(asked + size)];
             self.ask(Side::After, round.iter().map(|due| &due.path)).await?;
             (asked, size) = (asked + round.len(), (size * 2).clamp(FIRST_ROUND, LARGEST_ROUND));
             let is_last = asked == files.len() || Instant::now() >= self.hearing.deadline;
-            let is_due = settled.is_none_or(|last| last.elapsed() > PATIENCE.max(last - started));
+            let is_due = asked == built || settled.is_none_or(|last| last.elapsed() > PATIENCE.max(last - started));
             let is_worth_a_look = is_due && self.may_have_errors(&files[..asked]);
             if !is_last && !is_worth_a_look {
                 continue;
@@ -72,12 +77,17 @@ impl Rounds<'_> {
             }
             let may_be_excused =
                 |error: &Finding| files.iter().any(|due| due.reach.includers.contains_key(&error.path));
-            if thoroughness != Thoroughness::All && !account.introduced.is_empty() {
-                if thoroughness == Thoroughness::EditedFirst || account.introduced.iter().any(Finding::is_lasting) {
-                    return Ok(account);
-                } else if !account.introduced.iter().all(may_be_excused) {
-                    self.hearing.deadline = self.hearing.deadline.min(Instant::now() + GRACE);
-                }
+            let (own, others): (Vec<_>, Vec<_>) = account.introduced.iter().partition(|error| may_be_excused(error));
+            if thoroughness == Thoroughness::All || account.introduced.is_empty() {
+                continue;
+            } else if thoroughness == Thoroughness::EditedFirst || account.introduced.iter().any(Finding::is_lasting) {
+                return Ok(account);
+            } else if others.is_empty() {
+                (size, settled) = if asked == edited { (PROBING_ROUND, None) } else { (size, settled) };
+            } else if asked >= built || others.iter().all(|error| own.iter().any(|it| error.repeats(it))) {
+                return Ok(account);
+            } else {
+                self.hearing.deadline = self.hearing.deadline.min(Instant::now() + GRACE);
             }
         }
     }

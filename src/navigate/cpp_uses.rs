@@ -59,8 +59,15 @@ impl Navigator<'_> {
         let is_built = |path: &WorkspacePath| *path == spot.path || *path == origin.path || self.cpp.lists(path);
         files.sort_by_key(|path| !is_built(path));
         let phase = self.search.activity.begin("resolving names", files.len());
-        let mut by_file =
-            futures::stream::iter(&files).map(|path| self.resolve_file(path, spot.name())).buffered(parallelism());
+        let is_of_build = self.cpp.lists(&origin.path);
+        let resolve = async |path: &WorkspacePath| match is_of_build
+            && !is_built(path)
+            && self.cpp.is_far_outside(path, &self.overlays)
+        {
+            true => Ok((self.unresolved_in(path, spot.name()), Vec::new())),
+            false => self.resolve_file(path, spot.name()).await,
+        };
+        let mut by_file = futures::stream::iter(&files).map(resolve).buffered(parallelism());
         let mut namesakes = Vec::new();
         for path in &files {
             let Some(result) = by_file.next().await else { break };
@@ -70,9 +77,7 @@ impl Navigator<'_> {
                     namesakes.extend(resolved);
                     uses.caveats.extend(caveats);
                 }
-                Err(Error::Refused(_)) if !is_built(path) => {
-                    namesakes.extend(self.spots_named(path, spot.name()).into_iter().map(|spot| (spot, Vec::new())));
-                }
+                Err(Error::Refused(_)) if !is_built(path) => namesakes.extend(self.unresolved_in(path, spot.name())),
                 Err(error) if error.is_late() => uses.unasked += 1,
                 Err(error) => return Err(error),
             }
@@ -119,6 +124,10 @@ impl Navigator<'_> {
         let worktree = self.snapshot.worktree_of(first);
         let texts = Texts { snapshot: &self.snapshot, overlays: &self.overlays, worktree: worktree.as_deref() };
         Ok(timeout_at(self.deadline, self.cpp.is_unspelt(texts, &graph, files, name)).await.unwrap_or(false))
+    }
+
+    fn unresolved_in(&self, path: &WorkspacePath, name: &str) -> Vec<Resolved> {
+        self.spots_named(path, name).into_iter().map(|spot| (spot, Vec::new())).collect()
     }
 
     async fn resolve_file(&self, path: &WorkspacePath, name: &str) -> Result<(Vec<Resolved>, Vec<String>), Error> {

@@ -21,6 +21,8 @@ pub struct Vocabulary {
     pub is_guarded: bool,
     /// Where its first code or `#pragma` stands. What it includes after that is read in another context.
     pub first_code: Option<usize>,
+    /// Where its last code stands. What it includes after that sees all of it.
+    pub last_code: Option<usize>,
     /// What its explicit instantiations of classes spell.
     pub instantiates: Words,
     /// One of its macros makes such an instantiation.
@@ -54,6 +56,7 @@ impl Vocabulary {
             macros: definitions().filter_map(Macro::of).collect(),
             is_guarded: tokens.iter().any(is_once) || guard_end.is_some_and(|end| end + 1 == tokens.len()),
             first_code: tokens.iter().find(is_code).map(|token| token.start),
+            last_code: tokens.iter().rfind(|token| token.class != Class::Preprocessor).map(|token| token.start),
             instantiates: Words::of(instantiations(&tokens).flatten().map(|token| token.text)),
             may_instantiate_any: definitions()
                 .any(|line| instantiations(&Vec::from_iter(line.arguments())).next().is_some()),

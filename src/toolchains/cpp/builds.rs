@@ -14,7 +14,7 @@ use super::options::Options;
 use super::pruning::Libraries;
 use crate::activity::Activity;
 use crate::error::Error;
-use crate::files::{Boundary, Home, Inventory, PerFile};
+use crate::files::{Boundary, Home, Inventory, Overlays, PerFile};
 use crate::lsp::{Project, Supervisor};
 
 pub const PROFILE: &str = "clangd";
@@ -60,6 +60,11 @@ impl Cpp {
     pub fn lists(&self, path: &Path) -> bool {
         let by_root = self.by_root.lock();
         by_root.values().filter_map(|slot| slot.build.get()).any(|build| build.commands().own(path).next().is_some())
+    }
+
+    /// See [`Build::is_far_outside`].
+    pub fn is_far_outside(&self, path: &Path, overlays: &Overlays) -> bool {
+        self.opened_for(path).is_some_and(|build| build.is_far_outside(path, overlays))
     }
 
     pub fn opened(&self) -> Vec<Arc<Build>> {

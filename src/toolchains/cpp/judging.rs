@@ -16,7 +16,7 @@ use super::command::Command;
 use super::findings;
 use super::includes::Includes;
 use super::modules::{Order, View};
-use super::outcome::{CompileCommand, Unprepared};
+use super::outcome::{Caveat, CompileCommand, Unprepared};
 use crate::check::{Finding, Judgement};
 use crate::error::Error;
 use crate::judges::Question;
@@ -31,6 +31,9 @@ pub fn is_by_compiler(build: &Build, profile: &Profile) -> bool {
 
 pub async fn judge(cpp: &Cpp, build: &Build, question: &Question<'_>) -> Result<Judgement, Error> {
     let &Question { server, path, overlays, deadline, .. } = question;
+    if !question.is_in_draft && !overlays.is_empty() && build.is_far_outside(path, overlays) {
+        return Err(Error::Unjudgeable("the build lacks the file, and modules that it imports".to_owned()));
+    }
     let prepared = match build.prepare(path, overlays, deadline).await {
         Ok(prepared) => prepared,
         Err(unprepared) => return unready(question, unprepared),
@@ -66,6 +69,13 @@ pub async fn judge(cpp: &Cpp, build: &Build, question: &Question<'_>) -> Result<
 
 async fn by_compiler(question: &Question<'_>, view: Arc<View>, command: Arc<Command>) -> Result<Judgement, Unprepared> {
     let (order, source) = (Order::under(question.path, &command), &question.source);
+    // What the build lacks is often for another platform, or needs a library that is not here.
+    if command.caveats.contains(&Caveat::Borrowed)
+        && let Some(missing) = view.missing_header(&order).await?
+    {
+        let findings = findings::in_file(question.snapshot.boundary(), (question.path, question.file()), &[missing]);
+        return Ok(Judgement { findings, ..question.nothing_found() });
+    }
     let branches = async {
         if Includes::of(source).has_branches { view.switched_off(&order, source).await } else { Ok(Vec::new()) }
     };

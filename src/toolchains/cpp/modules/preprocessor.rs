@@ -14,6 +14,7 @@ use crate::text::{Source, words_in};
 use crate::toolchains::cpp::Unprepared;
 use crate::toolchains::cpp::branches::Branches;
 use crate::toolchains::cpp::command::Command;
+use crate::toolchains::cpp::messages::{Level, Message};
 
 const LIST_MACROS: &[&str] = &["-E", "-dM", "-w"];
 
@@ -63,6 +64,19 @@ impl View {
         let Some(unit) = self.sources.unit_with(&order.file, &command) else { return Ok(None) };
         let job = Job::new(&command, self.as_input(&unit, &command).0, command.plain_language(), LIST_MACROS);
         self.distilled(&job, &unit, Preprocessed::new).await
+    }
+
+    /// The error for a header that is not found. It takes a tenth of the time of compiling up to there.
+    pub async fn missing_header(&self, order: &Order) -> Result<Option<Message>, Unprepared> {
+        let (Some(clang), command) = (self.clang(), self.command_for(order)) else { return Ok(None) };
+        let job = Job::new(&command, Input::File(&order.file), command.plain_language(), LIST_MACROS);
+        Ok(self
+            .run(clang, &job)
+            .await?
+            .0
+            .messages
+            .into_iter()
+            .find(|message| message.level == Level::Fatal && message.text.contains("file not found")))
     }
 
     /// Of a unit that is no file. Its headers need not fit together, or be meant for this platform.

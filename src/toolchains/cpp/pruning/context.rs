@@ -7,12 +7,20 @@ use super::change::Change;
 use super::library::Library;
 use super::spread::InSight;
 use crate::check::Way;
-use crate::syntax::{DirectiveKind, Item, Vocabulary, scan_cxx};
+use crate::syntax::{Directive, DirectiveKind, Item, Vocabulary, scan_cxx};
 use crate::text::{Word, Words};
 use crate::toolchains::cpp::command::Command;
 use crate::toolchains::cpp::lexicon::{Lexicon, Node};
 use crate::toolchains::cpp::modules::{Order, View};
 use crate::toolchains::cpp::symbols::Symbols;
+
+/// Where an `#include` stands in its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stands {
+    BeforeCode,
+    AmidCode,
+    AfterCode,
+}
 
 pub struct Header<'a, 'w> {
     file: &'a Node,
@@ -36,37 +44,59 @@ impl<'a, 'w> Header<'a, 'w> {
         let includers = HashSet::<&Node>::from_iter(self.lexicon.includers([self.file]));
         let is_guarded = self.files.get(self.file).is_some_and(|it| it.as_ref().is_some_and(|it| it.is_guarded));
         let sight = self.lexicon.graph.seen_from([self.file]);
-        if !is_guarded || includers.contains(self.file) || !origins.iter().all(|origin| sight.contains(origin)) {
+        if !is_guarded || !origins.iter().all(|origin| sight.contains(origin)) || self.is_in_cycle(&includers) {
+            tracing::debug!("{} cannot be judged alone", self.file.display());
             return vec![self.file];
         }
-        let defines = |it: &Vocabulary| it.macros.iter().any(|definition| self.words.has(definition.name));
-        let differs = |file: &Node, it: &Vocabulary| {
-            (!self.within.contains(file) && defines(it))
-                || (includers.contains(file) && self.includes_late(file, it, &includers))
+        let leads_here = |to: &Node| to == self.file || includers.contains(to);
+        let differs = |file: &Node, vocabulary: &Vocabulary| {
+            let is_within = self.within.contains(file);
+            let is_late = |(to, stands): &(&Node, Stands)| {
+                leads_here(to) && (*stands == Stands::AmidCode || (*stands == Stands::AfterCode && !is_within))
+            };
+            (!is_within && vocabulary.macros.iter().any(|definition| self.words.has(definition.name)))
+                || (includers.contains(file) && self.includes(file).iter().any(is_late))
         };
         let files = self.files.iter().filter(|(file, it)| it.as_ref().is_some_and(|it| differs(file, it)));
-        files.map(|(file, _)| *file).collect()
+        files.map(|(file, _)| *file).inspect(|file| tracing::debug!("{} is another context", file.display())).collect()
     }
 
-    /// Whether code stands before the include by which a file gets the header, or a macro names that one.
-    fn includes_late(&self, file: &Node, vocabulary: &Vocabulary, includers: &HashSet<&Node>) -> bool {
-        let links = self.lexicon.graph.links(file).iter().filter(|link| link.way == Way::Text);
-        let leads_here = |to: &Node| to == self.file || includers.contains(to);
-        let (mut names, graph) = (Vec::new(), self.lexicon.graph);
-        for (link, to) in links.filter_map(|link| Some((link, link.target()?))) {
-            if graph.is_group(to) {
-                return true;
+    /// Whether a header that its code relies on includes it in turn. A unit that starts there lacks that one's code.
+    fn is_in_cycle(&self, includers: &HashSet<&Node>) -> bool {
+        let mut pending = Vec::from_iter(includers.contains(self.file).then_some(self.file));
+        let mut seen = HashSet::new();
+        while let Some(file) = pending.pop() {
+            for (to, _) in self.includes(file).into_iter().filter(|(_, stands)| *stands != Stands::AfterCode) {
+                if file != self.file && includers.contains(to) {
+                    return true;
+                }
+                pending.extend((to != self.file && seen.insert(to)).then_some(to));
             }
-            names.extend(leads_here(to).then_some(&*link.written));
         }
-        let Some((code, source)) = vocabulary.first_code.zip(self.lexicon.texts.source(file).ok()) else {
-            return false;
-        };
-        scan_cxx(source.text()).iter().any(|directive| match &directive.kind {
-            DirectiveKind::Include { header, .. } => directive.range.start > code && names.contains(&&**header),
-            DirectiveKind::HeaderImport { header, .. } => names.contains(&&**header),
-            _ => false,
-        })
+        false
+    }
+
+    /// The project's files that one includes.
+    fn includes(&self, file: &Node) -> Vec<(&'a Node, Stands)> {
+        let code = self.lexicon.vocabulary(file).map(|it| (it.first_code, it.last_code)).unwrap_or_default();
+        let directives = self.lexicon.texts.source(file).map(|source| scan_cxx(source.text())).unwrap_or_default();
+        let mut includes = Vec::new();
+        for link in self.lexicon.graph.links(file).iter().filter(|link| link.way == Way::Text) {
+            let Some(to) = link.target() else { continue };
+            // A macro may name any header, anywhere.
+            includes.extend(self.lexicon.graph.is_group(to).then_some((self.file, Stands::AmidCode)));
+            let stands = directives.iter().filter_map(|Directive { kind, range, .. }| match kind {
+                DirectiveKind::HeaderImport { header, .. } if **header == *link.written => Some(Stands::AmidCode),
+                DirectiveKind::Include { header, .. } if **header == *link.written => Some(match code {
+                    (first, _) if first.is_none_or(|first| range.start < first) => Stands::BeforeCode,
+                    (_, last) if last.is_some_and(|last| range.start > last) => Stands::AfterCode,
+                    _ => Stands::AmidCode,
+                }),
+                _ => None,
+            });
+            includes.extend(stands.map(|stands| (to, stands)));
+        }
+        includes
     }
 
     /// Whether it compiles under a unit's command, with the macros that it would have there, and gives the unit the
@@ -82,6 +112,7 @@ impl<'a, 'w> Header<'a, 'w> {
         let (compiled, preprocessed) = futures::join!(after.compile(&order), after.preprocess(&order));
         let defined = Words::from_iter(Vocabulary::of(&preprocessed.ok()??.macros).macros.iter().map(|it| it.name));
         if self.words.iter().any(|word| library.macros.contains_key(word) && !defined.has(*word)) {
+            tracing::debug!("{} spells a library's macro that it lacks alone", self.file.display());
             return None;
         }
         let compiled = compiled.ok().filter(|it| !it.has_errors())?;
