@@ -2,13 +2,19 @@
 
 use serde_json::json;
 
-use crate::client::{Project, body, create, text};
+use crate::client::{Dryfit, Project, body, create, text};
 use crate::shops::{cpp, cpp_with};
+
+/// A profile that tunes what clangd reports has clangd judge, and not its compiler.
+fn by_clangd(project: &Project) -> Dryfit {
+    project.write(project.home().join("lsp-profiles/clangd.toml"), "version = 1\n[diagnostics]\nignored = []\n");
+    project.start(&[])
+}
 
 #[test]
 fn a_removed_include_is_caught_also_after_a_request_has_built_a_preamble() {
     let project = cpp_with(&[("a.cpp", "#include <stdio.h>\nint greet() {\n    return puts(\"hi\");\n}\n")]);
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     for _ in 0..3 {
         dryfit.call("definition", json!({"file": "a.cpp", "needle": "puts"})).says("stdio.h");
         dryfit.edit([text("a.cpp", "#include <stdio.h>\n", "")]).is("rejected").says("puts");
@@ -21,16 +27,16 @@ fn an_error_in_a_header_s_template_is_caught() {
         ("twice.hpp", "#pragma once\ntemplate <class T>\nT twice(T value) {\n    return value * 2;\n}\n"),
         ("a.cpp", "// A comment first.\n#include \"twice.hpp\"\nstruct Box {};\nvoid run() {\n    twice(1);\n}\n"),
     ]);
-    project.start(&[]).edit([body("a.cpp", "run", "twice(Box{});")]).is("rejected").says("Box");
+    by_clangd(&project).edit([body("a.cpp", "run", "twice(Box{});")]).is("rejected").says("Box");
 }
 
 #[test]
 fn two_hundred_alternating_edits_get_no_wrong_verdict() {
     let project = cpp();
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     let mut header = "int label(int net);".to_owned();
     for turn in 0..25 {
-        let declared = format!("int label(int net); int extra{turn}();");
+        let declared = format!("int label(int net); inline int extra{turn}() {{ return 1; }}");
         let widened = || text("price.hpp", "gross(int net)", "gross(int net, int tax)");
         dryfit.edit([body("price.cpp", "gross", "return nett;")]).is("rejected").says("nett");
         dryfit.edit([body("price.cpp", "gross", &format!("return net + {turn};"))]).is("applied").says("clean");
@@ -49,7 +55,7 @@ fn two_hundred_alternating_edits_get_no_wrong_verdict() {
 #[test]
 fn columns_on_the_marked_line_are_the_file_s_own() {
     let project = cpp_with(&[("a.cpp", "/* 🧾 */ #include <stddef.h>\r\nint a;\r\n")]);
-    project.start(&[]).edit([text("a.cpp", "stddef", "absent")]).is("rejected").says("a.cpp:1:19:");
+    by_clangd(&project).edit([text("a.cpp", "stddef", "absent")]).is("rejected").says("a.cpp:1:19:");
 }
 
 #[test]
@@ -62,7 +68,7 @@ fn overlays_see_each_other_whatever_their_order() {
             create("z.hpp", &format!("#pragma once\nconstexpr int z = {value};\n")),
         ]
     };
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     dryfit.edit(steps(2)).is("rejected").says("m.cpp:2");
     dryfit.edit(steps(1)).is("applied").says("clean");
 }
@@ -81,7 +87,7 @@ fn a_header_forced_in_by_a_flag_reaches_its_sources_and_is_never_stale() {
         ("a.cpp", "static_assert(z == 1);\n"),
     ];
     let project = compiled_with(&["-include", "all.hpp"], &files);
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     dryfit.call("diagnostics", json!({"file": "z.hpp"})).says("clean");
     dryfit.edit([text("z.hpp", "1", "2")]).is("rejected").says("a.cpp:1");
     dryfit.edit([text("z.hpp", "1", "2"), text("a.cpp", "1", "2")]).is("applied").says("clean");
@@ -91,15 +97,14 @@ fn a_header_forced_in_by_a_flag_reaches_its_sources_and_is_never_stale() {
 fn a_warning_in_a_header_rejects_under_werror() {
     let files = [("a.hpp", "inline int one() {\n    return 1;\n}\n"), ("a.cpp", "#include \"a.hpp\"\n")];
     let project = compiled_with(&["-Wall", "-Werror"], &files);
-    project.start(&[]).edit([body("a.hpp", "one", "int spare;\nreturn 1;")]).is("rejected").says("spare");
+    by_clangd(&project).edit([body("a.hpp", "one", "int spare;\nreturn 1;")]).is("rejected").says("spare");
 }
 
 #[test]
 fn static_namesakes_in_files_of_one_name_stay_apart() {
     let code = "static int local() { return 1; }\n";
     let project = cpp_with(&[("a/util.cpp", code), ("b/util.cpp", code)]);
-    project
-        .start(&[])
+    by_clangd(&project)
         .call("rename", json!({"file": "a/util.cpp", "target": "local", "new_name": "own"}))
         .is("applied");
     assert_eq!(project.read("b/util.cpp"), code);
@@ -110,7 +115,7 @@ fn a_project_s_configuration_cannot_suppress_errors_and_nothing_is_written_besid
     let project = cpp();
     project.write(".clangd", "Diagnostics:\n  Suppress: '*'\n");
     let before = project.snapshot();
-    project.start(&[]).edit([body("price.cpp", "gross", "return nett;")]).is("rejected");
+    by_clangd(&project).edit([body("price.cpp", "gross", "return nett;")]).is("rejected");
     assert_eq!(project.snapshot(), before);
 }
 
@@ -127,13 +132,13 @@ fn an_unused_include_is_no_news() {
 fn a_new_error_shows_behind_thirty_old_ones() {
     let old: String = (0..30).map(|number| format!("int old{number} = missing{number};\n")).collect();
     let project = cpp_with(&[("a.cpp", &format!("{old}int last() {{\n    return 0;\n}}\n"))]);
-    project.start(&[]).edit([body("a.cpp", "last", "return fresh;")]).is("rejected").says("fresh");
+    by_clangd(&project).edit([body("a.cpp", "last", "return fresh;")]).is("rejected").says("fresh");
 }
 
 #[test]
 fn text_that_overwhelms_clangd_is_not_written_and_the_next_edit_is_checked() {
     let project = cpp();
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     let nested = format!("return {}nett{};", "(".repeat(5_000), ")".repeat(5_000));
     dryfit.edit([body("price.cpp", "gross", &nested)]).fails();
     dryfit.edit([body("price.cpp", "gross", "return net;")]).is("applied").says("clean");
@@ -142,7 +147,7 @@ fn text_that_overwhelms_clangd_is_not_written_and_the_next_edit_is_checked() {
 #[test]
 fn a_rejected_symbol_does_not_stay_in_the_index() {
     let project = cpp();
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     dryfit.edit([text("price.cpp", "int gross", "int phantom() { return nett; }\nint gross")]).is("rejected");
     dryfit.edit([create("new.cpp", "int phantom2() { return nett; }\n")]).is("rejected");
     dryfit.call("workspace_symbols", json!({"query": "phant"})).omits("phantom");
@@ -153,7 +158,7 @@ fn a_rejected_symbol_does_not_stay_in_the_index() {
 fn memory_stays_bounded_however_many_files_are_checked() {
     let names: Vec<String> = (0..30).map(|number| format!("unit{number}.cpp")).collect();
     let project = cpp_with(&names.iter().map(|name| (name.as_str(), "#include <string>\n")).collect::<Vec<_>>());
-    let mut dryfit = project.start(&[]);
+    let mut dryfit = by_clangd(&project);
     for name in &names {
         dryfit.call("diagnostics", json!({"file": name})).succeeds();
     }
@@ -171,5 +176,5 @@ fn a_header_is_checked_where_a_macro_includes_it() {
         ("config.hpp", "#define PRICES \"price.hpp\"\n#include PRICES\n"),
         ("a.cpp", "#include \"config.hpp\"\nint total = gross(3);\n"),
     ]);
-    project.start(&[]).edit([text("price.hpp", "int net", "")]).is("rejected").says("a.cpp:2");
+    by_clangd(&project).edit([text("price.hpp", "int net", "")]).is("rejected").says("a.cpp:2");
 }

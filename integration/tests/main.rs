@@ -3,6 +3,8 @@
 #[path = "../../tests/client/mod.rs"]
 pub mod client;
 
+#[cfg(target_os = "linux")]
+mod builds;
 mod clangd;
 mod command_line;
 mod dependents;

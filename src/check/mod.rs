@@ -24,6 +24,7 @@ pub use declaration::{Declaration, Exposure, Form, Takes};
 pub use finding::Finding;
 pub use gate::syntax_errors;
 pub use graph::{Graph, Link, Standing, To, Way};
+pub use inert::is_inert;
 pub use judge::{Answer, Hearing, Judge, Judgement, Side};
 pub use ledger::Ledger;
 pub use toolchain::{Assembly, Edit, Suspect, Toolchain, Weight};

@@ -43,6 +43,7 @@ impl Workspace {
         if let [only] = paths {
             self.reader().read_text(only)?;
         }
+        self.cpp.look_up(paths).await;
         let servers = self.navigator(paths, budget).await?;
         let phase = self.search.activity.begin("checking files", paths.len());
         let judge =

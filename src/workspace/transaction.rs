@@ -8,7 +8,7 @@ use super::shared::Workspace;
 use super::shelf::Shelved;
 use super::sightings::Sightings;
 use crate::budget::Budget;
-use crate::check::{Case, CheckLevel, Ledger, Status, Verdict};
+use crate::check::{Case, CheckLevel, Ledger, Status, Verdict, is_inert};
 use crate::error::Error;
 use crate::files::{
     BadFile, Change, CommitError, Draft, FileWrite, Journal, Purpose, Turn, Wait, WorkspacePath, Writer,
@@ -89,6 +89,7 @@ impl<'a> Transaction<'a> {
             in_time(budget, workspace.reservations.files(&paths)).await?
         };
         let asks_servers = policy.check.asks_servers() || matches!(intent, Intent::Refactor { .. });
+        workspace.cpp.look_up(paths.iter().filter(|path| asks_servers && !is_inert(path))).await;
         let servers = workspace.servers_for(paths.iter().filter(|_| asks_servers));
         let alone = in_time(budget, workspace.reservations.servers_alone(&servers)).await?;
         let (shared, paths, names) = (journal.clone(), Vec::from_iter(paths), Vec::from_iter(servers.clone()));

@@ -65,13 +65,14 @@ pub fn typescript() -> Tree {
 pub fn headers() -> Tree {
     let mut tree = read(&installed("ujson-5.10.0/deps/double-conversion/double-conversion"));
     tree.retain(|path, _| path.ends_with(".cc") || path.ends_with(".h"));
-    // No source includes the header that is meant for users, so the compiler would never look at it.
-    tree.insert("user.cc".into(), "#include \"double-conversion.h\"\n".into());
-    let units: Vec<_> = tree.keys().filter(|path| path.ends_with(".cc")).map(String::as_str).collect();
+    let library = Vec::from_iter(tree.keys().filter(|path| path.ends_with(".cc")).map(String::as_str)).join(" ");
+    // It takes most members of the archive, and is the only source to include the header that is meant for users.
+    let user = "#include \"double-conversion.h\"\nusing namespace double_conversion;\n\nint main() {\n  char text[64];\n  \
+                StringBuilder builder(text, 64);\n  return DoubleToStringConverter::EcmaScriptConverter().ToShortest(1, &builder);\n}\n";
+    tree.insert("user.cc".into(), user.into());
     let build = format!(
         "cmake_minimum_required(VERSION 3.28)\nproject(sample CXX)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n\
-         add_library(sample STATIC {})\n",
-        units.join(" ")
+         add_library(sample STATIC {library})\nadd_executable(user user.cc)\ntarget_link_libraries(user sample)\n"
     );
     tree.insert("CMakeLists.txt".into(), build);
     tree

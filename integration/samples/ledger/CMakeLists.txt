@@ -6,3 +6,5 @@ add_library(ledger STATIC src/journal.cpp src/close.cpp src/checks.cpp)
 target_include_directories(ledger PUBLIC include)
 target_sources(ledger PUBLIC FILE_SET CXX_MODULES FILES
     src/money.cppm src/stack.cppm src/account.cppm src/entry.cppm src/rules.cppm src/ledger.cppm src/report.cppm)
+add_executable(close src/main.cpp)
+target_link_libraries(close ledger)

@@ -91,7 +91,7 @@ mod without_a_matching_clang {
         let project = built();
         let mut dryfit = start(&project);
         dryfit.edit([body("main.cpp", "main", "return balance();")]).is("rejected");
-        dryfit.edit([body("main.cpp", "main", "return balance(2);")]).is("applied").says("clean");
+        dryfit.edit([body("main.cpp", "main", "return balance(2);")]).says("applied: partial").says("link was not");
         dryfit.edit([text("ledger.cppm", "int balance", "long balance")]).is("applied").says("partial").says("stale");
         diagnostics(&mut dryfit, "main.cpp").omits("clean").says("stale");
         for tool in ["definition", "references"] {

@@ -78,7 +78,7 @@ fn a_module_that_a_batch_creates_can_be_imported_by_it() {
         [create("new/tax.cppm", tax), create("new/rate.hpp", "constexpr int rate = 2;\n"), import]
     };
     dryfit.edit(batch("tax()")).is("rejected").says("main.cpp:3");
-    dryfit.edit(batch("tax(1)")).is("applied").says("clean").says("not in the compile database");
+    dryfit.edit(batch("tax(1)")).says("applied: partial").says("new/tax.cppm, which the build lacks");
     dryfit.call("definition", json!({"file": "main.cpp", "needle": "tax(1)"})).says("new/tax.cppm:5");
     diagnostics(&mut project.start(&[]), "main.cpp").says("clean");
 }

@@ -21,6 +21,7 @@ pub struct Dialect {
     import_of: fn(&str) -> String,
     /// Whether the file can go or move without a change to the build's own description.
     is_unlisted: fn(&str) -> bool,
+    own_kinds: &'static [Kind],
 }
 
 pub const GO: Dialect = Dialect {
@@ -32,6 +33,7 @@ pub const GO: Dialect = Dialect {
     import: r#"(?m)^\t"[\w./]+"$"#,
     import_of: |to| format!("import _ \"{}\"", format!("example.test/image/{to}").rsplit_once('/').unwrap().0),
     is_unlisted: |_| true,
+    own_kinds: &[],
 };
 
 pub const PYTHON: Dialect = Dialect {
@@ -43,6 +45,7 @@ pub const PYTHON: Dialect = Dialect {
     import: r"(?m)^(from|import) .*$",
     import_of: |to| format!("from . import {}", to.rsplit('/').next().unwrap().trim_end_matches(".py")),
     is_unlisted: |_| true,
+    own_kinds: &[],
 };
 
 pub const TYPESCRIPT: Dialect = Dialect {
@@ -54,6 +57,7 @@ pub const TYPESCRIPT: Dialect = Dialect {
     import: r"(?m)^import .*'$",
     import_of: |to| format!("import * as extra from './{}'", to.trim_end_matches(".ts")),
     is_unlisted: |_| true,
+    own_kinds: &[],
 };
 
 pub const CPP: Dialect = Dialect {
@@ -68,6 +72,12 @@ pub const CPP: Dialect = Dialect {
         (stem, _) => format!("#include \"{stem}.h\""),
     },
     is_unlisted: |path| path.ends_with(".h"),
+    own_kinds: &[
+        ("a function deleted", 3, Mutator::function_deletion),
+        ("a function copied", 2, Mutator::copy),
+        ("a function added", 4, Mutator::new_function),
+        ("a function's linkage", 2, Mutator::linkage),
+    ],
 };
 
 pub struct Mutant {
@@ -181,7 +191,8 @@ impl Mutator {
     }
 
     fn any_kind(&mut self, kinds: &[Kind]) -> (&'static str, Option<Vec<Value>>) {
-        let weighted: Vec<&Kind> = kinds.iter().flat_map(|kind| std::iter::repeat_n(kind, kind.1)).collect();
+        let kinds = kinds.iter().chain(self.dialect.own_kinds);
+        let weighted: Vec<&Kind> = kinds.flat_map(|kind| std::iter::repeat_n(kind, kind.1)).collect();
         let (name, _, make) = self.dice.choice(weighted).unwrap();
         (name, make(self))
     }
@@ -241,6 +252,38 @@ impl Mutator {
         let name = self.dice.choice(words(&self.original[&other]))?;
         let content = self.dice.choice(self.dialect.definitions)?.replace("NAME", name);
         Some(vec![json!({"op": "add_top_level", "file": file, "content": content})])
+    }
+
+    fn function_deletion(&mut self) -> Option<Vec<Value>> {
+        Some(vec![delete(&self.any_function())])
+    }
+
+    fn copy(&mut self) -> Option<Vec<Value>> {
+        let (function, neighbour) = (self.any_function(), self.any_function());
+        Some(vec![step("insert_after", &neighbour, &self.source(&function))])
+    }
+
+    /// Declared or defined beside one function, and perhaps called by another, which need not see it.
+    fn new_function(&mut self) -> Option<Vec<Value>> {
+        let (neighbour, caller) = (self.any_function(), self.any_function());
+        let code = self.dice.choice([
+            "int fresh_one();",
+            "int fresh_one() { return 1; }",
+            "inline int fresh_one() { return 1; }",
+        ])?;
+        let caller = if self.dice.bool() { &neighbour } else { &caller };
+        let call = (self.dice.u8(..4) > 0).then(|| step("prepend_to_body", caller, "fresh_one();"));
+        Some(call.into_iter().chain([step("insert_before", &neighbour, code)]).collect())
+    }
+
+    fn linkage(&mut self) -> Option<Vec<Value>> {
+        let function = self.any_function();
+        let source = self.source(&function);
+        let changed = match ["static ", "inline ", "constexpr "].into_iter().find(|word| source.contains(word)) {
+            Some(word) => source.replacen(word, "", 1),
+            None => format!("{} {source}", self.dice.choice(["static", "inline", "extern \"C\""])?),
+        };
+        Some(vec![step("replace_symbol", &function, &changed)])
     }
 
     fn import(&mut self) -> Option<Vec<Value>> {

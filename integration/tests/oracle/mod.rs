@@ -36,6 +36,11 @@ fn cpp_reach_misses_nothing() {
     hold("cpp", &samples::headers(), Toolchain::Clang, &mutants::CPP);
 }
 
+#[test]
+fn modules_reach_misses_nothing() {
+    hold("modules", &samples::modules(), Toolchain::Ninja, &mutants::CPP);
+}
+
 fn hold(name: &str, original: &Tree, toolchain: Toolchain, dialect: &'static Dialect) {
     let mut mutator = Mutator::new(original, dialect, setting("DRYFIT_SEED", 1));
     let count = setting("DRYFIT_MUTANTS", 10) as usize;
@@ -84,6 +89,7 @@ fn each_toolchain_finds_an_error_in_a_file_that_it_is_given() {
         (Toolchain::Gopls, samples::wide_go(), "color/probe.go", "package color\n\nvar _ = absent\n"),
         (Toolchain::Tsc, samples::typescript(), "probe.ts", "import { absent } from './utils'\n"),
         (Toolchain::Clang, samples::headers(), "probe.cc", "int probe = absent;\n"),
+        (Toolchain::Ninja, samples::modules(), "src/checks.cpp", "import money;\nint probe = absent;\n"),
     ] {
         tree.insert(file.to_owned(), text.to_owned());
         let errors = toolchain.errors(&[Examined { tree: &tree, files: [file.to_owned()].into() }]).remove(0);

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::client::Project;
-use crate::client::samples::Tree;
+use crate::client::samples::{self, Tree};
 
 #[derive(Clone, Copy)]
 pub enum Toolchain {
@@ -17,6 +17,8 @@ pub enum Toolchain {
     Gopls,
     Tsc,
     Clang,
+    /// For modules, which must be built in order.
+    Ninja,
 }
 
 pub struct Examined<'a> {
@@ -29,11 +31,12 @@ pub type Errors = BTreeSet<(String, String)>;
 
 impl Toolchain {
     pub fn judges(self, file: &str) -> bool {
-        file.ends_with(match self {
+        file.trim_end_matches('m').ends_with(match self {
             Self::Pyright => ".py",
             Self::Gopls => ".go",
             Self::Tsc => ".ts",
             Self::Clang => ".cc",
+            Self::Ninja => ".cpp",
         })
     }
 
@@ -82,6 +85,25 @@ impl Toolchain {
                 };
                 files.concat().iter().map(of_unit).collect()
             }
+            Self::Ninja => {
+                let (project, mut printed) = (samples::lay_out(examined[0].tree), String::new());
+                let failure = Regex::new(r"\.dir/(\S+)\.(?:o|o\.ddi)\b").unwrap();
+                for (number, Examined { tree, .. }) in examined.iter().enumerate() {
+                    samples::reset(&project, tree);
+                    let built = run(&project.root, "ninja", &["-Cbuild".to_owned(), "-k0".to_owned()]);
+                    for (unit, said) in built
+                        .split("FAILED: ")
+                        .skip(1)
+                        .filter_map(|it| Some((failure.captures(it.lines().next()?)?, it)))
+                    {
+                        let errors = said.lines().filter_map(|line| line.split_once("error: "));
+                        printed.extend(
+                            errors.map(|(_, message)| format!("copy{number}/{}:1: error: {message}\n", &unit[1])),
+                        );
+                    }
+                }
+                printed
+            }
         };
         let mut errors = vec![Errors::new(); examined.len()];
         let copy = Regex::new(r"copy\d+").unwrap();
@@ -98,7 +120,7 @@ impl Toolchain {
 fn run(folder: &Path, program: &str, arguments: &[String]) -> String {
     let output = Command::new(program).args(arguments).current_dir(folder).output().unwrap();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    let may_find_errors = program == "pyright" || program.starts_with("clang");
+    let may_find_errors = ["pyright", "ninja"].contains(&program) || program.starts_with("clang");
     assert!(output.status.success() || (may_find_errors && output.status.code() == Some(1)), "{program}: {printed}");
     printed
 }

@@ -17,6 +17,7 @@ use crate::budget::Budget;
 use crate::error::Error;
 use crate::files::{Overlays, WorkspacePath};
 use crate::index::Index;
+use crate::syntax::Language;
 
 /// A status may take this long over a project that nothing has needed yet. It waits for no build and no server.
 const FIRST_LOOK: Duration = Duration::from_millis(400);
@@ -114,6 +115,17 @@ impl Cpp {
         };
         tokio::spawn(warming);
         Ok(())
+    }
+
+    /// Opens the projects of these files, since only its database can tell that one of an unknown kind is code.
+    pub async fn look_up(&self, files: impl IntoIterator<Item = &WorkspacePath>) {
+        let is_unknown = |path: &&WorkspacePath| Language::for_path(path).is_none() && !self.judges(path);
+        for project in files.into_iter().filter(is_unknown).filter_map(|path| self.project(path)) {
+            if has_database_at(&self.boundary, &project.root, &self.options) {
+                // A fault is the check's to report, if the file proves to be code.
+                self.build(&project).await.ok();
+            }
+        }
     }
 
     /// Opens the project at the root, if that has a compile database.

@@ -78,7 +78,11 @@ impl Toolchain for Cpp {
     }
 
     fn inputs(&self) -> Vec<PathBuf> {
-        self.opened().iter().flat_map(|build| build.commands().inputs()).collect()
+        let inputs = |commands: Arc<Commands>| {
+            let uncommon = commands.listed().map(|(file, _)| file).filter(|file| !matters(file) && !self.judges(file));
+            Vec::from_iter(uncommon.map(Path::to_owned).chain(commands.inputs()))
+        };
+        self.opened().iter().map(|build| build.commands()).flat_map(inputs).collect()
     }
 
     async fn graph(&self, texts: Texts<'_>) -> Result<Graph, Error> {

@@ -167,6 +167,7 @@ impl Description {
                 entry.arguments = entry.arguments.iter().map(|argument| relocation.apply(argument)).collect();
             }
         }
+        super::precompiled::include_as_text(site, &mut entries);
         Ok(entries)
     }
 }

@@ -6,6 +6,7 @@ mod flags;
 #[cfg(test)]
 mod fuzz;
 mod msvc;
+mod precompiled;
 mod refusals;
 mod relocation;
 mod table;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::change::Change;
 use super::library::Library;
 use super::spread::InSight;
-use crate::check::Way;
+use crate::check::{Link, Way};
 use crate::syntax::{Directive, DirectiveKind, Item, Vocabulary, scan_cxx};
 use crate::text::{Word, Words};
 use crate::toolchains::cpp::command::Command;
@@ -39,14 +39,14 @@ impl<'a, 'w> Header<'a, 'w> {
         Self { file, lexicon, files, within, words }
     }
 
-    /// The files whose includers see it in another context than it has alone. `origins` declare what affects it.
+    /// The files in which it has another context than it has alone. `origins` declare what affects it.
     pub fn other_contexts(&self, origins: &BTreeSet<&'a Node>) -> Vec<&'a Node> {
         let includers = HashSet::<&Node>::from_iter(self.lexicon.includers([self.file]));
         let is_guarded = self.files.get(self.file).is_some_and(|it| it.as_ref().is_some_and(|it| it.is_guarded));
         let sight = self.lexicon.graph.seen_from([self.file]);
         if !is_guarded || !origins.iter().all(|origin| sight.contains(origin)) || self.is_in_cycle(&includers) {
             tracing::debug!("{} cannot be judged alone", self.file.display());
-            return vec![self.file];
+            return Vec::from_iter(includers);
         }
         let leads_here = |to: &Node| to == self.file || includers.contains(to);
         let differs = |file: &Node, vocabulary: &Vocabulary| {
@@ -58,7 +58,12 @@ impl<'a, 'w> Header<'a, 'w> {
                 || (includers.contains(file) && self.includes(file).iter().any(is_late))
         };
         let files = self.files.iter().filter(|(file, it)| it.as_ref().is_some_and(|it| differs(file, it)));
-        files.map(|(file, _)| *file).inspect(|file| tracing::debug!("{} is another context", file.display())).collect()
+        let files = Vec::from_iter(files.map(|(file, _)| *file));
+        tracing::debug!("other contexts of {}: {files:?}", self.file.display());
+        // What comes to one of these through the header has read the header before it.
+        let is_way_in = |link: &Link| link.way == Way::Text && link.target() != Some(self.file);
+        let viewers = self.lexicon.graph.viewers(files.iter().map(|file| &***file), is_way_in);
+        viewers.into_iter().map(|viewer| viewer.file).chain(files.clone()).collect()
     }
 
     /// Whether a header that its code relies on includes it in turn. A unit that starts there lacks that one's code.

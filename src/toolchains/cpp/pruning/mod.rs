@@ -67,8 +67,7 @@ impl<'a> Pruning<'a, '_> {
             let header = Header::new(file, lexicon, &files);
             let includers = HashSet::<&Node>::from_iter(lexicon.includers([file]).filter(|it| units.contains(it)));
             let contexts = if includers.is_subset(&reached) { Vec::new() } else { header.other_contexts(origins) };
-            let in_contexts = lexicon.includers(contexts.iter().copied()).chain(contexts.iter().copied());
-            reached.extend(in_contexts.filter(|unit| includers.contains(unit)).chain([file]));
+            reached.extend(contexts.into_iter().filter(|unit| includers.contains(unit)).chain([file]));
             headers.push((header, includers, changes.iter().find(|(its, _)| *its == file).map(|(_, change)| change)));
         }
         let mut trials = Vec::new();
