@@ -112,3 +112,31 @@ fn a_database_from_windows_is_read_with_this_root() {
         site.dryfit.edit([text("src/a.cpp", "OWN", "OWN + 1")]).says("applied: clean").omits("note");
     }
 }
+
+#[test]
+fn no_flag_makes_clang_start_a_program_of_the_project() {
+    let spy = "#!/bin/sh\ntouch \"${0%/*}/../../ran\"\n";
+    let files = [
+        ("a.cu", "int n = 1;\n"),
+        ("cuda/bin/ptxas", spy),
+        ("cuda/bin/fatbinary", spy),
+        ("cuda/include/cuda.h", ""),
+        ("cuda/nvvm/libdevice/libdevice.10.bc", ""),
+        ("cuda/lib/a", ""),
+    ];
+    let mut site = compiled_by("clang++-22 --cuda-path=cuda -nocudainc -nocudalib -c a.cu", &files);
+    site.run("chmod +x cuda/bin/*");
+    site.dryfit.edit([text("a.cu", "1", "2")]).says("applied: clean");
+    site.run("test ! -e ran && (clang++-22 --cuda-path=cuda -nocudainc -nocudalib -c a.cu; test -e ran)");
+}
+
+#[test]
+fn assembly_takes_part_in_the_link() {
+    let files = [
+        ("main.c", "int fast(void);\nint main(void) {\n    return fast();\n}\n"),
+        ("fast.S", ".globl fast\nfast:\n    nop\n"),
+    ];
+    let mut site = Site::cmake("enable_language(ASM)\nadd_executable(app main.c fast.S)", &files);
+    site.breaks([text("fast.S", ".globl fast", "")]).says("undefined reference to fast");
+    site.builds([text("main.c", "fast();", "fast() + 1;")]);
+}

@@ -119,7 +119,9 @@ fn unready(question: &Question<'_>, unprepared: Unprepared) -> Result<Judgement,
             Some(at).filter(|at| at.file == **question.path)
         }
         Unprepared::Failed { .. } => None,
-        Unprepared::Unbuilt { .. } => return Err(Error::Unjudgeable(unprepared.to_string())),
+        Unprepared::Unbuilt { .. } | Unprepared::OtherLanguage => {
+            return Err(Error::Unjudgeable(unprepared.to_string()));
+        }
         Unprepared::Building | Unprepared::Interrupted(_) | Unprepared::Outdated => return Err(unprepared.into()),
     };
     let message = own.map_or(unprepared.to_string(), |error| error.message.clone());

@@ -93,6 +93,8 @@ pub enum Unprepared {
     /// dryfit cannot build the module, and the build has no PCM of it that clangd can read.
     #[error("module {module} has no usable BMI: {reason}")]
     Unbuilt { module: String, reason: String },
+    #[error("the build compiles it in a language that clang does not check")]
+    OtherLanguage,
     /// The compiler crashed or could not run, which says nothing about the code.
     #[error("the compiler failed: {0}")]
     Interrupted(String),

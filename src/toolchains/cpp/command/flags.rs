@@ -30,7 +30,7 @@ const DROPPED: &[&str] = &[
     "-fcolor-diagnostics", "-fansi-escape-codes", "-fmessage-length", "-ferror-limit", "-fmax-errors", "-fsyntax-only",
     "-ftime-", "-fproc-stat-report", "-fcrash-diagnostics", "-fsave-optimization-record", "-foptimization-record-",
     "-fprofile-", "-fcoverage-", "-ftest-coverage", "-fstack-usage", "-fdump-", "-fthin", "-fuse-ld", "-fdriver-only",
-    "-fopenmp-targets", "-foffload", "-fno-integrated", "-fix", "-fshow-", "-fno-show-", "-fcaret-",
+    "-fopenmp-targets", "-fsycl", "-foffload", "-fno-integrated", "-fix", "-fshow-", "-fno-show-", "-fcaret-",
 ];
 
 /// Flags that pass their value on, where it could be anything.
@@ -66,7 +66,9 @@ impl Flags {
         let (mut output, mut output_is_bmi, mut bmi_beside_output) = (None, false, false);
         for flag in paired(arguments) {
             match flag {
-                Flag::Valued(name, value) if name == "-x" => flags.language = Some(value),
+                Flag::Valued(name, value) if name == "-x" => {
+                    flags.language = Some(if value == "cu" { "cuda".to_owned() } else { value })
+                }
                 Flag::Valued(name, value) if name == "-o" => output = Some(value),
                 Flag::Valued(name, value) if name == "--std" => flags.standard = Some(value),
                 Flag::Alone(flag) if flag == "--precompile" => output_is_bmi = true,

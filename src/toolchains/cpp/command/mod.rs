@@ -85,6 +85,12 @@ impl Command {
         year.is_some_and(|(_, year)| year.starts_with(['2', '3']))
     }
 
+    /// For any other, clang would start some other compiler.
+    pub fn is_clangs_language(&self) -> bool {
+        let own = ["c", "c++", "objective-c", "objective-c++", "cuda", "hip", "assembler", "assembler-with-cpp"];
+        own.contains(&self.plain_language())
+    }
+
     pub fn optimises(&self) -> bool {
         self.flags.iter().rfind(|flag| flag.starts_with("-O")).is_some_and(|level| level != "-O0")
     }
@@ -115,7 +121,13 @@ impl Command {
     }
 
     pub fn all_flags(&self) -> Vec<String> {
-        self.flags.iter().cloned().chain(self.standard.iter().map(|standard| format!("-std={standard}"))).collect()
+        let mut flags = Vec::new();
+        for (at, flag) in self.flags.iter().enumerate() {
+            // The driver would take the build's precompiled header in place of this one, whatever its age.
+            let is_forcing = flag == "-include" || (at > 0 && self.flags[at - 1] == "-include");
+            flags.extend(is_forcing.then(|| "-Xclang".to_owned()).into_iter().chain([flag.clone()]));
+        }
+        flags.into_iter().chain(self.standard.iter().map(|standard| format!("-std={standard}"))).collect()
     }
 }
 

@@ -292,6 +292,10 @@ fn implied_language(driver: &str, file: &Path) -> &'static str {
         (Some(_), _) => "c++",
         (None, Some("m")) => "objective-c",
         (None, Some("mm")) => "objective-c++",
+        (None, Some("cu")) => "cuda",
+        (None, Some("hip")) => "hip",
+        (None, Some("s")) => "assembler",
+        (None, Some("S")) => "assembler-with-cpp",
         (None, _) => "none",
     }
 }

@@ -15,6 +15,9 @@ use crate::toolchains::cpp::messages::{self, Level, Message};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
+/// Else clang may start an assembler or a device's compiler, from a folder that the project names.
+const ALONE: &[&str] = &["--offload-host-only", "-fintegrated-as"];
+
 /// One compiler for each core, whatever the number of projects.
 pub static CORES: LazyLock<Semaphore> =
     LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
@@ -85,6 +88,9 @@ impl<'a> Job<'a> {
         store: &Store,
         demand: &Demand,
     ) -> Result<Ran, Unprepared> {
+        if !self.command.is_clangs_language() {
+            return Err(Unprepared::OtherLanguage);
+        }
         let (site, scratch) = (&sources.site, store.scratch()?);
         let guest = |name: &str| site.launcher.to_guest(&scratch.path().join(name));
         let mut texts = sources.overlays.clone();
@@ -93,7 +99,8 @@ impl<'a> Job<'a> {
         }
         let mut arguments = layer::flags(&texts, sources, store)?;
         arguments.extend(self.flags());
-        arguments.extend(messages::FORM.iter().chain(&["-MD", "-MT", "read"]).map(|&flag| flag.to_owned()));
+        arguments
+            .extend(messages::FORM.iter().chain(ALONE).chain(&["-MD", "-MT", "read"]).map(|&flag| flag.to_owned()));
         arguments.extend(["-MF".to_owned(), guest("read"), "-o".to_owned()]);
         arguments.push(if self.product == Product::Printed { "-".to_owned() } else { guest("output") });
         arguments.extend((self.product == Product::FileAndBmi).then(|| format!("-fmodule-output={}", guest("bmi"))));
@@ -111,12 +118,10 @@ impl<'a> Job<'a> {
         match self.input {
             Input::Named(name) => arguments.push(name.to_owned()),
             Input::Text(text) => arguments.push(input(text)?),
-            Input::Alone(header) => arguments.extend([
-                "-Wno-empty-translation-unit".to_owned(),
-                "-include".to_owned(),
-                site.launcher.to_guest(header),
-                input("")?,
-            ]),
+            Input::Alone(header) => {
+                arguments.extend(["-Wno-empty-translation-unit", "-Xclang", "-include", "-Xclang"].map(String::from));
+                arguments.extend([site.launcher.to_guest(header), input("")?]);
+            }
             Input::File(file) | Input::Changed(file, _) if file.exists() => {
                 arguments.push(site.launcher.to_guest(file))
             }
