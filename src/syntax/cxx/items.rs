@@ -25,6 +25,8 @@ pub struct Item {
     pub is_definition: bool,
     /// A hash of what other units can see of it, and of the scopes around it.
     pub shape: u64,
+    /// A hash of its own text without its body. `None` where it only says that there is such a class.
+    pub signature: Option<u64>,
     /// What other units can see it spell, but for a plain function's own name.
     pub words: Words,
     /// What it spells outside its body.
@@ -60,6 +62,17 @@ pub fn items(text: &str) -> Vec<Item> {
         cutter.push(ItemKind::Other, 0..tokens.len()).is_definition = true;
     }
     cutter.finish()
+}
+
+fn hash(scope: Option<u64>, tokens: &[Token]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    scope.hash(&mut hasher);
+    for (index, token) in tokens.iter().enumerate() {
+        // Marks are single characters, and only their spacing tells `++` from `+ +`.
+        let follows_closely = index > 0 && tokens[index - 1].end() == token.start;
+        (token.text, follows_closely).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 fn changes_macros(token: &Token) -> bool {
@@ -147,6 +160,9 @@ impl<'a> Cutter<'a> {
         let item = self.push_named(kind, name, at..visible);
         (item.is_template, item.range.end) = (is_template, all[head.end - 1].end());
         item.head = Words::of(tokens.iter().map(|token| token.text));
+        let is_forward = kind == ItemKind::Type
+            && matches!(tokens, [.., key, _, end] if end.text == ";" && matches!(key.text, "class" | "struct"));
+        item.signature = (!is_forward).then(|| hash(None, tokens));
         item.brings = head.brings(all).map(Box::from).collect();
         item.owners.extend(head.qualifiers(all).map(Box::from));
         item.is_definition = head.body.is_some() || has("default") || head.may_define_variable(all, class.is_some());
@@ -173,13 +189,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn push(&mut self, kind: ItemKind, range: Range<usize>) -> &mut Item {
-        let (tokens, mut hasher) = (&self.tokens[range], DefaultHasher::new());
-        self.scopes.last().map(|scope| scope.shape).hash(&mut hasher);
-        for (index, token) in tokens.iter().enumerate() {
-            // Marks are single characters, and only their spacing tells `++` from `+ +`.
-            let follows_closely = index > 0 && tokens[index - 1].end() == token.start;
-            (token.text, follows_closely).hash(&mut hasher);
-        }
+        let tokens = &self.tokens[range];
         let classes = || self.scopes.iter().filter_map(|scope| scope.class);
         let reaches_out = |token: &Token| token.text == "friend" || changes_macros(token);
         let words = Words::of(tokens.iter().filter(|token| token.keyword() != "include").map(|token| token.text));
@@ -192,7 +202,8 @@ impl<'a> Cutter<'a> {
             is_contained: classes().next().is_some() && !tokens.iter().any(reaches_out),
             is_template: false,
             is_definition: false,
-            shape: hasher.finish(),
+            shape: hash(self.scopes.last().map(|scope| scope.shape), tokens),
+            signature: Some(hash(None, tokens)),
             head: words.clone(),
             words,
             range: tokens.first().map_or(0, |first| first.start)..tokens.last().map_or(0, Token::end),

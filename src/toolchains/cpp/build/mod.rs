@@ -160,7 +160,11 @@ impl Build {
 
     /// Starts to compile the file, and does not wait for it.
     pub fn compile_ahead(&self, file: &Path, overlays: &Overlays) {
-        drop(self.view(overlays).compile(&Order::of(file)));
+        let view = self.view(overlays);
+        // One that the build lacks may well not come as far as that.
+        if !view.sources.command(file).caveats.contains(&Caveat::Borrowed) {
+            drop(view.compile(&Order::of(file)));
+        }
     }
 
     /// A file's first command, or the one that it borrows.

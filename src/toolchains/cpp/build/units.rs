@@ -8,29 +8,22 @@ use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
 
 use super::Build;
-use crate::files::{Overlays, Stamp};
-use crate::toolchains::cpp::modules::freshness_of_build;
+use crate::files::Overlays;
+use crate::toolchains::cpp::modules::{Import, freshness_of_build};
 use crate::toolchains::cpp::{Freshness, Unit};
 
 impl Build {
     /// Whether the build lacks a file and also a module that it needs, as it does all of a part that is switched off.
-    /// Compiling those could take longer than the whole build. A module that is newer than the database may be about
-    /// to join it.
+    /// Compiling those could take longer than the whole build.
     pub fn is_far_outside(&self, file: &Path, overlays: &Overlays) -> bool {
         let sources = &self.view(overlays).sources;
-        let configured =
-            sources.commands.found.path().and_then(Stamp::at).filter(|_| sources.commands.listed().next().is_some());
-        let Some((configured, unit)) = configured.filter(|_| !sources.is_listed(file)).zip(sources.unit(file)) else {
-            return false;
+        let provider = |import: &Import| {
+            sources.providers(&import.what.to_string(), file, &sources.command(file)).first().copied()
         };
-        let is_left_out = |provider: &&Path| {
-            !sources.is_listed(provider)
-                && !overlays.contains_key(*provider)
-                && Stamp::at(provider).is_some_and(|stamp| stamp.modified < configured.modified)
-        };
-        unit.imports.iter().filter(|import| !import.conditional).any(|import| {
-            sources.providers(&import.what.to_string(), file, &sources.command(file)).first().is_some_and(is_left_out)
-        })
+        !sources.is_listed(file)
+            && sources
+                .unit(file)
+                .is_some_and(|unit| unit.imports.iter().filter_map(provider).any(|it| sources.is_left_out(it)))
     }
 
     /// Every file that declares or imports a module, or may do so under some `#if`. Runs no program.

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::inquiry::{Fault, Inquiry, Suspects, Trouble};
 use crate::check::{Assembly, Edit, Finding, Side};
-use crate::files::Stamp;
 use crate::toolchains::cpp::modules::{Order, View};
 use crate::toolchains::cpp::symbols::Name;
 
@@ -89,11 +88,9 @@ impl Report<'_, '_> {
             return Some(Doubt::Void);
         }
         // An older source that the build leaves out, such as another platform's, is not where a definition has gone.
-        let configured = self.view.sources.commands.found.path().and_then(Stamp::at).map(|stamp| stamp.modified);
-        let is_recent = |file: &Path| {
-            self.edit.texts[1].overlays.contains_key(file) || Stamp::at(file).map(|it| it.modified) > configured
-        };
-        for unlisted in leads.unlisted_definers(&name).into_iter().filter(|file| !was_lost || is_recent(file)) {
+        for unlisted in
+            leads.unlisted_definers(&name).into_iter().filter(|file| !was_lost || !self.view.sources.is_left_out(file))
+        {
             let symbols = self.view.compile(&Order::of(unlisted)).await.ok().and_then(|it| self.view.symbols(&it));
             if symbols.is_some_and(|symbols| symbols.defined.contains_key(&fault.symbol)) {
                 let reason = "a definition lies only in a source that the build lacks; add that, and configure again";

@@ -1,5 +1,6 @@
 //! One run of clang over the overlaid text. All that it writes goes to a scratch folder in the store.
 
+use std::fmt;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -33,6 +34,16 @@ pub enum Input<'a> {
     Named(&'a str),
     /// A unit that is no file.
     Text(&'a str),
+}
+
+impl fmt::Display for Input<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(file) | Self::Changed(file, _) | Self::Alone(file) => file.display().fmt(formatter),
+            Self::Named(name) => formatter.write_str(name),
+            Self::Text(_) => formatter.write_str("the libraries"),
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::{Unit, UnitKind};
-use crate::files::Overlays;
+use crate::files::{Overlays, Stamp};
 use crate::syntax::DirectiveKind;
 use crate::toolchains::cpp::command::{Command, Commands, FileKind, Search, closeness};
 use crate::toolchains::cpp::disk::{Disk, Text};
@@ -107,6 +107,15 @@ impl Sources {
 
     pub fn is_listed(&self, file: &Path) -> bool {
         self.commands.own(file).next().is_some()
+    }
+
+    /// Whether the build was configured without the file. One that is newer than the database may be about to join it.
+    pub fn is_left_out(&self, file: &Path) -> bool {
+        let times = Stamp::at(file).zip(self.commands.found.path().and_then(Stamp::at));
+        self.commands.listed().next().is_some()
+            && !self.is_listed(file)
+            && !self.overlays.contains_key(file)
+            && times.is_some_and(|(own, database)| own.modified <= database.modified)
     }
 
     /// Whether a flag, an extension or a declaration shows that the project uses modules.

@@ -223,7 +223,14 @@ impl View {
             return Err(Unprepared::Outdated);
         }
         let started = SystemTime::now();
-        Ok((job.run(clang, &self.sources, &self.store, &self.demand).await?, started))
+        let ran = job.run(clang, &self.sources, &self.store, &self.demand).await?;
+        let (action, time) = (&job.action[..job.action.len().min(2)], started.elapsed().unwrap_or_default());
+        tracing::debug!(
+            "clang {action:?} took {time:.2?} for {}, with {} overlays",
+            job.input,
+            self.sources.overlays.len()
+        );
+        Ok((ran, started))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which of a file's declarations an edit changed, and whether that is plain by their kinds. Pure.
 
+use std::collections::HashSet;
+
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::syntax::{Item, ItemKind};
@@ -40,6 +42,19 @@ impl Change {
     }
 }
 
+/// The names whose present uses may no longer hold, since a declaration or a macro went or changed its head.
+pub fn withdrawn(before: &[Item], after: &[Item]) -> Words {
+    let kept = HashSet::<_>::from_iter(after.iter().map(|item| (item.signature, &item.owners)));
+    let went = before.iter().filter(|item| item.signature.is_some() && !kept.contains(&(item.signature, &item.owners)));
+    let names = |item: &Item| match &*item.name {
+        "" if item.words.has(Word::of("define")) => Vec::from_iter(item.words.iter().copied()),
+        "" => Vec::new(),
+        "operator" => Vec::from_iter(item.owners.last().map(|owner| Word::of(owner))),
+        name => Vec::from_iter(item.brings.iter().map(|it| Word::of(it)).chain([Word::of(name)])),
+    };
+    went.flat_map(names).collect()
+}
+
 pub fn is_plain(item: &Item) -> bool {
     matches!(item.kind, ItemKind::Function | ItemKind::Variable)
 }
@@ -61,6 +76,20 @@ mod tests {
         assert_eq!(names(class, "struct Box { int width; int area(int); int fresh(); };").unwrap(), "area fresh");
         assert_eq!(names("int one = 1;", "int one = 2; enum Kind { red, blue };").unwrap(), "one red blue Kind");
         assert_eq!(names("", "class Bag { public: Bag(); virtual int size(); int count; };").unwrap(), "Bag");
+    }
+
+    #[test]
+    fn only_a_head_that_went_withdraws_its_name() {
+        let before = "class Ahead;\n#define MOST 1\nstruct Box { int width; int area() { return 1; } int side(); };";
+        let gone = withdrawn(
+            &cxx_items(before),
+            &cxx_items("struct Box { int area() { return 2; } int side(int); int fresh(); };"),
+        );
+        let names = ["Ahead", "MOST", "Box", "width", "area", "side", "fresh"];
+        assert_eq!(
+            Vec::from_iter(names.into_iter().filter(|name| gone.has(Word::of(name)))),
+            ["MOST", "width", "side"]
+        );
     }
 
     #[test]

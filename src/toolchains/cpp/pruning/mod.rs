@@ -9,7 +9,7 @@ mod spread;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use change::Change;
+use change::{Change, withdrawn};
 use context::Header;
 use futures::future::{join_all, try_join_all};
 pub use library::Libraries;
@@ -19,6 +19,8 @@ use spread::{InSight, Spreading};
 use super::command::Command;
 use super::lexicon::{Lexicon, Node};
 use super::modules::View;
+use crate::check::Standing;
+use crate::syntax::Vocabulary;
 use crate::text::Word;
 
 /// Both arrays hold the state before the draft, and that after it.
@@ -37,6 +39,19 @@ struct Group<'a> {
 impl<'a> Pruning<'a, '_> {
     /// The files that must be judged, of those that can see the changed ones. `None` stands for all.
     pub async fn reached(&self, changed: &[&'a Node]) -> Option<HashSet<&'a Node>> {
+        let ([before, after], mut reached) = (self.lexicons, self.reached_by_name(changed).await?);
+        let gone = Vec::from_iter(changed.iter().map(|file| withdrawn(&before.items(file), &after.items(file))));
+        let is_at_risk = |it: Arc<Vocabulary>| gone.iter().any(|names| it.words.has_any(names.iter()));
+        // What the build has left out is not worth its cost, unless it uses what the edit takes away.
+        reached.retain(|file| {
+            after.graph.standing(file) != Some(&Standing::Unbuilt)
+                || !self.views[1].sources.is_left_out(file)
+                || after.vocabulary(file).is_none_or(is_at_risk)
+        });
+        Some(reached)
+    }
+
+    async fn reached_by_name(&self, changed: &[&'a Node]) -> Option<HashSet<&'a Node>> {
         let [before, lexicon] = self.lexicons;
         let (mut changes, mut reached) = (Vec::new(), HashSet::new());
         for &file in changed.iter().filter(|file| lexicon.graph.links_to(file).next().is_some()) {
