@@ -8,11 +8,12 @@ pub mod client;
 pub mod measure;
 
 mod bare;
+mod cpp;
+mod cpp_project;
 mod edits;
 mod index;
 mod large;
 mod load;
-mod modules;
 mod scaling;
 mod startup;
 mod syntax;
@@ -24,7 +25,8 @@ use std::process::ExitCode;
 const SECTIONS: &[(&str, fn())] = &[
     ("startup", startup::run),
     ("index", index::run),
-    ("modules", modules::run),
+    ("headers", cpp::headers),
+    ("modules", cpp::modules),
     ("index-tenfold", index::run_tenfold),
     ("edits", edits::beside_the_server),
     ("toolchains", toolchains::run),

@@ -5,13 +5,15 @@ use tokio::time::Instant;
 use super::account::{Account, Coverage};
 use super::judge::Answer;
 use super::reach::Reach;
-use crate::files::{Draft, Texts};
+use crate::files::Draft;
 
 pub async fn enter(reach: &Reach<'_>, draft: &Draft, deadline: Instant, account: &mut Account) {
     let is_owed = account.entries.values().any(|entry| matches!(entry.coverage, Coverage::Owed(_)));
-    let Some(sight) = reach.sight.as_ref().filter(|_| account.introduced.is_empty() && !is_owed) else { return };
     let originals = draft.originals();
-    let edit = sight.edit(draft, [Texts { overlays: &originals, ..reach.texts }, reach.texts], deadline);
+    let Some(edit) = reach.edit(draft, &originals, deadline).filter(|_| account.introduced.is_empty() && !is_owed)
+    else {
+        return;
+    };
     let judged = Vec::from_iter(account.entries.keys().filter(|path| reach.covers(path)));
     match reach.toolchain.assemble(&edit, &judged).await {
         Ok(assembly) => {

@@ -27,5 +27,5 @@ pub use graph::{Graph, Link, Standing, To, Way};
 pub use inert::is_inert;
 pub use judge::{Answer, Hearing, Judge, Judgement, Side};
 pub use ledger::Ledger;
-pub use toolchain::{Assembly, Edit, Suspect, Toolchain, Weight};
+pub use toolchain::{Assembly, Edit, Soundness, Suspect, Toolchain, Weight};
 pub use verdict::{CheckLevel, Grade, Status, Verdict};

@@ -11,6 +11,7 @@ use super::finding::Finding;
 use super::judge::{Answer, Hearing, Judge, Side};
 use super::ledger::Ledger;
 use super::reach::Stake;
+use super::toolchain::Soundness;
 use super::weigh::{Due, Scales};
 use crate::error::Error;
 use crate::files::WorkspacePath;
@@ -50,10 +51,8 @@ impl Rounds<'_> {
     pub async fn run(&mut self, files: &[Due<'_>], thoroughness: Thoroughness) -> Result<Account, Error> {
         let edited = files.iter().take_while(|due| due.stake == Stake::Edited).count();
         // Their old errors are wanted in any case, to count those that the edit fixes.
-        self.note_compiled(&files[..edited]);
-        let unknown =
-            Vec::from_iter(files[..edited].iter().map(|due| &due.path).filter(|it| !self.compiled.contains(*it)));
-        self.ask(Side::Before, unknown).await?;
+        let unknown = Vec::from_iter(files[..edited].iter().filter(|due| self.soundness(due) == Soundness::Unknown));
+        self.ask(Side::Before, unknown.into_iter().map(|due| &due.path)).await?;
         // An error in an included file would only come again from each file that includes it.
         let is_included = |due: &Due<'_>| due.reach.includers.contains_key(&due.path);
         let is_edited_first = thoroughness == Thoroughness::EditedFirst || files[..edited].iter().any(is_included);
@@ -96,13 +95,11 @@ impl Rounds<'_> {
         Scales { draft: self.hearing.draft, ledger: self.ledger, failures: &self.failures, compiled: &self.compiled }
     }
 
-    fn note_compiled<'d>(&mut self, files: impl IntoIterator<Item = &'d Due<'d>>) {
-        for Due { path, reach, .. } in files {
-            let is_in_place = self.hearing.draft.earlier_path(path) == Some(path);
-            if is_in_place && reach.sight.as_ref().is_some_and(|it| reach.toolchain.has_compiled(&it.before, path)) {
-                self.compiled.insert(path.clone());
-            }
-        }
+    fn soundness(&self, Due { path, reach, .. }: &Due<'_>) -> Soundness {
+        let Hearing { draft, deadline, .. } = self.hearing;
+        let originals = draft.originals();
+        let edit = reach.edit(draft, &originals, deadline).filter(|_| draft.earlier_path(path) == Some(path));
+        edit.map_or(Soundness::Unknown, |edit| reach.toolchain.soundness(&edit, path))
     }
 
     fn may_have_errors(&self, files: &[Due<'_>]) -> bool {
@@ -111,7 +108,9 @@ impl Rounds<'_> {
     }
 
     async fn settle(&mut self, files: &[Due<'_>]) -> Result<Account, Error> {
-        self.note_compiled(Vec::from_iter(files.iter().filter(|due| self.scales().lacks_baseline(due))));
+        let is_built = |due: &&Due<'_>| self.scales().lacks_baseline(due) && self.soundness(due) == Soundness::Built;
+        let built = Vec::from_iter(files.iter().filter(is_built).map(|due| due.path.clone()));
+        self.compiled.extend(built);
         let doubtful: Vec<_> =
             files.iter().filter(|due| self.scales().lacks_baseline(due)).map(|due| &due.path).collect();
         self.ask(Side::Before, doubtful).await?;

@@ -34,6 +34,15 @@ pub struct Edit<'a> {
     pub deadline: Instant,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Soundness {
+    Unknown,
+    /// An earlier check. What no snapshot sees, such as a system header, may have changed since.
+    Remembered,
+    /// The project's own build.
+    Built,
+}
+
 /// What shows only when compiled files are put together.
 #[derive(Default)]
 pub struct Assembly {
@@ -110,9 +119,9 @@ pub trait Toolchain: Send + Sync {
         None
     }
 
-    /// Whether the project's own build shows that the file on disk has no error.
-    fn has_compiled(&self, _graph: &Graph, _path: &Path) -> bool {
-        false
+    /// What shows, with no judge, that the file on disk has no error.
+    fn soundness(&self, _edit: &Edit<'_>, _path: &Path) -> Soundness {
+        Soundness::Unknown
     }
 
     /// Asked once each of the `judged` files has proved to have no new error.

@@ -133,3 +133,11 @@ fn a_rename_to_a_fresh_name_is_checked_and_one_that_captures_is_refused() {
     rename("charged").fails().says("collision");
     rename("fresh_one").says("applied: clean");
 }
+
+#[test]
+fn a_private_field_that_loses_its_last_use_is_an_error_where_its_class_is_implemented() {
+    let header = "#pragma once\nclass Till {\n    int coins = 0;\n\npublic:\n    void open_up();\n    int tally_up() { return coins; }\n};\n";
+    let files = [("till.hpp", header), ("till.cpp", "#include \"till.hpp\"\nvoid Till::open_up() {}\n")];
+    let mut site = Site::cmake("add_compile_options(-Wall -Werror)\nadd_library(shop till.cpp)", &files);
+    site.breaks([text("till.hpp", "return coins", "return 0")]).says("till.cpp").says("coins");
+}

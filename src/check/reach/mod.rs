@@ -21,9 +21,9 @@ pub use sight::{Graphs, Sight, concerns};
 
 use super::declaration::{Declaration, Form, changed};
 use super::graph::{Graph, Link, Standing, To, Way};
-use super::toolchain::Toolchain;
+use super::toolchain::{Edit, Toolchain};
 use crate::error::Error;
-use crate::files::{Draft, FileChange, Texts, WorkspacePath};
+use crate::files::{Draft, FileChange, Overlays, Texts, WorkspacePath};
 use crate::ops::File;
 use crate::syntax::hidden_bodies;
 use crate::text::Word;
@@ -263,6 +263,11 @@ impl<'a> Survey<'a> {
 impl Reach<'_> {
     pub fn graph(&self) -> Option<&Graph> {
         self.sight.as_ref().map(|sight| &*sight.after)
+    }
+
+    /// `originals` are the draft's. `None` where no graph was needed.
+    pub fn edit<'e>(&'e self, draft: &'e Draft, originals: &'e Overlays, deadline: Instant) -> Option<Edit<'e>> {
+        Some(self.sight.as_ref()?.edit(draft, [Texts { overlays: originals, ..self.texts }, self.texts], deadline))
     }
 
     pub fn covers(&self, path: &Path) -> bool {

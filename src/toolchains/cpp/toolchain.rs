@@ -20,7 +20,9 @@ use super::outcome::Caveat;
 use super::pruning::Pruning;
 use super::sight::{Scan, is_header};
 use super::warnings;
-use crate::check::{Assembly, Declaration, Edit, Finding, Graph, Link, Standing, Suspect, To, Toolchain, Way, Weight};
+use crate::check::{
+    Assembly, Declaration, Edit, Finding, Graph, Link, Soundness, Standing, Suspect, To, Toolchain, Way, Weight,
+};
 use crate::error::Error;
 use crate::files::{FileChange, Stamp, Texts, WorkspacePath};
 use crate::syntax::{CxxLexer, DirectiveKind, Parsed, is_cmake};
@@ -135,11 +137,11 @@ impl Toolchain for Cpp {
         Some(reached?.into_iter().cloned().collect())
     }
 
-    fn has_compiled(&self, graph: &Graph, path: &Path) -> bool {
+    fn soundness(&self, edit: &Edit<'_>, path: &Path) -> Soundness {
         let is_by_compiler =
             |build: &Arc<Build>| self.project(path).is_some_and(|it| is_by_compiler(build, &it.profile));
         let build = self.opened_for(path).filter(|build| is_by_compiler(build) && !build.has_other_builds());
-        build.is_some_and(|build| build.linking.has_compiled(&build.baseline().sources, graph, path))
+        build.map_or(Soundness::Unknown, |build| build.linking.soundness(&build.baseline().sources, edit, path))
     }
 
     async fn assemble(&self, edit: &Edit<'_>, judged: &[&WorkspacePath]) -> Result<Assembly, Error> {

@@ -21,10 +21,12 @@ const MAX_SCRIPTS_DEEP: usize = 4;
 const OF_WINDOWS: [&str; 10] =
     ["kernel32", "user32", "gdi32", "winspool", "shell32", "ole32", "oleaut32", "uuid", "comdlg32", "advapi32"];
 
+type Read = (Stamp, Option<Arc<Symbols>>);
+
 /// The symbols of each file that was read, for as long as it stays the same.
 #[derive(Default)]
 pub struct Files {
-    tables: Mutex<HashMap<PathBuf, (Stamp, Option<Arc<Symbols>>)>>,
+    tables: Mutex<HashMap<PathBuf, Read>>,
     /// What each driver adds, under its flags.
     added: Mutex<HashMap<Vec<String>, Option<Arc<Target>>>>,
 }

@@ -220,7 +220,7 @@ impl Inquiry<'_, '_> {
         let was_used = |(symbol, losers): (&Symbol, &Vec<usize>)| {
             !within(losers).is_empty() && (&**symbol == "main" || !within(&linker.users(symbol)).is_empty())
         };
-        let is_repeated = |symbol: &Symbol| within(&linker.definers(symbol)).len() > 1;
+        let is_repeated = |symbol: &Symbol| within(linker.definers(symbol)).len() > 1;
         let is_met = |symbol: &Symbol, user: usize| {
             let is_taken = |definer: &usize| {
                 let before = self.tables.get(user, Side::Before).zip(self.tables.get(*definer, Side::After));

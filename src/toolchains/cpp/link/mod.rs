@@ -28,10 +28,13 @@ use super::command::Commands;
 use super::lexicon::Lexicon;
 use super::modules::{Sources, View};
 use super::outcome::Unprepared;
-use crate::check::{Assembly, Edit, Graph, Side};
+use super::symbols::Name;
+use crate::check::{Assembly, Edit, Side, Soundness};
 
 const UNCOMPILED: &str =
     "the link was not checked for a unit that clang does not compile, though the build's compiler may";
+
+type Targets = Arc<Vec<Target>>;
 
 /// What a project's checks of the link keep for later ones.
 #[derive(Default)]
@@ -40,7 +43,7 @@ pub struct Linking {
     files: Files,
     remembered: Remembered,
     /// With the commands that they were read beside.
-    targets: Mutex<Option<(Arc<Commands>, Arc<Vec<Target>>)>>,
+    targets: Mutex<Option<(Arc<Commands>, Targets)>>,
 }
 
 /// Each array holds the state before the draft, and that after it.
@@ -54,10 +57,16 @@ pub struct Question<'a> {
 }
 
 impl Linking {
-    /// Whether the build's own clang has compiled the file as it is, under each of its commands.
-    pub fn has_compiled(&self, Sources { site, commands, .. }: &Sources, graph: &Graph, file: &Path) -> bool {
-        let (built, mut own) = (Built::new(site, commands, graph, &self.records), commands.own(file).peekable());
-        own.peek().is_some() && own.all(|command| command.native && built.current(file, command).is_some())
+    /// What shows that the build's own clang compiles the file as it is on disk, under each of its commands.
+    pub fn soundness(&self, Sources { site, commands, .. }: &Sources, edit: &Edit<'_>, file: &Path) -> Soundness {
+        let built = Built::new(site, commands, edit.graphs[0], &self.records);
+        let own = Vec::from_iter(commands.own(file));
+        match () {
+            () if own.is_empty() || !own.iter().all(|command| command.native) => Soundness::Unknown,
+            () if own.iter().all(|command| built.current(file, command).is_some()) => Soundness::Built,
+            () if self.remembered.has(edit, file, &own) => Soundness::Remembered,
+            () => Soundness::Unknown,
+        }
     }
 
     pub async fn check(&self, question: Question<'_>) -> Result<Assembly, Unprepared> {
@@ -124,7 +133,7 @@ impl Linking {
             // Nothing is held against an edit on symbols that an optimiser or another compiler could give otherwise.
             let mut involved = BTreeSet::from_iter(faults.iter().flat_map(|fault| fault.trouble.objects()).copied());
             for fault in &faults {
-                involved.extend(inquiry.objects_of(leads.likely_definers(&super::symbols::Name::of(&fault.symbol))));
+                involved.extend(inquiry.objects_of(leads.likely_definers(&Name::of(&fault.symbol))));
             }
             if !inquiry.tables.refine(&involved).await? {
                 let (edit, view, is_outdated) = (question.edit, &question.views[1], question.is_outdated);
@@ -133,7 +142,7 @@ impl Linking {
         }
     }
 
-    fn targets(&self, Sources { site, commands, .. }: &Sources, objects: &[Object], leads: &Leads) -> Arc<Vec<Target>> {
+    fn targets(&self, Sources { site, commands, .. }: &Sources, objects: &[Object], leads: &Leads) -> Targets {
         let mut kept = self.targets.lock();
         let known = kept.take().filter(|(then, _)| Arc::ptr_eq(then, commands));
         let (_, described) = kept

@@ -14,6 +14,7 @@ use super::target::Object;
 use crate::check::{Edit, Link, Side};
 use crate::files::{Premise, Stamp};
 use crate::toolchains::cpp::Unprepared;
+use crate::toolchains::cpp::command::Command;
 use crate::toolchains::cpp::modules::{Order, View};
 use crate::toolchains::cpp::symbols::Symbols;
 
@@ -193,6 +194,11 @@ fn key(object: &Object) -> Key {
 }
 
 impl Remembered {
+    pub fn has(&self, edit: &Edit<'_>, source: &Path, commands: &[&Arc<Command>]) -> bool {
+        let recalled = self.recall(edit);
+        commands.iter().all(|command| recalled.contains_key(&(source.into(), command.products.object.clone())))
+    }
+
     /// What still holds before the draft.
     fn recall(&self, edit: &Edit<'_>) -> HashMap<Key, Origin> {
         let (texts, graph, mut recalled) = (edit.texts[0], edit.graphs[0], HashMap::new());

@@ -32,7 +32,7 @@ impl Change {
             |item: &Item| item.is_contained && item.class.is_some_and(|it| is_new_type(&after[it]));
         let added = change.new.iter().map(|place| &after[*place]).filter(|item| !is_part_of_new_type(item));
         for (item, is_added) in change.old.iter().map(|it| (it, false)).chain(added.map(|it| (it, true))) {
-            if !is_plain(item) && !(is_added && is_new_type(item)) {
+            if !(is_plain(item) || (is_added && is_new_type(item))) {
                 return None;
             }
             let brought = item.brings.iter().filter(|name| item.kind == ItemKind::Type || is_fresh(name));

@@ -14,12 +14,12 @@ use crate::toolchains::cpp::lexicon::{Lexicon, Node};
 use crate::toolchains::cpp::modules::{Order, View};
 use crate::toolchains::cpp::symbols::Symbols;
 
-/// Where an `#include` stands in its file.
+/// Where an `#include` stands in its file's code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stands {
-    BeforeCode,
-    AmidCode,
-    AfterCode,
+    Before,
+    Amid,
+    After,
 }
 
 pub struct Header<'a, 'w> {
@@ -52,7 +52,7 @@ impl<'a, 'w> Header<'a, 'w> {
         let differs = |file: &Node, vocabulary: &Vocabulary| {
             let is_within = self.within.contains(file);
             let is_late = |(to, stands): &(&Node, Stands)| {
-                leads_here(to) && (*stands == Stands::AmidCode || (*stands == Stands::AfterCode && !is_within))
+                leads_here(to) && (*stands == Stands::Amid || (*stands == Stands::After && !is_within))
             };
             (!is_within && vocabulary.macros.iter().any(|definition| self.words.has(definition.name)))
                 || (includers.contains(file) && self.includes(file).iter().any(is_late))
@@ -71,7 +71,7 @@ impl<'a, 'w> Header<'a, 'w> {
         let mut pending = Vec::from_iter(includers.contains(self.file).then_some(self.file));
         let mut seen = HashSet::new();
         while let Some(file) = pending.pop() {
-            for (to, _) in self.includes(file).into_iter().filter(|(_, stands)| *stands != Stands::AfterCode) {
+            for (to, _) in self.includes(file).into_iter().filter(|(_, stands)| *stands != Stands::After) {
                 if file != self.file && includers.contains(to) {
                     return true;
                 }
@@ -89,13 +89,13 @@ impl<'a, 'w> Header<'a, 'w> {
         for link in self.lexicon.graph.links(file).iter().filter(|link| link.way == Way::Text) {
             let Some(to) = link.target() else { continue };
             // A macro may name any header, anywhere.
-            includes.extend(self.lexicon.graph.is_group(to).then_some((self.file, Stands::AmidCode)));
+            includes.extend(self.lexicon.graph.is_group(to).then_some((self.file, Stands::Amid)));
             let stands = directives.iter().filter_map(|Directive { kind, range, .. }| match kind {
-                DirectiveKind::HeaderImport { header, .. } if **header == *link.written => Some(Stands::AmidCode),
+                DirectiveKind::HeaderImport { header, .. } if **header == *link.written => Some(Stands::Amid),
                 DirectiveKind::Include { header, .. } if **header == *link.written => Some(match code {
-                    (first, _) if first.is_none_or(|first| range.start < first) => Stands::BeforeCode,
-                    (_, last) if last.is_some_and(|last| range.start > last) => Stands::AfterCode,
-                    _ => Stands::AmidCode,
+                    (first, _) if first.is_none_or(|first| range.start < first) => Stands::Before,
+                    (_, last) if last.is_some_and(|last| range.start > last) => Stands::After,
+                    _ => Stands::Amid,
                 }),
                 _ => None,
             });

@@ -20,7 +20,7 @@ use super::command::Command;
 use super::lexicon::{Lexicon, Node};
 use super::modules::View;
 use crate::check::Standing;
-use crate::syntax::Vocabulary;
+use crate::syntax::{Item, Vocabulary};
 use crate::text::Word;
 
 /// Both arrays hold the state before the draft, and that after it.
@@ -77,6 +77,9 @@ impl<'a> Pruning<'a, '_> {
         let spread = Spreading::new(lexicon, &files, &libraries).spread(&changes);
         let seeing = lexicon.viewers(spread.opaque.iter().copied()).chain(spread.opaque.iter().copied());
         reached.extend(seeing.chain(spread.spelling).filter(|file| files.contains_key(file)));
+        if groups.iter().any(|group| group.command.flags.iter().any(|flag| flag.starts_with("-Werror"))) {
+            reached.extend(self.implementers(&changes, &units));
+        }
         let mut headers = Vec::new();
         for (&file, origins) in spread.headers.iter().filter(|(file, _)| !spread.opaque.contains(*file)) {
             let header = Header::new(file, lexicon, &files);
@@ -94,6 +97,19 @@ impl<'a> Pruning<'a, '_> {
         }
         reached.extend(join_all(trials).await.into_iter().flatten());
         Some(reached)
+    }
+
+    /// The units that define members of a class which has lost one. Only there is an unused private field warned of.
+    fn implementers(&self, changes: &[(&'a Node, Change)], units: &HashSet<&'a Node>) -> Vec<&'a Node> {
+        let lost = changes.iter().flat_map(|(_, change)| &change.old);
+        let classes = HashSet::<&str>::from_iter(lost.filter_map(|item| Some(&**item.owners.last()?)));
+        let (lexicon, words) = (self.lexicons[1], Vec::from_iter(classes.iter().map(|class| Word::of(class))));
+        let is_member = |item: &Item| item.owners.last().is_some_and(|owner| classes.contains(&**owner));
+        let implements = |unit: &&Node| {
+            lexicon.vocabulary(unit).is_some_and(|it| it.words.has_any(&words))
+                && lexicon.items(unit).iter().any(is_member)
+        };
+        units.iter().copied().filter(implements).collect()
     }
 
     pub async fn is_unspelt(&self, files: &'a [Node], name: Word) -> bool {

@@ -55,6 +55,7 @@ impl<'a, 'w> Spreading<'a, 'w> {
     pub fn spread(mut self, changes: &[(&'a Node, Change)]) -> Spread<'a> {
         for (file, change) in changes {
             let items = self.lexicon.items(file);
+            self.spread.headers.entry(file).or_default();
             self.passed.extend(change.new.iter().map(|place| (*file, *place)));
             for item in change.old.iter().chain(change.new.iter().map(|place| &items[*place])) {
                 self.affect(file, item, file);
