@@ -4,9 +4,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::client::{Dryfit, Project, samples, text};
+use crate::client::{Dryfit, Process, Project, samples, text};
 use crate::cpp_project::{PARTS, Style, generate};
-use crate::measure::{Target, hold, median, processor_time, show};
+use crate::measure::{Target, hold, median, show};
 
 const TRIALS: usize = 3;
 
@@ -63,7 +63,7 @@ fn run(style: Style) {
     for (name, least, call) in CASES {
         report(name, &Vec::from_iter((0..TRIALS).map(|trial| race.run(call(&core, trial)))), *least);
     }
-    hold("clangd's peak memory", clangd_peak(&mut race.dryfit), "MB", Target::AtMost(2_000.0));
+    hold("clangd's peak memory", clangd_peak(&mut race.dryfit), "MiB", Target::AtMost(2_000.0));
 }
 
 fn report(name: &str, times: &[(f64, f64)], least: f64) {
@@ -92,10 +92,10 @@ impl Race {
     }
 
     fn time_at_rest(&self) -> f64 {
-        let mut time = processor_time(self.dryfit.pid());
+        let mut time = Process(self.dryfit.pid()).processor_seconds_of_all();
         loop {
             std::thread::sleep(std::time::Duration::from_millis(200));
-            let earlier = std::mem::replace(&mut time, processor_time(self.dryfit.pid()));
+            let earlier = std::mem::replace(&mut time, Process(self.dryfit.pid()).processor_seconds_of_all());
             if (time - earlier).abs() < 0.015 {
                 return time;
             }
@@ -142,14 +142,12 @@ fn rename(core: &str, name: &str, trial: usize) -> (&'static str, Value) {
 /// It stops at the first unit that fails, as it does for its users.
 fn ninja(project: &Project, passes: bool) -> f64 {
     let (own, cores) = (std::process::id(), std::thread::available_parallelism().unwrap().to_string());
-    let started = processor_time(own);
+    let started = Process(own).processor_seconds_of_all();
     let output = Command::new("ninja").args(["-C", "build", "-j", &cores]).current_dir(&project.root).output().unwrap();
     assert_eq!(output.status.success(), passes, "{}", String::from_utf8_lossy(&output.stdout));
-    processor_time(own) - started
+    Process(own).processor_seconds_of_all() - started
 }
 
 fn clangd_peak(dryfit: &mut Dryfit) -> f64 {
-    let pid = &dryfit.data("workspace_status", json!({}))["servers"][0]["pid"];
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1_000.0
+    Process(dryfit.data("workspace_status", json!({}))["servers"][0]["pid"].as_u64().unwrap() as u32).peak_mib()
 }

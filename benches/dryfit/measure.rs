@@ -45,15 +45,3 @@ pub fn hold(what: impl Display, value: f64, unit: &str, target: Target) {
 fn row(what: impl Display, value: f64, unit: &str) -> String {
     format!("{:<72} {value:>10.2} {unit:<6}", what.to_string())
 }
-
-/// The seconds that a process and all its descendants, living or ended, have spent. On Linux only.
-pub fn processor_time(pid: u32) -> f64 {
-    const TICKS_A_SECOND: f64 = 100.0;
-    let read = |path: String| std::fs::read_to_string(path).unwrap_or_default();
-    let stat = read(format!("/proc/{pid}/stat"));
-    let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-    let own: f64 = fields.skip(11).take(4).map(|ticks| ticks.parse::<f64>().unwrap()).sum();
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let children: String = threads.map(|thread| read(format!("{}/children", thread.path().display()))).collect();
-    own / TICKS_A_SECOND + children.split_whitespace().map(|child| processor_time(child.parse().unwrap())).sum::<f64>()
-}

@@ -18,6 +18,7 @@ use crate::judges::ServerJudge;
 use crate::locks::Exclusive;
 use crate::ops::File;
 use crate::refactor::Drafting;
+use crate::syntax::is_cmake;
 use crate::text::Source;
 
 #[derive(Clone, Copy, Debug)]
@@ -198,7 +199,10 @@ impl<'a> Transaction<'a> {
         let has_deletion = draft.files.values().any(|change| change.after.is_none());
         let has_judge = level.asks_servers() && draft.paths().any(|path| workspace.checker.has_toolchain(path));
         if !has_judge && (level == CheckLevel::Off || !has_deletion) {
-            let reason = |path: &WorkspacePath| workspace.pool.profile(path).err().map(|error| error.to_string());
+            let reason = |path: &WorkspacePath| match is_cmake(path) {
+                true => Some("what it does to the build was not checked".to_owned()),
+                false => workspace.pool.profile(path).err().map(|error| error.to_string()),
+            };
             return Ok(workspace.checker.check_alone(draft, level, reason));
         }
         loop {

@@ -16,11 +16,20 @@ impl Process {
         self.mebibytes("VmHWM:")
     }
 
-    /// User and system time, which are the 12th and 13th fields after the program's name, in hundredths.
     pub fn processor_seconds(self) -> f64 {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0)).expect("the process runs, on Linux");
-        let fields = stat.rsplit_once(')').unwrap().1.split_whitespace();
-        fields.skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+        self.times().take(2).sum()
+    }
+
+    /// With those of all its descendants, living or ended.
+    pub fn processor_seconds_of_all(self) -> f64 {
+        std::iter::once(self).chain(self.descendants()).flat_map(Self::times).sum()
+    }
+
+    /// Its user and system time, and those of its ended children. They follow the program's name, from the 12th field.
+    fn times(self) -> impl Iterator<Item = f64> {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0)).unwrap_or_default();
+        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(4);
+        Vec::from_iter(fields.map(|hundredths| hundredths.parse::<f64>().unwrap() / 100.0)).into_iter()
     }
 
     pub fn descriptors(self) -> usize {

@@ -176,3 +176,49 @@ fn without_a_description_of_the_link_a_program_is_what_its_main_needs() {
     site.breaks([text("price.cpp", GROSS, "")]).says("the program of main.cpp");
     site.doubts([body("main.cpp", "main", "return tax();")], false).says("does not say what it links");
 }
+
+#[test]
+fn a_program_must_supply_what_a_library_behind_a_library_lacks() {
+    let files = [
+        ("low.c", "int helper(void) { return 1; }\nint low(void) { return helper(); }\n"),
+        ("mid.c", "int low(void);\nint mid(void) { return low(); }\n"),
+        ("main.c", "int mid(void);\nint main(void) { return mid(); }\n"),
+    ];
+    let targets = "add_library(low SHARED low.c)\nadd_library(mid SHARED mid.c)\ntarget_link_libraries(mid PRIVATE low)\n\
+                   add_executable(app main.c)\ntarget_link_libraries(app mid)";
+    let mut site = Site::cmake(targets, &files);
+    site.breaks([text("low.c", " { return 1; }", ";")]).says("undefined reference to helper");
+    site.builds([text("low.c", "return 1", "return 2")]);
+}
+
+#[test]
+fn calls_that_only_the_compiler_makes_or_spares_count_as_it_does() {
+    let main = "#include <math.h>\nstruct Wide { long a, b, c; };\n_Atomic struct Wide wide;\nint main(int count, char** words) {\n    return 0;\n}\n";
+    let site = |more: &str| Site::cmake_with("add_executable(app main.c)", &[("main.c", main)], more);
+    let step = |code: &str| [body("main.c", "main", code)];
+    for mut site in [site(""), site("-DCMAKE_BUILD_TYPE=Release")] {
+        site.breaks(step("return round(count * .5);")).says("undefined reference to round");
+        site.breaks(step("struct Wide copy = wide;\nreturn copy.a;")).says("__atomic_load");
+    }
+    site("-DCMAKE_C_FLAGS=-msse4.1 -DCMAKE_BUILD_TYPE=Release").builds(step("return floor(count * .5);"));
+    site("-DCMAKE_C_COMPILER=gcc").doubts(step("return sqrt(2.0) + count;"), true).says("-lm");
+}
+
+#[test]
+fn what_gccs_own_object_needs_is_needed() {
+    let files = [
+        ("main.c", "int old(void);\nstatic int unused(void) { return old(); }\nint main(void) { return 0; }\n"),
+        ("old.c", "int old(void) { return 1; }\nint kept;\n"),
+    ];
+    let mut site = Site::cmake_with("add_executable(app main.c old.c)", &files, "-DCMAKE_C_COMPILER=gcc").built();
+    site.breaks([text("old.c", "int old(void) { return 1; }", "")]).says("undefined reference to old");
+}
+
+#[test]
+fn a_source_that_only_the_build_file_lists_so_far_is_not_deleted_cleanly() {
+    let mut site = Site::cmake(TARGETS, SHOP);
+    site.dryfit
+        .edit([create("new.cpp", "int fresh;\n"), text("CMakeLists.txt", "spare.cpp", "spare.cpp new.cpp")])
+        .is("applied");
+    site.doubts([delete("new.cpp")], false).says("still lists");
+}

@@ -1,7 +1,8 @@
 //! C and C++: the compile database, the module graph, BMIs, and clangd on top of them.
 //!
 //! `command` turns the build's description into commands that are safe to run. `modules` finds what a file imports and
-//! gives each import a BMI. A `Build` keeps both current, and [`Cpp`] holds one for each project.
+//! runs the compiler. `pruning` and `link` judge an edit as a whole. A `Build` keeps a project current, and
+//! [`Cpp`] holds one for each.
 
 mod branches;
 mod build;
@@ -10,6 +11,7 @@ mod clangd;
 mod command;
 mod derived;
 mod disk;
+mod edits;
 mod findings;
 mod includes;
 mod judging;
@@ -22,6 +24,7 @@ mod outcome;
 mod overview;
 mod pruning;
 mod quality;
+mod settings;
 mod sight;
 mod site;
 mod style;

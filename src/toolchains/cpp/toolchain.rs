@@ -5,30 +5,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tokio::time::timeout_at;
 
-use super::build::Build;
 use super::builds::Cpp;
 use super::command::{Commands, FileKind, has_database_at};
 use super::includes::Includes;
-use super::judging::is_by_compiler;
-use super::lexicon::Lexicon;
-use super::link::Question;
 use super::modules::Order;
 use super::options::Mode;
 use super::outcome::Caveat;
-use super::pruning::Pruning;
+use super::settings::{is_listed, is_outdated, is_setting};
 use super::sight::{Scan, is_header};
 use super::warnings;
 use crate::check::{
-    Assembly, Declaration, Edit, Finding, Graph, Link, Soundness, Standing, Suspect, To, Toolchain, Way, Weight,
+    Assembly, Declaration, Edit, Finding, Graph, Soundness, Standing, Suspect, To, Toolchain, Way, Weight,
 };
 use crate::error::Error;
-use crate::files::{FileChange, Stamp, Texts, WorkspacePath};
-use crate::syntax::{CxxLexer, DirectiveKind, Parsed, is_cmake};
-use crate::text::{Source, Word};
-
-const SETTINGS: [&str; 4] = ["compile_commands.json", "compile_flags.txt", "CMakePresets.json", ".clangd"];
+use crate::files::{FileChange, Texts, WorkspacePath};
+use crate::syntax::{CxxLexer, DirectiveKind, Parsed};
+use crate::text::Source;
 
 const FOREIGN: &[&str] = &["cu", "cuh", "hip", "m", "ino"];
 
@@ -40,29 +33,9 @@ pub fn matters(path: &Path) -> bool {
     is_foreign || FileKind::of(path).is_some() || is_header(path) || is_setting(path)
 }
 
-fn is_setting(path: &Path) -> bool {
-    is_build_file(path) || SETTINGS.iter().any(|name| path.ends_with(name))
-}
-
-fn is_build_file(path: &Path) -> bool {
-    is_cmake(path) || path.ends_with("meson.build")
-}
-
 /// Whether the workspace has the header that a message quotes.
 fn names_a_file(texts: Texts<'_>, message: &str) -> bool {
     message.split('\'').nth(1).is_some_and(|header| !texts.files(|path| path.ends_with(header)).is_empty())
-}
-
-/// Whether the draft changes a build file, or one has changed since the database was written.
-fn is_outdated(texts: Texts<'_>, commands: &Commands) -> bool {
-    let Some((folder, written)) = commands.found.path().and_then(|it| it.parent().zip(Stamp::at(it))) else {
-        return false;
-    };
-    // The build writes some of its own.
-    let is_own = |path: &Path| path.starts_with(folder) && !folder.join("CMakeLists.txt").exists();
-    let mut files = texts.snapshot.listing().files.values().filter(|it| is_build_file(&it.path) && !it.ignored);
-    texts.overlays.keys().any(|path| is_build_file(path))
-        || files.any(|file| file.stamp.modified > written.modified && !is_own(&file.path))
 }
 
 #[async_trait(?Send)]
@@ -112,7 +85,7 @@ impl Toolchain for Cpp {
         is_header(path) && !self.judges(path)
     }
 
-    /// All that is known is whether more than comments and layout changed.
+    /// They tell only whether more than comments and layout changed. `narrow` does the rest.
     fn declarations(&self, _: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
         // Marks are single characters, and only their spacing tells `++` from `+ +`.
         let follows_closely = |start: usize| !file.text()[..start].ends_with(char::is_whitespace);
@@ -121,52 +94,15 @@ impl Toolchain for Cpp {
     }
 
     async fn narrow(&self, edit: &Edit<'_>, changed: &[Arc<Path>]) -> Option<HashSet<Arc<Path>>> {
-        let build =
-            self.opened_for(changed.first()?).filter(|build| build.can_compile() && build.problem().is_none())?;
-        let ([before, after], _waiting) = (self.lexicons(edit), build.wait());
-        let views = build.views(edit.texts[1].overlays);
-        let pruning = Pruning { lexicons: [&before, &after], views, libraries: &self.libraries };
-        let changed = Vec::from_iter(changed);
-        let reached = timeout_at(edit.deadline, pruning.reached(&changed)).await.ok().flatten();
-        let all = reached.clone().unwrap_or_else(|| after.viewers(changed).collect());
-        let edited = after.graph.nodes().filter(|file| edit.texts[1].overlays.contains_key(&***file));
-        let links =
-            all.into_iter().filter(|file| after.is_unit(file)).chain(edited).flat_map(|it| after.graph.links(it));
-        let imported = after.graph.seen_from(links.filter_map(Link::target));
-        pruning.views.iter().for_each(|view| view.expect_imports(imported.iter().map(|file| file.to_path_buf())));
-        Some(reached?.into_iter().cloned().collect())
+        self.prune(edit, changed).await
     }
 
     fn soundness(&self, edit: &Edit<'_>, path: &Path) -> Soundness {
-        let is_by_compiler =
-            |build: &Arc<Build>| self.project(path).is_some_and(|it| is_by_compiler(build, &it.profile));
-        let build = self.opened_for(path).filter(|build| is_by_compiler(build) && !build.has_other_builds());
-        build.map_or(Soundness::Unknown, |build| build.linking.soundness(&build.baseline().sources, edit, path))
+        self.soundness_of(edit, path)
     }
 
     async fn assemble(&self, edit: &Edit<'_>, judged: &[&WorkspacePath]) -> Result<Assembly, Error> {
-        let (lexicons, overlays, mut assembly) = (self.lexicons(edit), edit.texts[1].overlays, Assembly::default());
-        for build in self.opened().iter().filter(|build| build.problem().is_none()) {
-            let commands = build.commands();
-            let units =
-                Vec::from_iter(judged.iter().map(|path| &***path).filter(|it| commands.own(it).next().is_some()));
-            if units.is_empty() {
-                continue;
-            } else if !build.can_compile() {
-                let reason = "the link was not checked; install the clang++ of clangd's version";
-                assembly.gaps.push((reason.to_owned(), units[0].to_owned()));
-                continue;
-            }
-            let is_outdated = is_outdated(edit.texts[1], &commands);
-            let check = |_| {
-                let (views, judged) = (build.views(overlays), units.iter().copied().collect());
-                build.linking.check(Question { edit, lexicons: &lexicons, views, judged, is_outdated })
-            };
-            let Assembly { findings, gaps } = build.in_view(overlays, edit.deadline, check).await?;
-            assembly.findings.extend(findings);
-            assembly.gaps.extend(gaps);
-        }
-        Ok(assembly)
+        self.link(edit, judged).await
     }
 
     fn changes_settings(&self, path: &Path, _: &FileChange) -> bool {
@@ -176,8 +112,7 @@ impl Toolchain for Cpp {
     async fn doubt(&self, texts: Texts<'_>, graph: &Graph, path: &WorkspacePath) -> Option<String> {
         let build = self.opened_for(path).filter(|build| build.problem().is_none())?;
         if !texts.has_file(path) {
-            let is_listed = build.commands().own(path).next().is_some();
-            return is_listed
+            return is_listed(texts, &build.commands(), path)
                 .then(|| "the build still lists a source that is gone; take it out, and configure again".to_owned());
         }
         let is_included = matches!(graph.standing(path)?, Standing::Included | Standing::IncludedWithConditions);
@@ -225,19 +160,6 @@ impl Toolchain for Cpp {
 }
 
 impl Cpp {
-    /// Whether no unit that can see one of the files has the name anywhere in its sight, libraries included.
-    pub async fn is_unspelt(&self, texts: Texts<'_>, graph: &Graph, files: &[Arc<Path>], name: &str) -> bool {
-        let Some(build) = files.first().and_then(|file| self.opened_for(file)) else { return false };
-        let (lexicon, _waiting) = (Lexicon::new(texts, graph, &self.shelves), build.wait());
-        let pruning =
-            Pruning { lexicons: [&lexicon; 2], views: build.views(texts.overlays), libraries: &self.libraries };
-        build.problem().is_none() && pruning.is_unspelt(files, Word::of(name)).await
-    }
-
-    fn lexicons<'a>(&'a self, edit: &Edit<'a>) -> [Lexicon<'a>; 2] {
-        [0, 1].map(|side| Lexicon::new(edit.texts[side], edit.graphs[side], &self.shelves))
-    }
-
     /// Whether some unit gets the file by includes that stand under no `#if`.
     fn is_always_included(&self, texts: Texts<'_>, graph: &Graph, header: &Path) -> bool {
         let is_unconditional = |includer: &Path, written: &str| {

@@ -91,8 +91,10 @@ impl Command {
         own.contains(&self.plain_language())
     }
 
-    pub fn optimises(&self) -> bool {
-        self.flags.iter().rfind(|flag| flag.starts_with("-O")).is_some_and(|level| level != "-O0")
+    /// Whether an object file costs little more than the errors do. Another compiler's assembly may not suit clang.
+    pub fn is_cheap_to_finish(&self) -> bool {
+        let optimises = self.flags.iter().rfind(|flag| flag.starts_with("-O")).is_some_and(|level| level != "-O0");
+        !optimises && !self.is_foreign && !self.language.ends_with("-header")
     }
 
     /// For a header that the unit includes.

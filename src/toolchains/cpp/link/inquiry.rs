@@ -5,39 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::foreign::Provided;
 use super::leads::Leads;
 use super::linker::Linker;
+use super::suspects::{Fault, Suspects, Trouble};
 use super::tables::Tables;
-use super::target::{Input, Kind, Target, linked_by};
+use super::target::{Input, Kind, Target};
 use crate::check::Side;
 use crate::toolchains::cpp::Unprepared;
 use crate::toolchains::cpp::lexicon::Node;
 use crate::toolchains::cpp::symbols::{Name, Symbol, Symbols};
-
-/// What the changed objects now do otherwise, each symbol with the objects that do it.
-#[derive(Default)]
-pub struct Suspects {
-    pub lost: BTreeMap<Symbol, Vec<usize>>,
-    added: BTreeMap<Symbol, Vec<usize>>,
-    wanted: BTreeMap<Symbol, Vec<usize>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trouble {
-    /// This object needs it.
-    Undefined(usize),
-    /// Only some linkers would look back to the archive that has it.
-    OutOfOrder(usize),
-    Twice([usize; 2]),
-    /// This object bears on it, and its symbols cannot be had.
-    Unreadable(usize),
-}
-
-#[derive(Clone, Debug)]
-pub struct Fault {
-    pub symbol: Symbol,
-    pub trouble: Trouble,
-    /// The target whose link fails. `None` where no link comes to it.
-    pub target: Option<usize>,
-}
 
 pub struct Inquiry<'a, 'w> {
     pub tables: &'w mut Tables<'a>,
@@ -48,36 +22,6 @@ pub struct Inquiry<'a, 'w> {
     /// For each target that may take a changed object.
     pub provided: HashMap<usize, Provided>,
     pub renames: &'w [(String, String)],
-}
-
-impl Suspects {
-    pub fn of(tables: &Tables) -> Self {
-        let (mut suspects, empty) = (Self::default(), Symbols::default());
-        for &object in &tables.changed {
-            let Some(after) = tables.get(object, Side::After) else { continue };
-            let before = tables.get(object, Side::Before).unwrap_or(&empty);
-            let note =
-                |list: &mut BTreeMap<_, Vec<_>>, symbol: &Symbol| list.entry(symbol.clone()).or_default().push(object);
-            let went = before
-                .defined
-                .iter()
-                .filter(|(symbol, old)| after.defined.get(*symbol).is_none_or(|new| new.is_hidden && !old.is_hidden));
-            went.for_each(|(symbol, _)| note(&mut suspects.lost, symbol));
-            let came = after.strong().filter(|symbol| before.defined.get(*symbol).is_none_or(|old| !old.is_strong));
-            came.for_each(|symbol| note(&mut suspects.added, symbol));
-            after.needed.difference(&before.needed).for_each(|symbol| note(&mut suspects.wanted, symbol));
-        }
-        suspects
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.lost.is_empty() && self.added.is_empty() && self.wanted.is_empty()
-    }
-}
-
-pub fn reaches(targets: &[Target]) -> Vec<HashSet<usize>> {
-    let reach = |target| linked_by(targets, target).into_iter().flat_map(|it| targets[it].objects()).collect();
-    (0..targets.len()).map(reach).collect()
 }
 
 impl Inquiry<'_, '_> {
@@ -295,16 +239,5 @@ impl Inquiry<'_, '_> {
             faults.extend(pair.map(|pair| (symbol, Trouble::Twice(pair))));
         }
         faults.into_iter().map(|(symbol, trouble)| Fault { symbol: symbol.clone(), trouble, target: None }).collect()
-    }
-}
-
-impl Trouble {
-    pub fn objects(&self) -> &[usize] {
-        match self {
-            Self::Undefined(object) | Self::OutOfOrder(object) | Self::Unreadable(object) => {
-                std::slice::from_ref(object)
-            }
-            Self::Twice(objects) => objects,
-        }
     }
 }

@@ -45,6 +45,11 @@ impl<'a> Leads<'a> {
         self.having(name, |_| true).iter().any(|file| self.after.texts.snapshot.boundary().folder_of(file).is_some())
     }
 
+    /// The same, and a library's member is not taken for the project's namesake.
+    pub fn is_ours_with_its_owner(&self, name: &Name) -> bool {
+        self.is_ours(name) && self.spelling(&Vec::from_iter(name.owner())).next().is_some()
+    }
+
     pub fn has_main(&self, source: &Node) -> bool {
         self.after.vocabulary(source).is_some_and(|it| it.words.has(Word::of("main")))
             && self.after.items(source).iter().any(|item| &*item.name == "main" && item.owners.is_empty())

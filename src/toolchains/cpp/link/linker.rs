@@ -26,6 +26,8 @@ pub struct Linked<'a> {
     /// What shared libraries define.
     imported: HashSet<&'a str>,
     needs: Vec<(&'a str, usize)>,
+    /// What its shared libraries leave open. The program must supply that in the end.
+    passed_on: Vec<(&'a str, usize)>,
     taken: HashSet<usize>,
 }
 
@@ -131,10 +133,11 @@ impl<'a> Linked<'a> {
         self.defined.contains_key(symbol) || self.imported.contains(symbol)
     }
 
-    /// A program must supply what its shared libraries leave open.
-    fn import(&mut self, library: &Self, must_supply: bool) {
+    fn import(&mut self, library: &Self, is_program: bool) {
         self.imported.extend(library.defined.iter().filter(|(_, (_, it))| !it.is_hidden).map(|(symbol, _)| symbol));
-        self.needs.extend(library.undefined.iter().filter(|_| must_supply).map(|(symbol, user)| (*symbol, *user)));
+        let passed_on = library.passed_on.iter().copied().filter(|(symbol, _)| !library.has(symbol));
+        let open = library.undefined.iter().map(|(symbol, user)| (*symbol, *user)).chain(passed_on);
+        if is_program { &mut self.needs } else { &mut self.passed_on }.extend(open);
         self.unknown.extend(&library.unknown);
     }
 }

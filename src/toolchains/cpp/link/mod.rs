@@ -8,6 +8,7 @@ mod linker;
 mod ninja;
 mod plan;
 mod report;
+mod suspects;
 mod tables;
 mod target;
 
@@ -17,12 +18,13 @@ use std::sync::Arc;
 
 use built::{Built, Records};
 use foreign::Files;
-use inquiry::{Inquiry, Suspects, reaches};
+use inquiry::Inquiry;
 use leads::Leads;
 use parking_lot::Mutex;
 use report::Report;
+use suspects::{Fault, Suspects, Trouble};
 use tables::{Remembered, Tables};
-use target::{Object, Target, linked_by};
+use target::{Object, Target, linked_by, reaches};
 
 use super::command::Commands;
 use super::lexicon::Lexicon;
@@ -131,11 +133,13 @@ impl Linking {
             let suspects = Suspects::of(inquiry.tables);
             let faults = inquiry.faults(&suspects).await?;
             // Nothing is held against an edit on symbols that an optimiser or another compiler could give otherwise.
-            let mut involved = BTreeSet::from_iter(faults.iter().flat_map(|fault| fault.trouble.objects()).copied());
-            for fault in &faults {
-                involved.extend(inquiry.objects_of(leads.likely_definers(&Name::of(&fault.symbol))));
-            }
-            if !inquiry.tables.refine(&involved).await? {
+            let users = BTreeSet::from_iter(faults.iter().flat_map(|fault| fault.trouble.objects()).copied());
+            let definers = |fault: &Fault| match fault.trouble {
+                Trouble::Twice(both) => both.into(),
+                _ => inquiry.objects_of(leads.likely_definers(&Name::of(&fault.symbol))),
+            };
+            let definers = BTreeSet::from_iter(faults.iter().flat_map(definers));
+            if !inquiry.tables.refine(&users, &definers).await? {
                 let (edit, view, is_outdated) = (question.edit, &question.views[1], question.is_outdated);
                 return Ok(Report { inquiry: &inquiry, suspects: &suspects, edit, view, is_outdated }.of(faults).await);
             }

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::inquiry::{Fault, Inquiry, Suspects, Trouble};
+use super::inquiry::Inquiry;
+use super::suspects::{Fault, Suspects, Trouble};
 use crate::check::{Assembly, Edit, Finding, Side};
 use crate::toolchains::cpp::modules::{Order, View};
-use crate::toolchains::cpp::symbols::Name;
+use crate::toolchains::cpp::symbols::{Name, Symbols};
 
 pub struct Report<'a, 'w> {
     pub inquiry: &'w Inquiry<'a, 'w>,
@@ -98,7 +99,7 @@ impl Report<'_, '_> {
             }
         }
         let (place, target) = fault.target.zip(target)?;
-        let (provided, is_ours) = (&self.inquiry.provided[&place], was_lost || leads.is_ours(&name));
+        let (provided, is_ours) = (&self.inquiry.provided[&place], was_lost || leads.is_ours_with_its_owner(&name));
         let is_unread =
             |object: &usize| self.inquiry.reaches[place].contains(object) && tables.get(*object, Side::After).is_none();
         let is_textless = |object: &usize| !self.edit.texts[1].has_file(self.source(*object));
@@ -108,13 +109,16 @@ impl Report<'_, '_> {
         let may_be_the_runtimes =
             provided.lacks_runtime && !fault.symbol.starts_with("_Z") && !fault.symbol.starts_with('?');
         match () {
-            () if !is_ours && (target.rules.is_guessed || may_be_the_runtimes) => Some(Doubt::Void),
+            () if !is_ours && (target.rules.is_guessed || provided.lacks_runtime) => Some(Doubt::Void),
             () if target.rules.is_guessed && !was_lost => {
                 could_lie_in("a library, since the build does not say what it links")
             }
             () if may_be_the_runtimes => could_lie_in("the compiler's own libraries, which cannot be read"),
             () if !provided.unreadable.is_empty() => {
                 could_lie_in(&format!("{}, which cannot be read", provided.unreadable.join(" or ")))
+            }
+            () if tables.objects[user].command.is_foreign && name.is_arithmetic() => {
+                gap(format!("{name} needs the maths library, unless the compiler works it out; link that with -lm"))
             }
             () if self.is_outdated => could_lie_in("what the changed build files add; configure again"),
             () if target.rules.drops_unused && name.own() != "main" => {
@@ -137,6 +141,11 @@ impl Report<'_, '_> {
             (_, Some(target)) => format!("undefined reference to {name}: nothing that {target} links defines it"),
             (_, None) => format!("undefined reference to {name}: no unit defines it"),
         };
+        let mut defined = self.inquiry.tables.all(Side::After).into_iter().flatten().flat_map(Symbols::strong);
+        let has_namesake =
+            objects.len() == 1 && defined.any(|it| *it != fault.symbol && Name::of(it).path == name.path);
+        let message =
+            if has_namesake { format!("{message}; a namesake has other parameters or linkage") } else { message };
         let (texts, is_twice) = (self.edit.texts[1], objects.len() > 1);
         let units = || objects.iter().map(|object| &self.inquiry.tables.objects[*object].source);
         let mut places = Vec::from_iter(
@@ -149,6 +158,6 @@ impl Report<'_, '_> {
             let file = self.edit.draft.read(&texts.snapshot.reader, &path).ok()?;
             Some(Finding { code: Some("link".to_owned()), ..Finding::error(&path, &file, at..at, &message) })
         })?;
-        Some(if target.is_some() { finding } else { finding.lightened("no program links this yet") })
+        Some(if target.is_some() { finding } else { finding.lightened("no link fails by this yet") })
     }
 }

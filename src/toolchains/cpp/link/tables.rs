@@ -126,7 +126,11 @@ impl<'a> Tables<'a> {
     }
 
     /// Compiles them as the build would. Tells whether any needed that.
-    pub async fn refine(&mut self, objects: &BTreeSet<usize>) -> Result<bool, Unprepared> {
+    pub async fn refine(&mut self, users: &BTreeSet<usize>, definers: &BTreeSet<usize>) -> Result<bool, Unprepared> {
+        // What the build's own object needs is needed, whichever compiler made it.
+        let is_built =
+            |it: &usize| !self.changed.contains(it) && matches!(self.before[*it].origin, Some(Origin::Built(..)));
+        let objects = BTreeSet::from_iter(users.iter().filter(|it| !is_built(it)).chain(definers).copied());
         let mut was_needed = false;
         for side in [Side::After, Side::Before] {
             let rough = Vec::from_iter(objects.iter().copied().filter(|it| self.is_rough(*it, side)));
@@ -139,7 +143,7 @@ impl<'a> Tables<'a> {
     async fn compile(&mut self, objects: &[usize], side: Side, is_exact: bool) -> Result<(), Unprepared> {
         let compile = async |&object: &usize| {
             let (Object { source, command }, state) = (&self.objects[object], usize::from(self.has_own(object, side)));
-            let (view, is_exact) = (&self.views[state], is_exact || !command.optimises());
+            let (view, is_exact) = (&self.views[state], is_exact || command.is_cheap_to_finish());
             if !self.edit.texts[state].has_file(source) {
                 // One that the build has yet to generate is not known.
                 let is_drafted = self.edit.texts[1].overlays.contains_key(&**source);
@@ -150,12 +154,14 @@ impl<'a> Tables<'a> {
                     origin: None,
                 });
             }
-            let order = Order { optimises: is_exact && command.optimises(), ..Order::under(source, command) };
+            let order = Order { is_exact: is_exact && !command.is_cheap_to_finish(), ..Order::under(source, command) };
             let symbols = match view.compile(&order).await {
                 Ok(compilation) => view.symbols(&compilation).map(Arc::new),
                 Err(late @ (Unprepared::Building | Unprepared::Outdated)) => return Err(late),
                 Err(_) => None,
             };
+            // Where only the back end fails, the rough symbols are the best there are.
+            let symbols = symbols.or_else(|| self.slot(object, side)?.symbols.clone());
             Ok(Slot { origin: symbols.clone().map(Origin::Compiled), symbols, was_tried: true, is_exact })
         };
         for (&object, slot) in objects.iter().zip(join_all(objects.iter().map(compile)).await) {

@@ -1,6 +1,6 @@
 //! What a build links, and the reading of a linker's flags. Pure.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -82,6 +82,10 @@ const VALUED: &[&str] = &[
 const LIBRARIES: [&str; 9] = ["o", "obj", "a", "lib", "so", "dylib", "tbd", "dll", "ld"];
 
 impl Target {
+    pub fn objects(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().filter_map(|input| if let Input::Object(object) = input { Some(*object) } else { None })
+    }
+
     /// `find` tells an object or a target of the build by its name.
     pub fn read_flags(&mut self, words: &[String], find: impl Fn(&str) -> Option<Input>) {
         let passed = words.iter().filter(|word| *word != "-Xlinker").flat_map(|word| match word.strip_prefix("-Wl,") {
@@ -143,6 +147,12 @@ impl Target {
     }
 }
 
+/// For each target, the objects that it may take.
+pub fn reaches(targets: &[Target]) -> Vec<HashSet<usize>> {
+    let reach = |target| linked_by(targets, target).into_iter().flat_map(|it| targets[it].objects()).collect();
+    (0..targets.len()).map(reach).collect()
+}
+
 /// A target with all the targets that it links, directly or not.
 pub fn linked_by(targets: &[Target], target: usize) -> BTreeSet<usize> {
     let (mut seen, mut pending) = (BTreeSet::from([target]), vec![target]);
@@ -154,12 +164,6 @@ pub fn linked_by(targets: &[Target], target: usize) -> BTreeSet<usize> {
         }
     }
     seen
-}
-
-impl Target {
-    pub fn objects(&self) -> impl Iterator<Item = usize> {
-        self.inputs.iter().filter_map(|input| if let Input::Object(object) = input { Some(*object) } else { None })
-    }
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::task::block_in_place;
 
-use super::compilation::{TO_BITCODE, UNOPTIMISED};
+use super::compilation::action_for;
 use super::compiler::{Input, Job, Product};
 use super::memo::Pending;
 use super::pcm::Making;
@@ -122,7 +122,7 @@ impl View {
         };
         let has_bmi_beside = matches!(node.origin, Origin::Source(_)) && clang.writes_bmi_beside();
         let action = match has_bmi_beside {
-            true => [TO_BITCODE, UNOPTIMISED, &["-fmodules-reduced-bmi"], EMBED].concat(),
+            true => [action_for(&resolved.command, false), &["-fmodules-reduced-bmi"], EMBED].concat(),
             false => [&["--precompile"][..], EMBED, if node.is_header() { UNDATED } else { REDUCE }].concat(),
         };
         let product = if has_bmi_beside { Product::FileAndBmi } else { Product::File };

@@ -20,9 +20,8 @@ use crate::toolchains::cpp::command::{Clang, Command};
 use crate::toolchains::cpp::messages::{Level, Message};
 use crate::toolchains::cpp::symbols::{Symbols, symbols_in};
 
-/// Bitcode has the symbols of an object file, and needs no back end.
-pub(super) const TO_BITCODE: &[&str] = &["-c", "-emit-llvm"];
-pub(super) const UNOPTIMISED: &[&str] = &["-Xclang", "-disable-llvm-passes"];
+/// Bitcode has nearly the symbols of an object file, and needs neither the optimiser nor a back end.
+const TO_BITCODE: &[&str] = &["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Compilation {
@@ -36,18 +35,22 @@ pub struct Order {
     pub file: PathBuf,
     /// `None` for the file's first.
     pub command: Option<Arc<Command>>,
-    /// An optimiser drops some uses, and takes most of the time.
-    pub optimises: bool,
+    /// It makes an object file as the build does, whatever that costs.
+    pub is_exact: bool,
 }
 
 impl Order {
     pub fn of(file: &Path) -> Self {
-        Self { file: file.to_owned(), command: None, optimises: false }
+        Self { file: file.to_owned(), command: None, is_exact: false }
     }
 
     pub fn under(file: &Path, command: &Arc<Command>) -> Self {
         Self { command: Some(command.clone()), ..Self::of(file) }
     }
+}
+
+pub(super) fn action_for(command: &Command, is_exact: bool) -> &'static [&'static str] {
+    if is_exact || command.is_cheap_to_finish() { &["-c"] } else { TO_BITCODE }
 }
 
 impl Compilation {
@@ -92,7 +95,7 @@ impl View {
             }
         }
         let direct = try_join_all(resolved.imports.iter().map(|(import, _)| self.bmi(import))).await?;
-        let (mut job, recipe) = self.job_to_compile(&resolved, &direct, order.optimises);
+        let (mut job, recipe) = self.job_to_compile(&resolved, &direct, order.is_exact);
         let _turn = self.store.turn(recipe).await;
         if let Some(known) = self.look_up::<Compilation>(recipe).find(|known| self.holds(known)) {
             return Ok(known);
@@ -112,10 +115,10 @@ impl View {
         &self,
         Resolved { unit, command, .. }: &'a Resolved,
         imports: &[Arc<Bmi>],
-        optimises: bool,
+        is_exact: bool,
     ) -> (Job<'a>, blake3::Hash) {
         let (input, language) = self.as_input(unit, command);
-        let job = Job::new(command, input, language, &[TO_BITCODE, if optimises { &[] } else { UNOPTIMISED }].concat());
+        let job = Job::new(command, input, language, action_for(command, is_exact));
         let recipe = self.recipe(&job, unit, &Vec::from_iter(imports.iter().map(|import| import.lineage)));
         (job, recipe)
     }

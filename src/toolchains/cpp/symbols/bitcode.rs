@@ -3,7 +3,8 @@
 use llvm_bitcode::BitStreamReader;
 use llvm_bitcode::read::BlockItem;
 
-use super::table::{Definition, Symbols, symbol_of};
+use super::name::Name;
+use super::table::{Definition, Symbol, Symbols, symbol_of};
 
 const MAGIC: &[u8] = b"BC\xC0\xDE";
 /// Apple's targets put a header before the bitcode.
@@ -49,7 +50,7 @@ pub fn read(mut bytes: &[u8]) -> Option<Symbols> {
         let name = symbol_of(&text(entry, 0)?, has_underscore);
         let flags = word(entry, SYMBOL_WORDS - 1)?;
         if flags & (GLOBAL | INTERNAL) != GLOBAL {
-            continue;
+            symbols.needed.extend(call_for(&name));
         } else if flags & UNDEFINED == 0 {
             let (is_strong, is_hidden) = (flags & (WEAK | COMMON) == 0, flags & VISIBILITY == HIDDEN);
             symbols.defined.insert(name, Definition { is_strong, is_hidden });
@@ -58,6 +59,14 @@ pub fn read(mut bytes: &[u8]) -> Option<Symbols> {
         }
     }
     Some(symbols)
+}
+
+/// The library's function that a back end may call for an intrinsic.
+fn call_for(intrinsic: &str) -> Option<Symbol> {
+    let (operation, kind) = intrinsic.strip_prefix("llvm.")?.split_once('.')?;
+    let suffix = [("f32", "f"), ("f64", ""), ("f80", "l")].into_iter().find(|(its, _)| kind.ends_with(its))?.1;
+    let function = format!("{}{suffix}", operation.replace("maxnum", "fmax").replace("minnum", "fmin"));
+    Name::of(&function).is_arithmetic().then(|| function.as_str().into())
 }
 
 fn word(bytes: &[u8], index: usize) -> Option<usize> {

@@ -2,6 +2,13 @@
 
 use std::fmt;
 
+#[rustfmt::skip]
+const ARITHMETIC: &[&str] = &[
+    "floor", "ceil", "round", "lround", "llround", "trunc", "rint", "lrint", "llrint", "nearbyint", "fma", "fmax", "fmin",
+    "fmod", "sqrt", "cbrt", "hypot", "pow", "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos",
+    "atan", "atan2", "sinh", "cosh", "tanh",
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name<'a> {
     symbol: &'a str,
@@ -35,7 +42,22 @@ impl<'a> Name<'a> {
         let is_reserved = |word: &str| {
             word.strip_prefix('_').is_some_and(|rest| rest.starts_with(|it: char| it == '_' || it.is_ascii_uppercase()))
         };
-        self.path.first().is_none_or(|first| *first == "std" || is_reserved(first))
+        const ALLOCATION: [&str; 9] =
+            ["_Znw", "_Zna", "_Zdl", "_Zda", "??2@", "??3@", "??_U@", "??_V@", "??_7type_info@"];
+        // These lie in a library that a program must ask for.
+        let is_atomic = |word: &str| word.starts_with("__atomic_");
+        // Projects specialise these, and may define their members in a source.
+        let is_library = |first: &str| first == "std" && !self.path.iter().any(|it| ["hash", "formatter"].contains(it));
+        self.path.first().is_none_or(|first| is_library(first) || (is_reserved(first) && !is_atomic(first)))
+            || ALLOCATION.iter().any(|start| self.symbol.starts_with(start))
+    }
+
+    /// Whether it is a function of the maths library that a compiler may work out itself, or do by an instruction.
+    pub fn is_arithmetic(&self) -> bool {
+        [Some(self.symbol), self.symbol.strip_suffix(['f', 'l'])]
+            .into_iter()
+            .flatten()
+            .any(|it| ARITHMETIC.contains(&it))
     }
 
     fn read_itanium(&mut self, mut rest: &'a str) {
@@ -158,6 +180,8 @@ mod tests {
             let name = Name::of(symbol);
             assert_eq!((&*name.path.join(" "), name.is_unspelt), (path, is_unspelt), "{symbol}");
         }
+        assert!(["_Znwm", "_ZNSo3putEc", "__cxa_throw"].iter().all(|symbol| Name::of(symbol).is_the_toolchains()));
+        assert!(!Name::of("_ZNKSt4hashI3BoxEclERKS0_").is_the_toolchains());
         assert_eq!(Name::of("_Z5grossi").to_string(), "gross(int)");
         assert_eq!(Name::of("_ZN3geoW3geo4areaEi").to_string(), "geo::area");
     }
