@@ -1,22 +1,20 @@
 //! Every use of a C or C++ entity, without clangd's index.
 //!
 //! That index is incomplete until it has been built, and never covers `export int f();`. So each identifier
-//! with the right spelling is shown to clangd, and kept if it names the same entity.
+//! with the right spelling is shown to clangd, and kept if it names the same entity, unless that is evident.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
 
 use futures::StreamExt;
-use tokio::time::timeout_at;
 
 use super::audience::Audience;
 use super::cpp_entity::{Entity, overlap};
+use super::cpp_evident::unanimous;
 use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
-use crate::files::{Texts, WorkspacePath};
+use crate::files::WorkspacePath;
 use crate::judges::parallelism;
 use crate::syntax::is_word;
 use crate::text::words_in;
@@ -32,7 +30,7 @@ pub struct CppUses {
 }
 
 /// An identifier with what it may mean.
-type Resolved = (Spot, Vec<Entity>);
+pub(super) type Resolved = (Spot, Vec<Entity>);
 
 impl CppUses {
     pub(super) fn into_found(mut self) -> Found {
@@ -56,35 +54,19 @@ impl Navigator<'_> {
         let (audience, mut files) = (origin.audience(), self.files_naming(spot));
         let is_local = matches!(audience, Audience::Local { .. });
         files.retain(|path| !is_local || *path == origin.path);
-        let is_built = |path: &WorkspacePath| *path == spot.path || *path == origin.path || self.cpp.lists(path);
-        files.sort_by_key(|path| !is_built(path));
-        let phase = self.search.activity.begin("resolving names", files.len());
-        let is_of_build = self.cpp.lists(&origin.path);
-        let resolve = async |path: &WorkspacePath| match is_of_build
-            && !is_built(path)
-            && self.cpp.is_far_outside(path, &self.overlays)
-        {
-            true => Ok((self.unresolved_in(path, spot.name()), Vec::new())),
-            false => self.resolve_file(path, spot.name()).await,
-        };
-        let mut by_file = futures::stream::iter(&files).map(resolve).buffered(parallelism());
-        let mut namesakes = Vec::new();
-        for path in &files {
-            let Some(result) = by_file.next().await else { break };
-            phase.advance(1);
-            match result {
-                Ok((resolved, caveats)) => {
-                    namesakes.extend(resolved);
-                    uses.caveats.extend(caveats);
-                }
-                Err(Error::Refused(_)) if !is_built(path) => namesakes.extend(self.unresolved_in(path, spot.name())),
-                Err(error) if error.is_late() => uses.unasked += 1,
-                Err(error) => return Err(error),
-            }
-        }
+        let suppliers = self.suppliers(&files, spot.name(), audience == Audience::Member).await?;
+        let (users, others): (Vec<_>, Vec<_>) = files.iter().partition(|path| suppliers.contains_key(&***path));
+        let mut namesakes = self.resolve_files(others, [spot, &origin], &mut uses).await?;
         if uses.unasked == 0 {
             self.add_overrides(&namesakes, &mut wanted).await?;
         }
+        let unanimous = unanimous(&namesakes, &wanted);
+        let (evident, doubtful): (Vec<_>, Vec<_>) = users.into_iter().partition(|path| {
+            let files = &suppliers[&***path];
+            !files.is_empty() && files.iter().all(|file| unanimous.contains(&**file))
+        });
+        uses.spots.extend(evident.into_iter().flat_map(|path| self.spots_named(path, spot.name())));
+        namesakes.extend(self.resolve_files(doubtful, [spot, &origin], &mut uses).await?);
         let is_virtual =
             namesakes.iter().any(|(it, meanings)| overlap(meanings, &wanted) && it.line().starts_with("virtual"));
         for (namesake, meanings) in namesakes {
@@ -117,13 +99,40 @@ impl Navigator<'_> {
         Ok(uses)
     }
 
-    /// Whether a rename in these files to `name` can neither capture a use nor lose one: nothing around them spells it.
-    pub async fn cpp_is_unspelt(&self, files: &[Arc<Path>], name: &str) -> Result<bool, Error> {
-        let Some(first) = files.first().filter(|file| self.cpp.judges(file)) else { return Ok(false) };
-        let Some(graph) = self.checker.graph(&self.snapshot, &self.overlays, first).await? else { return Ok(false) };
-        let worktree = self.snapshot.worktree_of(first);
-        let texts = Texts { snapshot: &self.snapshot, overlays: &self.overlays, worktree: worktree.as_deref() };
-        Ok(timeout_at(self.deadline, self.cpp.is_unspelt(texts, &graph, files, name)).await.unwrap_or(false))
+    /// The build's own files come first, and no other stops the search.
+    async fn resolve_files(
+        &self,
+        mut files: Vec<&WorkspacePath>,
+        [spot, origin]: [&Spot; 2],
+        uses: &mut CppUses,
+    ) -> Result<Vec<Resolved>, Error> {
+        let is_built = |path: &WorkspacePath| *path == spot.path || *path == origin.path || self.cpp.lists(path);
+        files.sort_by_key(|path| !is_built(path));
+        let phase = self.search.activity.begin("resolving names", files.len());
+        let is_of_build = self.cpp.lists(&origin.path);
+        let resolve = async |path: &WorkspacePath| match is_of_build
+            && !is_built(path)
+            && self.cpp.is_far_outside(path, &self.overlays)
+        {
+            true => Ok((self.unresolved_in(path, spot.name()), Vec::new())),
+            false => self.resolve_file(path, spot.name()).await,
+        };
+        let mut by_file = futures::stream::iter(files.iter().copied()).map(resolve).buffered(parallelism());
+        let mut namesakes = Vec::new();
+        for path in &files {
+            let Some(result) = by_file.next().await else { break };
+            phase.advance(1);
+            match result {
+                Ok((resolved, caveats)) => {
+                    namesakes.extend(resolved);
+                    uses.caveats.extend(caveats);
+                }
+                Err(Error::Refused(_)) if !is_built(path) => namesakes.extend(self.unresolved_in(path, spot.name())),
+                Err(error) if error.is_late() => uses.unasked += 1,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(namesakes)
     }
 
     fn unresolved_in(&self, path: &WorkspacePath, name: &str) -> Vec<Resolved> {

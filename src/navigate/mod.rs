@@ -5,6 +5,7 @@ mod audience;
 mod calls;
 mod constructors;
 mod cpp_entity;
+mod cpp_evident;
 mod cpp_modules;
 mod cpp_uses;
 mod definition;

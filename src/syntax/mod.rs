@@ -39,7 +39,8 @@ pub use allocator::use_own_allocator;
 pub use block::{Block, Landmarks};
 pub use cmake::{cmake_problem, is_cmake};
 pub use cxx::{
-    Directive, DirectiveKind, Item, ItemKind, Lexer as CxxLexer, Macro, Vocabulary, items as cxx_items, scan_cxx,
+    Directive, DirectiveKind, Item, ItemKind, Lexer as CxxLexer, Macro, Vocabulary, items as cxx_items,
+    only_uses as cxx_only_uses, scan_cxx,
 };
 pub use data::{BlockScalar, Chomping, Intent, Surprise};
 pub use fragment::Fragment;

@@ -4,6 +4,7 @@ mod databases;
 mod links;
 mod pruning;
 mod scope;
+mod uses;
 
 use std::process::Command;
 

@@ -15,6 +15,7 @@ mod mask;
 mod scan;
 mod spelling;
 mod statement;
+mod uses;
 mod vocabulary;
 
 pub(super) use exports::exports;
@@ -24,6 +25,7 @@ pub use lex::Lexer;
 pub(super) use mask::mask;
 pub use scan::{Directive, DirectiveKind, scan_cxx};
 pub use statement::ItemKind;
+pub use uses::only_uses;
 pub use vocabulary::{Macro, Vocabulary};
 
 use super::language::{Hooks, Masked, Scanner};

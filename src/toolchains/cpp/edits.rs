@@ -1,6 +1,6 @@
 //! Handing an edit to its build, for pruning and for the link.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use tokio::time::timeout_at;
 use super::build::Build;
 use super::builds::Cpp;
 use super::judging::is_by_compiler;
-use super::lexicon::Lexicon;
+use super::lexicon::{Lexicon, Node};
 use super::link::Question;
 use super::pruning::Pruning;
 use super::settings::is_outdated;
@@ -76,6 +76,22 @@ impl Cpp {
         let pruning =
             Pruning { lexicons: [&lexicon; 2], views: build.views(texts.overlays), libraries: &self.libraries };
         build.problem().is_none() && pruning.is_unspelt(files, Word::of(name)).await
+    }
+
+    /// For each of the units that can have the name from nowhere else, the other files in its sight that spell it.
+    pub async fn suppliers(
+        &self,
+        texts: Texts<'_>,
+        graph: &Graph,
+        units: &[Node],
+        name: &str,
+    ) -> Option<HashMap<Node, Vec<Node>>> {
+        let build = self.opened_for(units.first()?).filter(|build| build.problem().is_none())?;
+        let (lexicon, _waiting) = (Lexicon::new(texts, graph, &self.shelves), build.wait());
+        let pruning =
+            Pruning { lexicons: [&lexicon; 2], views: build.views(texts.overlays), libraries: &self.libraries };
+        let suppliers = pruning.suppliers(units, name).await?.into_iter();
+        Some(suppliers.map(|(unit, files)| (unit.clone(), files.into_iter().cloned().collect())).collect())
     }
 
     fn lexicons<'a>(&'a self, edit: &Edit<'a>) -> [Lexicon<'a>; 2] {

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-/// The flags under which clang prints what [`read`] understands.
+/// The flags under which clang prints what [`read`] understands. It prints fixes only with quoted code.
 #[rustfmt::skip]
 pub const FORM: &[&str] = &[
-    "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-ferror-limit=0", "-fdiagnostics-parseable-fixits",
+    "-fno-crash-diagnostics", "-fcaret-diagnostics-max-lines=1", "-ferror-limit=0", "-fdiagnostics-parseable-fixits",
     "-fdiagnostics-show-note-include-stack", "-Xclang", "-fno-diagnostics-use-presumed-location",
 ];
 
@@ -20,6 +20,7 @@ static SAID: LazyLock<Regex> = LazyLock::new(|| {
 static ENTERED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^In (?:file included|module '[^']*' imported) from (.+):(\d+):$").expect("a valid pattern")
 });
+static QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^ +\d* \|").expect("a valid pattern"));
 static FIX: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"^fix-it:".*":\{(\d+):(\d+)-(\d+):(\d+)\}:"(.*)"$"#).expect("a valid pattern"));
 
@@ -76,7 +77,7 @@ pub fn read(printed: &str, locate: impl Fn(&str) -> PathBuf) -> Vec<Message> {
         (from_zero(line), from_zero(column))
     };
     let (mut messages, mut entered, mut last) = (Vec::<Message>::new(), Vec::new(), (None, Vec::new()));
-    for line in printed.lines() {
+    for line in printed.lines().filter(|line| !QUOTED.is_match(line)) {
         if let Some(found) = ENTERED.captures(line) {
             entered.push(Place { file: locate(&found[1]), point: point(&found, 2, 3) });
         } else if let Some(found) = FIX.captures(line) {
@@ -128,7 +129,7 @@ mod tests {
         let printed = "In file included from a.cpp:2:\nC:\\p (1)\\b.h:3:7: error: no: x\n\
             fix-it:\"C:\\\\p (1)\\\\b.h\":{3:7-3:8}:\"y\"\nC:\\p (1)\\b.h:4:1: error: error: unused [-Werror,-Wunused]\n\
             a.cpp:1:1: note: here\nclang++: error: unknown flag\na.cpp:9:1: fatal error: 'x' file not found\n\
-            4 errors generated.\n";
+            \x20   9 | // b.cpp:1:1: error: quoted\n4 errors generated.\n";
         let [first, second, driver, fatal] = &read(printed, |name| name.into())[..] else { panic!() };
         assert_eq!(first.place, Some(Place { file: r"C:\p (1)\b.h".into(), point: (2, 6) }));
         assert_eq!((&*first.text, &*first.fixes[0].text, first.entries[0].point), ("no: x", "y", (1, 0)));

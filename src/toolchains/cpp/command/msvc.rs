@@ -107,7 +107,7 @@ mod tests {
         assert_eq!(
             translated(r"C:\VC\bin\Hostx64\x64\cl.exe", &line.replace('\n', " ")),
             "--target=x86_64-pc-windows-msvc -xc++ -DA -DB -IC:\\inc -isystemlib -std=c++26 -Wall -Wextra \
-             -xc++-module -fmodule-output=a.ifc -fmodule-file=b=b.ifc"
+             -xc++-module -fmodule-output=a.ifc -fmodule-file=b=b.ifc -oa.obj"
         );
     }
 

@@ -4,6 +4,7 @@ mod change;
 mod context;
 mod library;
 mod macros;
+mod namesakes;
 mod spread;
 
 use std::collections::HashSet;
@@ -110,21 +111,6 @@ impl<'a> Pruning<'a, '_> {
                 && lexicon.items(unit).iter().any(is_member)
         };
         units.iter().copied().filter(implements).collect()
-    }
-
-    pub async fn is_unspelt(&self, files: &'a [Node], name: Word) -> bool {
-        let (lexicon, mut foreign) = (self.lexicons[1], HashSet::new());
-        let viewers = HashSet::<&Node>::from_iter(lexicon.viewers(files).chain(files));
-        let seen = Vec::from_iter(
-            lexicon.graph.seen_from(viewers.iter().copied()).into_iter().filter(|it| !lexicon.graph.is_group(it)),
-        );
-        lexicon.read_ahead(seen.iter().copied());
-        if !seen.iter().all(|file| lexicon.vocabulary(file).is_some_and(|it| !it.words.has(name))) {
-            return false;
-        }
-        let groups = self.groups(&viewers, &mut foreign);
-        let libraries = self.libraries_of(&groups).await.filter(|all| foreign.is_empty() && !all.is_empty());
-        libraries.is_some_and(|all| all.iter().all(|library| !library.words.has(name)))
     }
 
     async fn libraries_of(&self, groups: &[Group<'a>]) -> Option<Vec<Arc<Library>>> {
