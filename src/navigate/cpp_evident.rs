@@ -1,13 +1,11 @@
 //! Uses that clangd need not parse: the unit cannot declare the name, and all that it sees of it is one entity.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use tokio::time::timeout_at;
 
-use super::cpp_entity::{Entity, overlap};
-use super::cpp_uses::Resolved;
 use super::navigator::Navigator;
 use crate::error::Error;
 use crate::files::{Texts, WorkspacePath};
@@ -48,12 +46,4 @@ impl Navigator<'_> {
         let texts = Texts { snapshot: &self.snapshot, overlays: &self.overlays, worktree: worktree.as_deref() };
         Ok(timeout_at(self.deadline, self.cpp.is_unspelt(texts, &graph, files, name)).await.unwrap_or(false))
     }
-}
-
-/// The files in which the name means what is wanted, and nothing else.
-pub(super) fn unanimous<'a>(namesakes: &'a [Resolved], wanted: &[Entity]) -> HashSet<&'a Path> {
-    let is_wanted = |meanings: &[Entity]| !meanings.is_empty() && meanings.chunks(1).all(|it| overlap(it, wanted));
-    let dissenting = namesakes.iter().filter(|(_, meanings)| !is_wanted(meanings));
-    let dissenting = HashSet::<&Path>::from_iter(dissenting.map(|(spot, _)| &*spot.path));
-    namesakes.iter().map(|(spot, _)| &*spot.path).filter(|path| !dissenting.contains(path)).collect()
 }

@@ -3,13 +3,13 @@
 //! That index is incomplete until it has been built, and never covers `export int f();`. So each identifier
 //! with the right spelling is shown to clangd, and kept if it names the same entity, unless that is evident.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use futures::StreamExt;
 
 use super::audience::Audience;
 use super::cpp_entity::{Entity, overlap};
-use super::cpp_evident::unanimous;
 use super::found::Found;
 use super::navigator::Navigator;
 use super::place::Spot;
@@ -30,7 +30,7 @@ pub struct CppUses {
 }
 
 /// An identifier with what it may mean.
-pub(super) type Resolved = (Spot, Vec<Entity>);
+type Resolved = (Spot, Vec<Entity>);
 
 impl CppUses {
     pub(super) fn into_found(mut self) -> Found {
@@ -182,6 +182,14 @@ impl Navigator<'_> {
         }
         Ok(())
     }
+}
+
+/// The files in which the name means what is wanted, and nothing else.
+fn unanimous<'a>(namesakes: &'a [Resolved], wanted: &[Entity]) -> HashSet<&'a Path> {
+    let is_wanted = |meanings: &[Entity]| !meanings.is_empty() && meanings.chunks(1).all(|it| overlap(it, wanted));
+    let dissenting = namesakes.iter().filter(|(_, meanings)| !is_wanted(meanings));
+    let dissenting = HashSet::<&Path>::from_iter(dissenting.map(|(spot, _)| &*spot.path));
+    namesakes.iter().map(|(spot, _)| &*spot.path).filter(|path| !dissenting.contains(path)).collect()
 }
 
 fn is_macro_parameter(spot: &Spot) -> bool {
