@@ -9,11 +9,11 @@ use crate::files::Draft;
 
 pub async fn enter(reach: &Reach<'_>, draft: &Draft, deadline: Instant, account: &mut Account) {
     let is_owed = account.entries.values().any(|entry| matches!(entry.coverage, Coverage::Owed(_)));
-    let originals = draft.originals();
-    let Some(edit) = reach.edit(draft, &originals, deadline).filter(|_| account.introduced.is_empty() && !is_owed)
-    else {
+    if is_owed || !account.introduced.is_empty() {
         return;
-    };
+    }
+    let originals = draft.originals();
+    let Some(edit) = reach.edit(draft, &originals, deadline) else { return };
     let judged = Vec::from_iter(account.entries.keys().filter(|path| reach.covers(path)));
     match reach.toolchain.assemble(&edit, &judged).await {
         Ok(assembly) => {

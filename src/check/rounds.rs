@@ -51,8 +51,7 @@ impl Rounds<'_> {
     pub async fn run(&mut self, files: &[Due<'_>], thoroughness: Thoroughness) -> Result<Account, Error> {
         let edited = files.iter().take_while(|due| due.stake == Stake::Edited).count();
         // Their old errors are wanted in any case, to count those that the edit fixes.
-        let unknown = Vec::from_iter(files[..edited].iter().filter(|due| self.soundness(due) == Soundness::Unknown));
-        self.ask(Side::Before, unknown.into_iter().map(|due| &due.path)).await?;
+        self.ask(Side::Before, self.with_soundness(Soundness::Unknown, &files[..edited])).await?;
         // An error in an included file would only come again from each file that includes it.
         let is_included = |due: &Due<'_>| due.reach.includers.contains_key(&due.path);
         let is_edited_first = thoroughness == Thoroughness::EditedFirst || files[..edited].iter().any(is_included);
@@ -95,11 +94,18 @@ impl Rounds<'_> {
         Scales { draft: self.hearing.draft, ledger: self.ledger, failures: &self.failures, compiled: &self.compiled }
     }
 
-    fn soundness(&self, Due { path, reach, .. }: &Due<'_>) -> Soundness {
+    fn with_soundness<'d>(
+        &self,
+        wanted: Soundness,
+        files: impl IntoIterator<Item = &'d Due<'d>>,
+    ) -> Vec<&'d WorkspacePath> {
         let Hearing { draft, deadline, .. } = self.hearing;
         let originals = draft.originals();
-        let edit = reach.edit(draft, &originals, deadline).filter(|_| draft.earlier_path(path) == Some(path));
-        edit.map_or(Soundness::Unknown, |edit| reach.toolchain.soundness(&edit, path))
+        let soundness = |Due { path, reach, .. }: &Due<'_>| {
+            let edit = reach.edit(draft, &originals, deadline).filter(|_| draft.earlier_path(path) == Some(path));
+            edit.map_or(Soundness::Unknown, |edit| reach.toolchain.soundness(&edit, path))
+        };
+        files.into_iter().filter(|due| soundness(due) == wanted).map(|due| &due.path).collect()
     }
 
     fn may_have_errors(&self, files: &[Due<'_>]) -> bool {
@@ -108,9 +114,8 @@ impl Rounds<'_> {
     }
 
     async fn settle(&mut self, files: &[Due<'_>]) -> Result<Account, Error> {
-        let is_built = |due: &&Due<'_>| self.scales().lacks_baseline(due) && self.soundness(due) == Soundness::Built;
-        let built = Vec::from_iter(files.iter().filter(is_built).map(|due| due.path.clone()));
-        self.compiled.extend(built);
+        let built = self.with_soundness(Soundness::Built, files.iter().filter(|due| self.scales().lacks_baseline(due)));
+        self.compiled.extend(built.into_iter().cloned());
         let doubtful: Vec<_> =
             files.iter().filter(|due| self.scales().lacks_baseline(due)).map(|due| &due.path).collect();
         self.ask(Side::Before, doubtful).await?;

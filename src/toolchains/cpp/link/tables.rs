@@ -63,7 +63,7 @@ impl<'a> Tables<'a> {
         (edit, views): (&'a Edit<'a>, [Arc<View>; 2]),
         (built, files, remembered): (&'a Built<'a>, &'a Files, &Remembered),
     ) -> Self {
-        let mut recalled = remembered.recall(edit);
+        let mut recalled = remembered.recall(edit, |_| true);
         let before = objects.iter().map(|it| Slot { origin: recalled.remove(&key(it)), ..Slot::default() }).collect();
         Self { objects, changed, edit, views, built, files, before, after: HashMap::new() }
     }
@@ -201,14 +201,14 @@ fn key(object: &Object) -> Key {
 
 impl Remembered {
     pub fn has(&self, edit: &Edit<'_>, source: &Path, commands: &[&Arc<Command>]) -> bool {
-        let recalled = self.recall(edit);
+        let recalled = self.recall(edit, |key| *key.0 == *source);
         commands.iter().all(|command| recalled.contains_key(&(source.into(), command.products.object.clone())))
     }
 
     /// What still holds before the draft.
-    fn recall(&self, edit: &Edit<'_>) -> HashMap<Key, Origin> {
+    fn recall(&self, edit: &Edit<'_>, is_wanted: impl Fn(&Key) -> bool) -> HashMap<Key, Origin> {
         let (texts, graph, mut recalled) = (edit.texts[0], edit.graphs[0], HashMap::new());
-        for (premise, known) in self.0.lock().iter().rev() {
+        for (premise, known) in self.0.lock().iter().rev().filter(|(_, known)| known.keys().any(&is_wanted)) {
             let Some(moved) = texts.snapshot.moved_since(premise, texts.overlays) else { continue };
             // Today's graph cannot tell who saw a file that is gone.
             if moved.iter().all(|path| path.is_file()) {
@@ -219,7 +219,7 @@ impl Remembered {
                 recalled.extend(
                     known
                         .iter()
-                        .filter(|(key, _)| !outdated.contains(&*key.0))
+                        .filter(|(key, _)| is_wanted(key) && !outdated.contains(&*key.0))
                         .map(|(key, it)| (key.clone(), it.clone())),
                 );
             }
