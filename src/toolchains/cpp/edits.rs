@@ -23,8 +23,7 @@ impl Cpp {
         let build =
             self.opened_for(changed.first()?).filter(|build| build.can_compile() && build.problem().is_none())?;
         let ([before, after], _waiting) = (self.lexicons(edit), build.wait());
-        let views = build.views(edit.texts[1].overlays);
-        let pruning = Pruning { lexicons: [&before, &after], views, libraries: &self.libraries };
+        let pruning = self.pruning(&build, [&before, &after]);
         let changed = Vec::from_iter(changed);
         let reached = timeout_at(edit.deadline, pruning.reached(&changed)).await.ok().flatten();
         // An interface that one of these imports gets its BMI in the run that judges it.
@@ -73,8 +72,7 @@ impl Cpp {
     pub async fn is_unspelt(&self, texts: Texts<'_>, graph: &Graph, files: &[Arc<Path>], name: &str) -> bool {
         let Some(build) = files.first().and_then(|file| self.opened_for(file)) else { return false };
         let (lexicon, _waiting) = (Lexicon::new(texts, graph, &self.shelves), build.wait());
-        let pruning =
-            Pruning { lexicons: [&lexicon; 2], views: build.views(texts.overlays), libraries: &self.libraries };
+        let pruning = self.pruning(&build, [&lexicon; 2]);
         build.problem().is_none() && pruning.is_unspelt(files, Word::of(name)).await
     }
 
@@ -88,10 +86,13 @@ impl Cpp {
     ) -> Option<HashMap<Node, Vec<Node>>> {
         let build = self.opened_for(units.first()?).filter(|build| build.problem().is_none())?;
         let (lexicon, _waiting) = (Lexicon::new(texts, graph, &self.shelves), build.wait());
-        let pruning =
-            Pruning { lexicons: [&lexicon; 2], views: build.views(texts.overlays), libraries: &self.libraries };
+        let pruning = self.pruning(&build, [&lexicon; 2]);
         let suppliers = pruning.suppliers(units, name).await?.into_iter();
         Some(suppliers.map(|(unit, files)| (unit.clone(), files.into_iter().cloned().collect())).collect())
+    }
+
+    fn pruning<'a, 'w>(&'w self, build: &Build, lexicons: [&'w Lexicon<'a>; 2]) -> Pruning<'a, 'w> {
+        Pruning { lexicons, views: build.views(lexicons[1].texts.overlays), libraries: &self.libraries }
     }
 
     fn lexicons<'a>(&'a self, edit: &Edit<'a>) -> [Lexicon<'a>; 2] {
