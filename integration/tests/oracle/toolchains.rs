@@ -31,13 +31,13 @@ pub type Errors = BTreeSet<(String, String)>;
 
 impl Toolchain {
     pub fn judges(self, file: &str) -> bool {
-        file.trim_end_matches('m').ends_with(match self {
-            Self::Pyright => ".py",
-            Self::Gopls => ".go",
-            Self::Tsc => ".ts",
-            Self::Clang => ".cc",
-            Self::Ninja => ".cpp",
-        })
+        match self {
+            Self::Pyright => file.ends_with(".py"),
+            Self::Gopls => file.ends_with(".go"),
+            Self::Tsc => file.ends_with(".ts"),
+            Self::Clang => file.ends_with(".cc"),
+            Self::Ninja => file.ends_with(".cpp") || file.ends_with(".cppm"),
+        }
     }
 
     pub fn errors(self, examined: &[Examined]) -> Vec<Errors> {
