@@ -28,8 +28,8 @@ pub struct Phase {
     pub started: Instant,
 }
 
-/// Ends its phase when dropped.
-#[derive(Debug)]
+/// Ends its phase when dropped. The default is announced nowhere.
+#[derive(Debug, Default)]
 pub struct PhaseGuard {
     activity: Activity,
     id: u64,

@@ -49,6 +49,9 @@ pub enum Error {
     Indexing,
     #[error("the compiler is still at work; send the call again to wait for the rest")]
     Building,
+    /// Work that goes on from where it was, when the call is sent again.
+    #[error("{0}")]
+    Late(String),
     #[error(
         "dryfit was started with --read-only, so nothing is written; dry_run=true still gives the diff and the verdict"
     )]
@@ -84,7 +87,7 @@ impl Error {
 
     /// Only time was lacking.
     pub fn is_late(&self) -> bool {
-        matches!(self, Self::Server(LspError::Timeout { .. }) | Self::Building)
+        matches!(self, Self::Server(LspError::Timeout { .. }) | Self::Building | Self::Late(_))
     }
 }
 

@@ -1,6 +1,6 @@
 //! All that a check found, as plain data: what `decide` needs, and nothing that could be asked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::finding::Finding;
 use super::judge::Unfinished;
@@ -36,9 +36,16 @@ pub struct Account {
     pub entries: BTreeMap<WorkspacePath, Entry>,
     /// Whatever else was left out: the reason, and the place as replies show it.
     pub gaps: Vec<(String, String)>,
+    /// The same, for what no other judge's word makes up for.
+    pub unread: Vec<(String, String)>,
+    /// The project's own judges that have judged, and the files that they have.
+    pub own_judges: BTreeSet<String>,
+    pub own_files: HashSet<WorkspacePath>,
     /// The places that a rename may have missed.
     pub doubts: Vec<String>,
     pub introduced: Vec<Finding>,
+    /// A server's errors, which one of the project's own judges may yet overrule.
+    pub disputed: Vec<Finding>,
     /// Errors that the edit is not to blame for, each with the reason.
     pub excused: Vec<(Finding, &'static str)>,
     pub warnings: Vec<Finding>,
@@ -54,6 +61,15 @@ pub struct Account {
 impl Account {
     pub fn gap(&mut self, path: &WorkspacePath, reason: impl Into<String>) {
         self.gaps.push((reason.into(), path.to_string()));
+    }
+
+    pub fn is_owed(&self, path: &WorkspacePath) -> bool {
+        self.entries.get(path).is_some_and(|entry| matches!(entry.coverage, Coverage::Owed(_)))
+    }
+
+    pub fn is_late(&self) -> bool {
+        let is_late = |cause: &Option<Unfinished>| cause.as_ref().is_none_or(|cause| cause.is_late);
+        self.entries.values().any(|entry| matches!(&entry.coverage, Coverage::Owed(cause) if is_late(cause)))
     }
 
     pub fn judge_of(&self, path: &WorkspacePath) -> Option<&str> {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures::FutureExt;
+use futures::future::{join_all, maybe_done};
 use rayon::prelude::*;
 use tokio::time::Instant;
 
@@ -16,12 +18,13 @@ use super::inert::is_inert;
 use super::judge::{Answer, Hearing, Judge, Judgement, Side};
 use super::ledger::{Judgements, Ledger};
 use super::memory::{Memory, Present};
+use super::own::{self, OwnJudge, Rank};
 use super::reach::{Facts, Graphs, Reach, Stake, Survey, concerns};
 use super::rounds::{Rounds, Thoroughness};
 use super::toolchain::Toolchain;
 use super::verdict::{CheckLevel, Verdict};
 use super::weigh::Due;
-use crate::activity::Activity;
+use crate::activity::{Activity, PhaseGuard};
 use crate::error::Error;
 use crate::files::{Draft, Overlays, Snapshot, Texts, WorkspacePath};
 use crate::text::Word;
@@ -39,12 +42,23 @@ pub struct Checker {
 }
 
 /// One draft against one snapshot.
+#[derive(Clone, Copy)]
 pub struct Case<'a> {
     pub snapshot: &'a Snapshot,
     pub draft: &'a Draft,
     pub level: CheckLevel,
+    /// It is asked first, file by file.
     pub judge: &'a dyn Judge,
+    pub own: &'a [OwnJudge<'a>],
     pub deadline: Instant,
+}
+
+/// The draft's texts before and after it, and the files that an own judge takes in the server's place.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    sides: &'a [Overlays; 2],
+    gate: &'a Gate,
+    is_replaced: &'a dyn Fn(&Path) -> bool,
 }
 
 /// The draft's files by the index of their toolchain, and by worktree.
@@ -82,13 +96,16 @@ impl Checker {
     }
 
     /// Whether something has moved since a check that could change its verdict.
-    pub fn is_outdated(&self, ledger: &Ledger, draft: &Draft, snapshot: &Snapshot) -> bool {
+    pub fn is_outdated(&self, ledger: &Ledger, (draft, own): (&Draft, &[OwnJudge<'_>]), snapshot: &Snapshot) -> bool {
         let involved =
             Vec::from_iter(draft.paths().filter_map(|path| self.owner(path)).map(|it| &*self.toolchains[it]));
-        let matters = |path: &PathBuf| involved.iter().any(|toolchain| concerns(*toolchain, path));
+        let matters = |path: &PathBuf| {
+            involved.iter().any(|toolchain| concerns(*toolchain, path))
+                || own.iter().any(|own| (own.covers)(path) || *own.subject == **path)
+        };
         // A change to one of the draft's own files is a conflict, which the commit finds.
         let moved = snapshot.moved_since(&ledger.after.premise, &draft.overlays());
-        !involved.is_empty() && moved.is_none_or(|moved| moved.iter().any(matters))
+        !(involved.is_empty() && own.is_empty()) && moved.is_none_or(|moved| moved.iter().any(matters))
     }
 
     fn owner(&self, path: &Path) -> Option<usize> {
@@ -97,6 +114,11 @@ impl Checker {
 
     pub fn has_toolchain(&self, path: &Path) -> bool {
         self.owner(path).is_some()
+    }
+
+    /// Whether it may be settings or data of some toolchain.
+    pub fn may_be_read(&self, path: &Path) -> bool {
+        self.toolchains.iter().any(|toolchain| toolchain.may_read(path))
     }
 
     /// Whether a file holds code that can use the other's names, and that no judge reads.
@@ -137,25 +159,74 @@ impl Checker {
     }
 
     pub async fn check(&self, case: &Case<'_>, ledger: &mut Ledger) -> Result<Verdict, Error> {
-        let Case { snapshot, draft, level, .. } = *case;
-        let gate = Gate::run(draft);
+        let Case { snapshot, draft, level, own, deadline, .. } = *case;
+        let (gate, sides) = (Gate::run(draft), [draft.originals(), draft.overlays()]);
+        let mut blind = Vec::new();
+        for (index, own) in own.iter().enumerate() {
+            blind.extend(own.judge.obstacle(&own.subject).await.map(|_| index));
+        }
+        let account = loop {
+            let able = Vec::from_iter((0..own.len()).filter(|index| !blind.contains(index)).map(|index| &own[index]));
+            let is_replaced = |path: &Path| able.iter().any(|own| own.replaces_server(path)) && !gate.doubts(path);
+            let (setting, phase) =
+                (Setting { sides: &sides, gate: &gate, is_replaced: &is_replaced }, PhaseGuard::default());
+            let hearing = Hearing { draft, overlays: &sides[1], graphs: Vec::new(), phase: &phase, deadline };
+            let eager = able.iter().filter(|own| own.is_eager && !gate.has_errors());
+            let eager = eager.map(|own| own.judge.judge(&hearing, Side::After, &[]));
+            let mut head_start = std::pin::pin!(maybe_done(join_all(eager)));
+            let (reaches, mut account) = tokio::select! {
+                biased;
+                never = head_start.as_mut().then(|()| std::future::pending()) => never,
+                heard = self.ask_first(case, &setting, ledger) => heard?,
+            };
+            if !account.introduced.is_empty() && level != CheckLevel::Warn {
+                break account;
+            }
+            head_start.await;
+            let sitting = (&hearing, &*snapshot.reader, &reaches[..]);
+            let found = own::hear(own, sitting, level == CheckLevel::Warn, &mut account).await?;
+            // What such a judge was to take is the server's again.
+            let was_relied_on = |index: &usize| !blind.contains(index) && matches!(own[*index].rank, Rank::Instead);
+            if !found.iter().any(was_relied_on) {
+                break account;
+            }
+            blind.extend(found);
+        };
+        let verdict = decide(account, level);
+        if verdict.unfinished.is_none() {
+            ledger.forget_what_an_install_could_mend();
+        }
+        Ok(verdict)
+    }
+
+    /// All but the project's own judges: reach, the first judge, the gate and the assembly.
+    async fn ask_first<'a>(
+        &'a self,
+        case: &Case<'a>,
+        setting: &Setting<'a>,
+        ledger: &mut Ledger,
+    ) -> Result<(Vec<Reach<'a>>, Account), Error> {
+        let (Case { snapshot, draft, level, .. }, Setting { sides, gate, is_replaced }) = (*case, *setting);
         let mut obstacles = HashMap::new();
-        for path in draft.paths() {
+        for path in draft.paths().filter(|path| !is_replaced(path)) {
             let obstacle = match level.reason_not_to_ask() {
                 Some(reason) => Some(Answer::Blind(reason.to_owned())),
                 None => case.judge.obstacle(path).await,
             };
             obstacles.extend(obstacle.map(|obstacle| (path.clone(), obstacle)));
         }
-        let (originals, overlays) = (draft.originals(), draft.overlays());
         let (parts, mut reaches) = (self.parts(case, &obstacles), Vec::new());
-        for ((toolchain, worktree), edited) in &parts {
-            let toolchain = &self.toolchains[*toolchain];
-            let [before, after] =
-                [&originals, &overlays].map(|overlays| Texts { snapshot, overlays, worktree: worktree.as_deref() });
-            let (edited, graphs, facts) = (edited.clone(), &self.graphs, &self.facts);
+        for ((toolchain, worktree), edited) in parts {
+            let worktree = worktree.and_then(|top| snapshot.listing().worktree_of(&top));
+            let toolchain = &self.toolchains[toolchain];
+            let [before, after] = sides.each_ref().map(|overlays| Texts { snapshot, overlays, worktree });
+            let (graphs, facts) = (&self.graphs, &self.facts);
             let survey = Survey { toolchain, before, after, draft, edited, graphs, facts, deadline: case.deadline };
-            let is_hopeless = |path: &&WorkspacePath| obstacles.contains_key(*path) && !toolchain.is_fragment(path);
+            let is_hopeless = |path: &&WorkspacePath| {
+                obstacles.contains_key(*path)
+                    && !toolchain.is_fragment(path)
+                    && case.own.iter().all(|own| !(own.covers)(path))
+            };
             reaches.push(
                 if !level.asks_servers() || (!survey.edited.is_empty() && survey.edited.iter().all(is_hopeless)) {
                     Reach { deletions: survey.deletions().await?, ..survey.nothing_reached() }
@@ -164,13 +235,13 @@ impl Checker {
                 },
             );
         }
-        self.carry_over(snapshot, [&originals, &overlays], &reaches, ledger);
+        self.carry_over(snapshot, sides.each_ref(), &reaches, ledger);
         let thoroughness = match level {
             CheckLevel::Warn => Thoroughness::All,
             _ if gate.has_errors() => Thoroughness::EditedFirst,
             _ => Thoroughness::UntilRejected,
         };
-        let mut account = self.hear(case, &reaches, obstacles, thoroughness, ledger).await?;
+        let mut account = self.hear(case, (&reaches, is_replaced), obstacles, thoroughness, ledger).await?;
         gate.enter(draft, ledger, &mut account);
         account.doubts.clone_from(&draft.doubts);
         if account.introduced.is_empty() && level.asks_servers() {
@@ -184,20 +255,18 @@ impl Checker {
             ledger.after.by_file.clear();
         }
         if level.asks_servers() {
-            let is_known =
-                account.entries.values().all(|it| !it.is_edited || !matches!(it.coverage, Coverage::Blind(_)));
-            self.memory.keep_ledger(ledger, |path| is_known && !account.entries.contains_key(path));
+            let is_seen = |path| account.entries.get(path).is_some_and(|it| !matches!(it.coverage, Coverage::Blind(_)));
+            let is_known = draft.paths().all(is_seen);
+            self.memory
+                .keep_ledger(ledger, |path| is_known && !account.entries.contains_key(path) && !is_replaced(path));
         }
-        let verdict = decide(account, level);
-        if verdict.unfinished.is_none() {
-            ledger.forget_what_an_install_could_mend();
-        }
-        Ok(verdict)
+        Ok((reaches, account))
     }
 
     /// Beside code that can be judged, a toolchain also takes part for a file that it merely reads.
     fn parts<'a>(&self, case: &Case<'a>, obstacles: &HashMap<WorkspacePath, Answer>) -> Parts<'a> {
-        let (mut parts, is_judged) = (Parts::new(), obstacles.len() < case.draft.files.len());
+        let is_judged = case.draft.paths().any(|path| !obstacles.contains_key(path) && self.has_toolchain(path));
+        let mut parts = Parts::new();
         for path in case.draft.paths() {
             let worktree = case.snapshot.worktree_of(path);
             if let Some(owner) = self.owner(path) {
@@ -225,7 +294,7 @@ impl Checker {
     async fn hear(
         &self,
         case: &Case<'_>,
-        reaches: &[Reach<'_>],
+        (reaches, is_replaced): (&[Reach<'_>], &dyn Fn(&Path) -> bool),
         obstacles: HashMap<WorkspacePath, Answer>,
         thoroughness: Thoroughness,
         ledger: &mut Ledger,
@@ -238,6 +307,7 @@ impl Checker {
         for reach in reaches {
             files.extend(reach.dependents.iter().map(|(path, stake)| Due { path: path.clone(), stake: *stake, reach }));
         }
+        files.retain(|due| !is_replaced(&due.path));
         files.sort_by_key(|due| due.stake);
         let mut overlays = draft.overlays();
         overlays.extend(reaches.iter().flat_map(|reach| reach.deletions.stand_ins.clone()));
@@ -246,6 +316,7 @@ impl Checker {
         let hearing = Hearing { draft, overlays: &overlays, graphs, phase: &phase, deadline };
         let mut rounds = Rounds {
             judge,
+            own: case.own,
             hearing,
             ledger,
             failures: HashMap::new(),
@@ -256,7 +327,7 @@ impl Checker {
         rounds.hearing.deadline = deadline;
         judge.explain(&rounds.hearing, &mut account.introduced).await;
 
-        for (path, change) in &draft.files {
+        for (path, change) in draft.files.iter().filter(|(path, _)| !is_replaced(path)) {
             let coverage = match obstacles.get(path) {
                 Some(Answer::Unfinished(cause)) => Coverage::Owed(Some(cause.clone())),
                 Some(Answer::Blind(reason)) if case.level.asks_servers() => {
@@ -272,7 +343,8 @@ impl Checker {
             let shown = |(path, reason): &(PathBuf, String)| (reason.clone(), snapshot.boundary().show(path));
             account.gaps.extend(reach.blind.iter().map(shown));
             reach.skipped.iter().for_each(|(proof, files)| *account.skipped.entry(*proof).or_default() += files);
-            account.introduced.splice(..0, reach.deletions.dangling.iter().cloned());
+            let dangling = reach.deletions.dangling.iter().filter(|error| !is_replaced(&error.path));
+            account.introduced.splice(..0, dangling.cloned());
         }
         Ok(account)
     }

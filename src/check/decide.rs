@@ -42,7 +42,7 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
         files => Some(format!("{files} files are still to be checked: {reason}")),
     };
     let mut gaps: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for (reason, place) in account.gaps {
+    for (reason, place) in account.gaps.into_iter().chain(account.unread) {
         gaps.entry(reason).or_default().insert(place);
     }
 
@@ -63,9 +63,25 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
         CheckLevel::Strict if !gaps.is_empty() && !account.only_data => Status::Unverified,
         _ => Status::Applied,
     };
-    let Account { introduced, excused, warnings, notes, fixed, skipped, doubts, .. } = account;
+    let Account { introduced, excused, warnings, notes, fixed, skipped, doubts, own_judges, .. } = account;
+    let judges = checked.values().cloned().chain(own_judges).collect();
+    let checked = checked.into_keys().collect();
     let skipped = skipped.into_iter().map(|(proof, files)| (proof.as_str(), files)).collect();
-    Verdict { status, grade, checked, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished }
+    Verdict {
+        status,
+        grade,
+        checked,
+        judges,
+        skipped,
+        introduced,
+        excused,
+        warnings,
+        notes,
+        fixed,
+        gaps,
+        doubts,
+        unfinished,
+    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The syntax gate over a whole draft, and when a server may overrule it.
 
+use std::path::Path;
+
 use super::account::Account;
 use super::finding::Finding;
 use super::ledger::Ledger;
@@ -45,8 +47,12 @@ impl Gate {
         !self.doubtful.is_empty()
     }
 
+    pub fn doubts(&self, path: &Path) -> bool {
+        self.doubtful.iter().any(|error| *error.path == *path)
+    }
+
     /// Where a file was judged, the judge's word replaces the grammar's.
-    pub fn enter(self, draft: &Draft, ledger: &Ledger, account: &mut Account) {
+    pub fn enter(&self, draft: &Draft, ledger: &Ledger, account: &mut Account) {
         let files = || draft.files.values().filter_map(|change| change.after.as_ref().or(change.before.as_ref()));
         account.any_parsed =
             files().any(|file| file.parsed().is_some()) || draft.paths().any(|it| syntax::is_cmake(it));
@@ -58,8 +64,8 @@ impl Gate {
                 // After a fatal error, the judge's findings have no baseline and are excused.
                 || account.excused.iter().any(|(excused, _)| excused.path == finding.path)
         };
-        let standing: Vec<_> = self.doubtful.into_iter().filter(stands).collect();
-        account.introduced.extend(self.certain.into_iter().chain(standing));
+        let standing: Vec<_> = self.doubtful.iter().filter(|it| stands(it)).cloned().collect();
+        account.introduced.extend(self.certain.iter().cloned().chain(standing));
     }
 }
 

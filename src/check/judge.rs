@@ -37,6 +37,8 @@ pub struct Judgement {
     pub findings: Vec<Finding>,
     /// The lines of code that is switched off, and so was not checked.
     pub switched_off: Vec<RangeInclusive<u32>>,
+    /// The end of the output of a whole project's run that failed, unless the findings say it all.
+    pub failure: Option<String>,
     /// Why the file is no part of what the judge checks.
     pub declined: Option<String>,
     /// Why finding nothing would prove less than it should.
@@ -72,16 +74,18 @@ pub trait Judge {
     async fn judge(&self, hearing: &Hearing<'_>, side: Side, files: &[WorkspacePath]) -> Result<Vec<Answer>, Error>;
 
     /// Adds what helps to mend the errors of a rejection.
-    async fn explain(&self, hearing: &Hearing<'_>, errors: &mut [Finding]);
+    async fn explain(&self, _hearing: &Hearing<'_>, _errors: &mut [Finding]) {}
 
     /// Whether it sees this draft less well than it would if the draft were about to be written.
-    fn is_provisional(&self, draft: &Draft) -> bool;
+    fn is_provisional(&self, _draft: &Draft) -> bool {
+        false
+    }
 }
 
 impl Judgement {
     pub fn empty(judge: &str) -> Self {
-        let (findings, switched_off, declined, caveats, notes, remarks) = Default::default();
-        Self { judge: judge.to_owned(), findings, switched_off, declined, caveats, notes, remarks }
+        let (findings, switched_off, failure, declined, caveats, notes, remarks) = Default::default();
+        Self { judge: judge.to_owned(), findings, switched_off, failure, declined, caveats, notes, remarks }
     }
 
     /// Why the findings say nothing of the rest of the file.
@@ -90,6 +94,10 @@ impl Judgement {
             format!("{} cannot see past an earlier error ({}); mend that first", self.judge, finding.message)
         });
         self.declined.clone().or(fatal)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some() || self.errors().next().is_some()
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {

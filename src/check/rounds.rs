@@ -10,6 +10,7 @@ use super::compare::Lines;
 use super::finding::Finding;
 use super::judge::{Answer, Hearing, Judge, Side};
 use super::ledger::Ledger;
+use super::own::OwnJudge;
 use super::reach::Stake;
 use super::toolchain::Soundness;
 use super::weigh::{Due, Scales};
@@ -28,6 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Rounds<'a> {
     pub judge: &'a dyn Judge,
+    pub own: &'a [OwnJudge<'a>],
     pub hearing: Hearing<'a>,
     pub ledger: &'a mut Ledger,
     /// Why a file has no judgement, by its path in the draft.
@@ -91,7 +93,13 @@ impl Rounds<'_> {
     }
 
     fn scales(&self) -> Scales<'_> {
-        Scales { draft: self.hearing.draft, ledger: self.ledger, failures: &self.failures, compiled: &self.compiled }
+        Scales {
+            draft: self.hearing.draft,
+            ledger: self.ledger,
+            own: self.own,
+            failures: &self.failures,
+            compiled: &self.compiled,
+        }
     }
 
     fn with_soundness<'d>(

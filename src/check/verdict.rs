@@ -59,8 +59,9 @@ pub enum Status {
 pub struct Verdict {
     pub(super) status: Status,
     pub(super) grade: Grade,
-    /// The files that were judged, each with its judge.
-    pub checked: BTreeMap<WorkspacePath, String>,
+    /// The files that were judged, and by whom.
+    pub checked: BTreeSet<WorkspacePath>,
+    pub judges: BTreeSet<String>,
     /// How many other files each proof let be skipped.
     pub skipped: BTreeMap<&'static str, usize>,
     pub introduced: Vec<Finding>,
@@ -80,10 +81,29 @@ pub struct Verdict {
 impl Verdict {
     /// For a draft that changes nothing.
     pub fn unchanged() -> Self {
-        let (checked, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished) =
+        let (checked, judges, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished) =
             Default::default();
         let (status, grade) = (Status::Unchanged, Grade::Unchecked);
-        Self { status, grade, checked, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished }
+        Self {
+            status,
+            grade,
+            checked,
+            judges,
+            skipped,
+            introduced,
+            excused,
+            warnings,
+            notes,
+            fixed,
+            gaps,
+            doubts,
+            unfinished,
+        }
+    }
+
+    pub fn with_notes(mut self, notes: Vec<String>) -> Self {
+        self.notes.extend(notes);
+        self
     }
 
     /// What is to become of the draft, unless it is a dry run.

@@ -9,16 +9,15 @@ use super::finding::Finding;
 use super::graph::{Standing, To};
 use super::judge::{Answer, Judgement};
 use super::ledger::Ledger;
+use super::own::OwnJudge;
 use super::reach::{Reach, Stake};
+use super::switched_off::{self, code_in};
 use super::toolchain::{Suspect, Weight};
 use crate::files::{Draft, WorkspacePath};
 use crate::lsp::Severity;
 use crate::ops::File;
-use crate::text::{Word, Words, offset_in, words_in};
+use crate::text::{Word, Words, words_in};
 
-const WRITES_SKIPPED: &str = "the edit touches code that is switched off in this configuration, which the judge skips";
-const NAMES_SKIPPED: &str =
-    "code that is switched off in this configuration spells a changed name; check it in a build that has it on";
 const NEVER_COMPILED: &str = "no build compiles the file, and it did not compile before the edit";
 
 /// A file that must be judged.
@@ -51,6 +50,7 @@ impl Due<'_> {
 pub struct Scales<'a> {
     pub draft: &'a Draft,
     pub ledger: &'a Ledger,
+    pub own: &'a [OwnJudge<'a>],
     /// Why a file has no judgement, by its path in the draft.
     pub failures: &'a HashMap<WorkspacePath, Answer>,
     /// The files that are known to have had no error.
@@ -155,6 +155,7 @@ impl Scales<'_> {
         }
         let suspect = Suspect { error: &finding, is_written, texts: due.reach.texts, graph: due.reach.graph() };
         match due.reach.toolchain.weigh(&suspect) {
+            Weight::Rejects if self.own.iter().any(|own| own.may_overrule(&finding)) => account.disputed.push(finding),
             Weight::Rejects => account.introduced.push(finding),
             Weight::Warning(reason) => account.warnings.push(finding.lightened(reason)),
             Weight::Blind(reason) if finding.fatal => {
@@ -182,13 +183,8 @@ impl Scales<'_> {
         }
         let Ok(file) = self.draft.read(&reach.texts.snapshot.reader, path) else { return };
         let (source, written) = (file.source(), lines.written(path));
-        let switched_off: Vec<_> = seen.switched_off.iter().cloned().flatten().map(|line| line as usize).collect();
-        let code = Words::of(switched_off.iter().flat_map(|line| code_in(&file, *line)));
-        if switched_off.iter().any(|line| written.binary_search(line).is_ok() && has_code(&file, *line)) {
-            account.gap(path, WRITES_SKIPPED);
-        } else if reach.graph().is_some_and(|graph| reach.names.are_in_sight_among(graph, path, &code)) {
-            account.gap(path, NAMES_SKIPPED);
-        }
+        let skipped = switched_off::gap(reach, (path, &file), &seen.switched_off, &written);
+        account.unread.extend(skipped.map(|reason| (reason.to_owned(), path.to_string())));
         for import in unresolved {
             let statement = statement_of(&file, import);
             let own_lines = source.line_of(statement.start)..=source.line_of(statement.end);
@@ -204,10 +200,8 @@ impl Scales<'_> {
             if may_be_ours || brought.iter().any(|word| uses.has(Word::of(word))) {
                 let message = import.message.lines().next().unwrap_or_default();
                 let remedy = "install it, or tell the project's settings where it is";
-                account.gap(
-                    path,
-                    format!("uses of an import that does not resolve were not checked ({message}); {remedy}"),
-                );
+                let reason = format!("uses of an import that does not resolve were not checked ({message}); {remedy}");
+                account.unread.push((reason, path.to_string()));
             }
         }
     }
@@ -227,19 +221,6 @@ impl Scales<'_> {
                 .extend(own.into_iter().map(|it| it.lightened("only when the header is compiled on its own")));
         }
     }
-}
-
-/// The words of a line that lie in no comment or string.
-fn code_in(file: &File, line: usize) -> impl Iterator<Item = &str> {
-    let text = file.source().text();
-    let is_code = move |word: &&str| file.parsed().is_none_or(|parsed| parsed.is_code_at(offset_in(text, word)));
-    words_in(file.source().line(line)).filter(is_code)
-}
-
-fn has_code(file: &File, line: usize) -> bool {
-    let (range, text) = (file.source().line_range(line), file.source().line(line).trim_start());
-    let is_comment = |parsed: &std::sync::Arc<crate::syntax::Parsed>| parsed.is_comment_at(range.end - text.len());
-    !text.is_empty() && !file.parsed().is_some_and(is_comment)
 }
 
 /// The import that a finding is about, or else its line.

@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use anstyle::Style;
 
-use super::terminal::{BAD, GOOD, print, print_painted, with_progress};
+use super::terminal::{BAD, DOUBTFUL, GOOD, print, print_painted, with_progress};
 use crate::error::Error;
+use crate::judges::Listed;
 use crate::tools::count;
 use crate::workspace::{Client, Examination, Workspace};
 
@@ -26,9 +27,15 @@ pub async fn run(client: &Client) -> Result<ExitCode, Error> {
         others.iter().for_each(|each| line(Style::new(), &languages(each), &count(each.files, "file")));
     }
 
-    let faults = broken.len() + served.iter().map(|examination| examination.faults.len()).sum::<usize>();
+    let judges = workspace.own_judges().await;
+    if !judges.is_empty() {
+        heading("\nThe project's own judges");
+    }
+    let missing = judges.iter().filter(|judge| !describe_judge(&workspace, judge)).count();
+
+    let faults = missing + broken.len() + served.iter().map(|examination| examination.faults.len()).sum::<usize>();
     let (style, conclusion) = match faults {
-        0 if examinations.is_empty() => {
+        0 if examinations.is_empty() && judges.is_empty() => {
             (HEADING, "No source file was found here. Run this in a project's folder.".to_owned())
         }
         0 => (GOOD, "Nothing to mend.".to_owned()),
@@ -47,6 +54,17 @@ fn describe(workspace: &Workspace, examination: &Examination) {
     heading(&format!("\n{}: {files}{folder}, for {}", languages(examination), project.profile.name));
     examination.facts.iter().for_each(|(label, fact)| line(Style::new(), label, fact));
     examination.faults.iter().for_each(|fault| line(BAD, "to mend", fault));
+}
+
+/// Tells whether all is well with it. One that may not run is no fault.
+fn describe_judge(workspace: &Workspace, Listed { name, subject, refusal, command, .. }: &Listed) -> bool {
+    let subject = workspace.boundary.show(subject);
+    match (refusal, command) {
+        (Some(refusal), _) => line(DOUBTFUL, name, &format!("for {subject}: may not run; {refusal}")),
+        (None, Ok(command)) => line(Style::new(), name, &format!("for {subject}: may run {command}")),
+        (None, Err(fault)) => line(BAD, "to mend", fault),
+    }
+    refusal.is_some() || command.is_ok()
 }
 
 fn languages(examination: &Examination) -> String {

@@ -9,6 +9,7 @@ mod hook;
 mod input;
 mod setup;
 mod terminal;
+mod trust;
 
 use std::error::Error;
 use std::io::IsTerminal;
@@ -29,6 +30,7 @@ use crate::workspace::{Client, Settings};
 
 const EXAMPLES: &str = r#"Examples:
   dryfit doctor                      see what can be checked here, and what is missing
+  dryfit trust                       let the project's own checkers judge edits
   dryfit setup claude-code           print that client's configuration
   dryfit check shop/price.py app.py  print diagnostics
   dryfit tools edit                  describe a tool
@@ -78,6 +80,9 @@ struct Options {
     /// Write nothing to the workspace
     #[arg(long, global = true)]
     read_only: bool,
+    /// Let the project's own judges run in this process, as `dryfit trust` does for good
+    #[arg(long, global = true)]
+    trust: bool,
     /// Where language servers run [default: as their profiles say, or in WSL for a project set up there]
     #[arg(long, global = true, value_name = "KIND", value_parser = ["native", "wsl"])]
     transport: Option<String>,
@@ -97,6 +102,12 @@ struct Options {
 enum Command {
     /// Try the language server of each language found here; exit 1 if something needs mending
     Doctor,
+    /// Let this workspace's own checkers, builds and tests judge edits, which runs its code
+    Trust {
+        /// Take that back
+        #[arg(long)]
+        revoke: bool,
+    },
     /// Print the configuration that makes a client start dryfit
     #[command(after_help = SETUP_EXAMPLES)]
     Setup { client: setup::Agent },
@@ -145,6 +156,7 @@ impl Cli {
             allowed: options.allow,
             check: options.check,
             read_only: options.read_only,
+            trusts: options.trust,
             time_limit: Duration::from_secs(options.time_limit),
             transport: Transport::chosen(options.transport.as_deref(), options.wsl_distro.as_deref()),
             home,
@@ -171,6 +183,8 @@ async fn perform(
         Some(Command::Check { hook: true, .. }) => return hook::run(toolbox).await,
         Some(Command::Check { files, .. }) => return Ok(check::run(toolbox, &files).await),
         Some(Command::Call { tool, json }) => return Ok(call::run(toolbox, &tool, json).await),
+        Some(Command::Trust { revoke: false }) => trust::grant(&toolbox.client).await?,
+        Some(Command::Trust { revoke: true }) => trust::revoke(&toolbox.client)?,
         Some(Command::Setup { client }) => setup::run(client, &toolbox.client)?,
         Some(Command::Tools { tool: None }) => terminal::print(tools::manual(&listed)),
         Some(Command::Tools { tool: Some(name) }) => {

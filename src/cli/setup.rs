@@ -27,6 +27,9 @@ pub enum Agent {
 
 /// The configuration alone goes to standard output, so that it can be redirected into a file.
 pub fn run(agent: Agent, client: &Client) -> Result<(), Box<dyn Error>> {
+    if client.settings.trusts {
+        return Err("an agent can write a client's configuration, so trust is not put there; run `dryfit trust`".into());
+    }
     // An app that is started from a desktop does not have the shell's PATH.
     let program = std::env::current_exe()?;
     let mut args = given_flags()?;

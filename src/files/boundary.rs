@@ -128,6 +128,11 @@ impl Boundary {
         Ok(WorkspacePath { identity: identity(&real), shown: self.show(&real).into(), absolute: real })
     }
 
+    /// A file of the inventory, which holds only real paths inside the workspace.
+    pub fn listed(&self, real: &Arc<Path>) -> WorkspacePath {
+        WorkspacePath { identity: identity(real), shown: self.show(real).into(), absolute: real.clone() }
+    }
+
     /// Admits a file or folder as a caller spelt it.
     pub fn named(&self, given: &str) -> Result<WorkspacePath, PathError> {
         if let Some(reason) = misreading(given) {

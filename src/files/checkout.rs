@@ -50,6 +50,15 @@ pub(super) fn worktrees(top: &Path) -> Vec<PathBuf> {
     tops.filter(|top| common_store(top).as_ref() == Some(&store)).collect()
 }
 
+/// The same folder in each checkout of its repository. Empty unless git lists its own checkout among them.
+pub fn counterparts(folder: &Path) -> Vec<PathBuf> {
+    let Some((top, part)) = top_of(folder).and_then(|top| Some((top, folder.strip_prefix(top).ok()?))) else {
+        return Vec::new();
+    };
+    let tops = Some(worktrees(top)).filter(|tops| tops.iter().any(|listed| listed == top)).unwrap_or_default();
+    tops.iter().map(|other| other.iter().chain(part).collect()).collect()
+}
+
 /// The path that one of git's one-line files holds.
 fn path_in(file: &Path) -> Option<PathBuf> {
     canonical(&file.parent()?.join(read_source(file).ok()?.text().trim())).ok()

@@ -102,9 +102,14 @@ impl Home {
         self.cache.join("workspaces")
     }
 
-    /// What can be rebuilt for one workspace: the index, derived databases, BMIs.
+    /// What can be rebuilt for one workspace: the index, derived databases, BMIs, mirrors.
     pub fn cache_of(&self, root: &Path) -> PathBuf {
         self.caches().join(folder_name(root))
+    }
+
+    /// Where it is written down that the user trusts a workspace.
+    pub fn trust_of(&self, root: &Path) -> PathBuf {
+        self.state.join("trust").join(format!("{}.json", folder_name(root)))
     }
 
     pub fn journal_of(&self, root: &Path) -> PathBuf {

@@ -20,6 +20,12 @@ pub struct Revision {
     named: u64,
 }
 
+impl Revision {
+    pub fn has_same_named_inputs(self, other: Self) -> bool {
+        self.named == other.named
+    }
+}
+
 pub struct Clock {
     reader: Arc<Reader>,
     inventory: Arc<Inventory>,
@@ -102,6 +108,12 @@ impl Snapshot {
     /// The top of the innermost git worktree that holds the path, unless that is a repository's main one.
     pub fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
         self.inventory.worktree_of(path)
+    }
+
+    /// That, or else the workspace's folder that holds the path.
+    pub fn top_of(&self, path: &Path) -> PathBuf {
+        let boundary = self.boundary();
+        self.worktree_of(path).unwrap_or_else(|| boundary.folder_of(path).unwrap_or(boundary.root()).to_owned())
     }
 
     /// The sources that came, went or were written. `None` where too much has happened to tell.

@@ -87,6 +87,17 @@ pub(super) fn identity(path: &Arc<Path>) -> Arc<Path> {
     path.clone()
 }
 
+/// Without `.` and `..`, for a build's products, which need not exist.
+pub fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        if part != std::path::Component::ParentDir || !tidy.pop() {
+            tidy.push(part);
+        }
+    }
+    tidy
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

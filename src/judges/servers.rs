@@ -139,7 +139,7 @@ impl<'a> Servers<'a> {
         let Some(setup) = self.pool.setup(&project.profile) else { return Ok(Rc::default()) };
         // Without the server, a look at the project would be for nothing.
         self.pool.supervisor.program(&project.profile).await?;
-        let launch = Rc::new(setup.launch(&self.snapshot, project).await?);
+        let launch = Rc::new(setup.launch(&self.snapshot, project, self.deadline).await?);
         Ok(self.found.borrow_mut().launches.entry(project.clone()).or_insert(launch).clone())
     }
 

@@ -67,7 +67,7 @@ pub trait Setup: Send + Sync {
         None
     }
 
-    async fn launch(&self, _snapshot: &Snapshot, _project: &Project) -> Result<Launch, Error> {
+    async fn launch(&self, _snapshot: &Snapshot, _project: &Project, _deadline: Instant) -> Result<Launch, Error> {
         Ok(Launch::default())
     }
 

@@ -118,15 +118,30 @@ impl Supervisor {
 
     /// What starts the profile's server, and any program that must see the same files.
     pub async fn launcher(&self, profile: &Profile) -> Result<Launcher, LspError> {
+        self.launcher_behind(profile.transport.clone()).await
+    }
+
+    /// What starts the programs that judge a file of this name, whether or not it has a server.
+    pub async fn launcher_for(&self, file: &Path) -> Result<Launcher, LspError> {
+        let own = self.profiles.for_file(file).map(|profile| &profile.transport);
+        self.launcher_behind(own.unwrap_or(&self.profiles.transport).clone()).await
+    }
+
+    async fn launcher_behind(&self, transport: Option<Transport>) -> Result<Launcher, LspError> {
         let by_root =
             || wsl_distro_of(&self.boundary.root().to_string_lossy()).map(|_| Transport::Wsl { distro: None });
-        let transport = profile.transport.clone().or_else(by_root).unwrap_or_default();
+        let transport = transport.or_else(by_root).unwrap_or_default();
         let launcher = self.launchers.lock().entry(transport.clone()).or_default().clone();
         Ok(launcher.get_or_try_init(|| Launcher::connect(&transport, &self.boundary)).await?.clone())
     }
 
     pub async fn program(&self, profile: &Profile) -> Result<PathBuf, LspError> {
         Ok(self.installation(profile).await?.program)
+    }
+
+    /// One of the paths that a profile needs, once its server has been found.
+    pub fn need(&self, profile: &Profile, name: &str) -> Option<PathBuf> {
+        self.installations.lock().get(&profile.name)?.needs.get(name).cloned()
     }
 
     /// Only success is remembered, so a server that is installed later is found then.

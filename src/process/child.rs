@@ -16,8 +16,13 @@ pub struct Child {
     pub family: Family,
 }
 
+/// A shell function that kills each process with this variable. It finds those that left their group, as Ninja's do.
+pub(super) const SWEEP: &str = "sweep() { [ -z \"$1\" ] || for p in $(command -p grep -lsF \"$1=\" /proc/[0-9]*/environ); \
+    do p=${p#/proc/}; kill -s KILL \"${p%/*}\"; done; }; ";
+
 impl Child {
-    pub(super) fn spawn(mut command: Command) -> io::Result<Self> {
+    /// `mark` is empty, or the name of a variable that only this process and its descendants have.
+    pub(super) fn spawn(mut command: Command, mark: &str) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // clangd keeps its preambles there, which hold the text of headers.
         let mut builder = tempfile::Builder::new();
@@ -25,7 +30,7 @@ impl Child {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch = builder.prefix("dryfit-").tempdir()?;
         command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
-        let mut family = Family::spawn(command, scratch)?;
+        let mut family = Family::spawn(command, scratch, mark)?;
         let (Some(stdin), Some(stdout), Some(stderr)) = family.take_pipes() else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
@@ -79,23 +84,24 @@ type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
 #[derive(Debug)]
 pub struct Family {
     process: tokio::process::Child,
-    _lifeline: tokio::process::Child,
+    lifeline: tokio::process::Child,
     _scratch: TempDir,
 }
 
 #[cfg(unix)]
 impl Family {
-    fn spawn(mut command: Command, scratch: TempDir) -> io::Result<Self> {
+    fn spawn(mut command: Command, scratch: TempDir, mark: &str) -> io::Result<Self> {
         let mut shell = Command::new("/bin/sh");
-        let script = "trap '' HUP INT TERM; read -r _; kill 0; command -p rm -rf \"$1\"; kill -s KILL 0";
-        shell.args(["-c", script, "dryfit"]).arg(scratch.path()).process_group(0);
+        let script = "trap '' HUP INT TERM; read -r _; kill 0; sweep \"$2\"; command -p rm -rf \"$1\"; kill -s KILL 0";
+        shell.args(["-c", &format!("{SWEEP}{script}"), "dryfit"]).arg(scratch.path()).arg(mark).process_group(0);
         let lifeline = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let group = lifeline.id().and_then(|id| i32::try_from(id).ok()).ok_or(io::ErrorKind::NotFound)?;
-        Ok(Self {
-            process: command.process_group(group).kill_on_drop(true).spawn()?,
-            _lifeline: lifeline,
-            _scratch: scratch,
-        })
+        Ok(Self { process: command.process_group(group).kill_on_drop(true).spawn()?, lifeline, _scratch: scratch })
+    }
+
+    /// Kills what is left, and does not wait for that.
+    pub(super) fn disband(&mut self) {
+        self.lifeline.stdin = None;
     }
 
     fn take_pipes(&mut self) -> Pipes {
@@ -113,9 +119,13 @@ pub struct Family {
 
 #[cfg(windows)]
 impl Family {
-    fn spawn(command: Command, scratch: TempDir) -> io::Result<Self> {
+    fn spawn(command: Command, scratch: TempDir, _mark: &str) -> io::Result<Self> {
         use process_wrap::tokio::{CommandWrap, JobObject, KillOnDrop};
         Ok(Self { process: CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn()?, _scratch: scratch })
+    }
+
+    pub(super) fn disband(&mut self) {
+        self.process.start_kill().ok();
     }
 
     fn take_pipes(&mut self) -> Pipes {

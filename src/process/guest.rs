@@ -6,7 +6,7 @@ use std::process::Output;
 
 use tokio::process::Command as Process;
 
-use super::child::Child;
+use super::child::{Child, SWEEP};
 use super::error::{LaunchError, PROBE_TIME};
 use super::path_map::{PathMap, PathPair, wsl_distro_of};
 use super::search;
@@ -15,14 +15,14 @@ use crate::files::{Boundary, canonical};
 /// Separates a probe's answers from each other, and from whatever a login shell prints.
 const MARK: &str = "<dryfit>";
 
-/// Arguments: the folder, then what `env` takes.
+/// Arguments: the folder, the mark to sweep for, then what `env` takes.
 ///
 /// Killing wsl.exe or docker leaves their Linux children, but does close their input. So the input passes through a
 /// process that kills the program and its group at its end.
-const SUPERVISE: &str = "cd \"$1\" || exit; shift; \
+const SUPERVISE: &str = "cd \"$1\" || exit; mark=$2; shift 2; \
     TMPDIR=$(mktemp -d) && mkfifo \"$TMPDIR/input\" || exit; export TMPDIR; exec 3<&0; \
     { trap '' HUP PIPE TERM; cat <&3 >\"$TMPDIR/input\"; \
-      kill -s KILL $$; rm -rf \"$TMPDIR\"; kill -s KILL -- -$$; } >/dev/null 2>&1 & \
+      kill -s KILL $$; sweep \"$mark\"; rm -rf \"$TMPDIR\"; kill -s KILL -- -$$; } >/dev/null 2>&1 & \
     exec env \"$@\" <\"$TMPDIR/input\" 3<&-";
 
 /// `--exec` loads no profile, and without one `PATH` lacks what nvm, Go and conda add. Many set it in `.bashrc`, past
@@ -138,6 +138,10 @@ impl Guest {
         &self.home
     }
 
+    pub fn search_path(&self) -> &[String] {
+        &self.search_path
+    }
+
     pub fn place(&self) -> &str {
         &self.place
     }
@@ -172,11 +176,13 @@ impl Guest {
         program: &Path,
         args: &[OsString],
         env: &[(String, String)],
-        cwd: &Path,
+        (cwd, mark): (&Path, &str),
     ) -> Result<Process, LaunchError> {
-        let mut process = self.door.shell(SUPERVISE);
-        process.arg(self.name_for(cwd)?).arg(format!("PATH={}", self.search_path.join(":")));
+        let mut process = self.door.shell(&format!("{SWEEP}{SUPERVISE}"));
+        process.arg(self.name_for(cwd)?).arg(mark).arg(format!("PATH={}", self.search_path.join(":")));
         process.args(env.iter().map(|(name, value)| format!("{name}={value}")));
+        // A marked program is given no input, and the end of dryfit's cannot tell it so.
+        process.args(if mark.is_empty() { &[][..] } else { &["/bin/sh", "-c", "exec \"$0\" \"$@\" </dev/null"] });
         process.arg(self.name_for(program)?).args(args);
         Ok(process)
     }
@@ -204,8 +210,10 @@ impl Door {
     async fn run(&self, script: &str, args: &[String], place: &str) -> Result<String, LaunchError> {
         let mut process = self.shell(script);
         process.args(args);
-        match tokio::time::timeout(PROBE_TIME, async { Child::spawn(process)?.output(std::future::pending()).await })
-            .await
+        match tokio::time::timeout(PROBE_TIME, async {
+            Child::spawn(process, "")?.output(std::future::pending()).await
+        })
+        .await
         {
             Ok(Ok(output)) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
             Ok(Ok(output)) => Err(self.unreachable(place, complaint(&output))),

@@ -7,8 +7,10 @@ mod error;
 mod guest;
 mod path_map;
 mod search;
+mod transcript;
 
 use std::ffi::{OsStr, OsString};
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Output;
@@ -21,6 +23,7 @@ pub use error::LaunchError;
 use error::PROBE_TIME;
 use guest::Guest;
 pub use path_map::{PathMap, PathPair, wsl_distro_of};
+pub use transcript::Transcript;
 
 use crate::files::{Boundary, canonical};
 
@@ -97,6 +100,17 @@ impl Launcher {
         self.guest.as_deref().map_or_else(own, |guest| Some(guest.home().to_owned()))
     }
 
+    /// The value of a variable such as `PATH`, from folders as programs see them.
+    pub fn path_list(&self, folders: impl IntoIterator<Item = String>) -> String {
+        Vec::from_iter(folders).join(if cfg!(windows) && self.guest.is_none() { ";" } else { ":" })
+    }
+
+    /// The `PATH` that programs are given.
+    pub fn search_path(&self) -> Vec<String> {
+        let own = || search::trusted_path(&self.boundary).iter().map(|folder| self.to_guest(folder)).collect();
+        self.guest.as_deref().map_or_else(own, |guest| guest.search_path().to_vec())
+    }
+
     /// The path as programs must be given it.
     pub fn to_guest(&self, path: &Path) -> String {
         let host = path.to_string_lossy();
@@ -139,6 +153,15 @@ impl Launcher {
         }
     }
 
+    /// The program at this path of the host, even in the workspace. Only a trusted one may be run.
+    pub fn program_at(&self, path: &Path) -> Option<PathBuf> {
+        match self.guest {
+            // Its link may lead to where only the guest can follow.
+            Some(_) => path.symlink_metadata().is_ok().then(|| path.to_owned()),
+            None => search::spellings(path).next(),
+        }
+    }
+
     /// The path with its links resolved as programs see them, which the host cannot do for a guest's.
     /// `None` where nothing is there.
     pub async fn real_path(&self, path: &Path) -> Option<PathBuf> {
@@ -176,14 +199,22 @@ impl Launcher {
 }
 
 impl Command {
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.env.push((name.into(), value.into()));
         self
     }
 
     pub fn spawn(&self) -> Result<Child, LaunchError> {
+        self.spawn_marked("")
+    }
+
+    fn spawn_marked(&self, mark: &str) -> Result<Child, LaunchError> {
         let command = match &self.launcher.guest {
-            Some(guest) => guest.wrap(&self.program, &self.args, &self.env, &self.cwd)?,
+            Some(guest) => guest.wrap(&self.program, &self.args, &self.env, (&self.cwd, mark))?,
             None => {
                 let mut command = tokio::process::Command::new(&self.program);
                 // Servers run `node`, `python` and `go` by name.
@@ -192,7 +223,7 @@ impl Command {
                 command
             }
         };
-        Child::spawn(command).map_err(|cause| self.failed_to_start(cause))
+        Child::spawn(command, mark).map_err(|cause| self.failed_to_start(cause))
     }
 
     /// Runs the program to its end. Dropping the future kills it.
@@ -203,6 +234,15 @@ impl Command {
     /// The same, at low priority from the moment that `unwanted` is ready.
     pub async fn output_giving_way(self, unwanted: impl Future<Output = ()>) -> Result<Output, LaunchError> {
         self.spawn()?.output(unwanted).await.map_err(|cause| self.failed_to_start(cause))
+    }
+
+    /// Runs a program that may do anything, with no input. All that it started ends with it, or with the future.
+    pub async fn transcript(self) -> Result<Transcript, LaunchError> {
+        let mark = format!("DRYFIT_RUN_{:X}", RandomState::new().hash_one(()));
+        let command = self.env(&mark, "1");
+        let taken = Transcript::take(command.spawn_marked(&mark)?, command.launcher.guest.is_some()).await;
+        let flood = || LaunchError::Flood { program: command.program.display().to_string() };
+        taken.map_err(|cause| command.failed_to_start(cause))?.ok_or_else(flood)
     }
 
     /// What a program prints that should succeed at once.

@@ -41,12 +41,17 @@ pub fn rank(candidate: &str, name: &str) -> Option<Reverse<u32>> {
 }
 
 fn runnable(path: &Path, boundary: &Boundary) -> Option<PathBuf> {
+    spellings(path).find(|program| !boundary.could_supply(program))
+}
+
+/// The programs that a path may mean.
+pub fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> {
     // MCP clients drop PATHEXT, and npm's servers are `.cmd` files beside a shell script with no extension.
     let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat", ""] } else { &[""] };
-    endings.iter().find_map(|ending| {
+    endings.iter().filter_map(|ending| {
         let mut name = path.as_os_str().to_owned();
         name.push(ending);
-        which::which(name).ok().filter(|program| !boundary.could_supply(program))
+        which::which(name).ok()
     })
 }
 

@@ -12,21 +12,27 @@ use std::sync::Arc;
 
 use crate::check::Toolchain;
 use crate::files::Home;
-use crate::judges::Setup;
+use crate::judges::{Appointer, Setup, Trust};
 use crate::lsp::Supervisor;
 
 pub struct Toolchains {
     pub all: Vec<Arc<dyn Toolchain>>,
     pub setups: Vec<Arc<dyn Setup>>,
+    pub appointers: Vec<Arc<dyn Appointer>>,
 }
 
 impl Toolchains {
-    pub fn new(supervisor: &Arc<Supervisor>, home: &Home, cpp: Arc<cpp::Cpp>) -> Self {
+    pub fn new(supervisor: &Arc<Supervisor>, (home, trust): (&Home, &Arc<Trust>), cpp: Arc<cpp::Cpp>) -> Self {
         let python = Arc::new(python::Python::new(supervisor.clone(), home.clone()));
-        let (go, script) = (Arc::new(go::Go::new(supervisor.clone())), Arc::new(script::Script::default()));
+        let (go, script) = (
+            Arc::new(go::Go::new(supervisor.clone())),
+            Arc::new(script::Script::new(supervisor.clone(), trust.clone())),
+        );
         let other = Arc::new(other::Other::new(supervisor.clone()));
+        let rust = Arc::new(rust::Rust::default());
         Self {
-            all: vec![python.clone(), go.clone(), script.clone(), cpp.clone(), Arc::new(rust::Rust), other],
+            all: vec![python.clone(), go.clone(), script.clone(), cpp.clone(), rust.clone(), other],
+            appointers: vec![python.clone(), go.clone(), script.clone(), cpp.clone(), rust],
             setups: vec![python, go, script, cpp],
         }
     }

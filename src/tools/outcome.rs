@@ -117,13 +117,14 @@ fn grade(verdict: &Verdict) -> String {
 }
 
 fn evidence(verdict: &Verdict) -> String {
-    let servers: BTreeSet<_> = verdict.checked.values().map(String::as_str).collect();
+    let judges = Vec::from_iter(verdict.judges.iter().map(String::as_str)).join(", ");
     match verdict.checked.len() {
+        0 if !judges.is_empty() => format!(" ({judges})"),
         0 if verdict.grade() == Grade::Errors => " (syntax only)".to_owned(),
         0 if verdict.grade() == Grade::Clean => " (no file depends on it)".to_owned(),
         0 => String::new(),
         _ if verdict.grade() == Grade::SyntaxOnly => String::new(),
-        files => format!(" ({}, {})", Vec::from_iter(servers).join(", "), count(files, "file")),
+        files => format!(" ({judges}, {})", count(files, "file")),
     }
 }
 
@@ -163,8 +164,8 @@ fn to_json(outcome: &Outcome) -> Value {
         "verdict": verdict.grade().as_str(),
         "draft": draft_id,
         "files": draft.paths().map(ToString::to_string).collect::<Value>(),
-        "checked": verdict.checked.keys().map(ToString::to_string).collect::<Value>(),
-        "servers": verdict.checked.values().collect::<BTreeSet<_>>(),
+        "checked": verdict.checked.iter().map(ToString::to_string).collect::<Value>(),
+        "servers": verdict.judges,
         "introduced": verdict.introduced.iter().map(findings::to_json).collect::<Value>(),
         "excused": verdict.excused.iter().map(|(error, _)| findings::to_json(error)).collect::<Value>(),
         "warnings": verdict.warnings.iter().map(findings::to_json).collect::<Value>(),

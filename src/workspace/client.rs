@@ -15,6 +15,7 @@ use crate::budget::Budget;
 use crate::check::CheckLevel;
 use crate::error::Error;
 use crate::files::{Admission, Boundary, Home, Journal, Run};
+use crate::judges::{Grant, Trust};
 use crate::process::Transport;
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Settings {
     pub allowed: Vec<PathBuf>,
     pub check: CheckLevel,
     pub read_only: bool,
+    /// The first workspace is trusted, as it is now, whatever is stored.
+    pub trusts: bool,
     pub time_limit: Duration,
     pub home: Home,
     /// Overrules the profiles' own, unless `workspace_open` names another.
@@ -33,6 +36,7 @@ pub struct Settings {
 pub struct Client {
     pub settings: Settings,
     pub activity: Activity,
+    pub trust: Arc<Trust>,
     run: Run,
     pub sightings: Sightings,
     admission: Admission,
@@ -47,7 +51,9 @@ impl Client {
     pub fn new(settings: Settings) -> Self {
         let admission = Admission::new(settings.root.as_deref(), &settings.allowed);
         let (activity, run) = (Activity::default(), Run::begin());
+        let grant = admission.first_root().ok().filter(|_| settings.trusts).map(Grant::as_of_now);
         Self {
+            trust: Arc::new(Trust::new(&settings.home, grant, settings.read_only)),
             settings,
             activity,
             run,
@@ -166,7 +172,13 @@ impl Client {
         if !read_only && let Err(error) = self.journal_of(&boundary).recover() {
             self.activity.event(error.to_string());
         }
-        Ok(Arc::new(Workspace::open(boundary, home, choices, transport.as_ref(), self.activity.clone())))
+        Ok(Arc::new(Workspace::open(
+            boundary,
+            (home, self.trust.clone()),
+            choices,
+            transport.as_ref(),
+            self.activity.clone(),
+        )))
     }
 
     /// The root of the workspace that opens by itself.

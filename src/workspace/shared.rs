@@ -16,7 +16,7 @@ use crate::files::{
     Boundary, CacheLease, Cleanup, Clock, Home, Inventory, Reader, Snapshot, WorkspacePath, prune_caches,
 };
 use crate::index::Index;
-use crate::judges::Pool;
+use crate::judges::{Listed, Mirrors, Panel, Pool, Trust};
 use crate::lsp::{Profile, Profiles, Supervisor};
 use crate::navigate::{Navigator, Search};
 use crate::process::Transport;
@@ -38,6 +38,7 @@ pub struct Workspace {
     pub search: Search,
     pub pool: Pool,
     pub cpp: Arc<Cpp>,
+    pub panel: Panel,
     pub(super) checker: Checker,
     pub(super) shelf: Mutex<Shelf>,
     pub(super) choices: Choices,
@@ -53,7 +54,7 @@ impl Workspace {
     /// Starts no server and walks no folder. `transport` holds where the choices name none.
     pub(super) fn open(
         boundary: Boundary,
-        home: &Home,
+        (home, trust): (&Home, Arc<Trust>),
         choices: Choices,
         transport: Option<&Transport>,
         activity: Activity,
@@ -78,7 +79,8 @@ impl Workspace {
         let reader = Arc::new(Reader::new(boundary.clone()));
         let index = Arc::new(Index::new(boundary.clone(), inventory.clone(), home, activity.clone()));
         let supervisor = Arc::new(Supervisor::new(boundary.clone(), profiles, activity.clone()));
-        let surroundings = (home.clone(), activity.clone());
+        let mirrors = Arc::new(Mirrors::new(boundary.clone(), home.cache_of(boundary.root()), activity.clone()));
+        let surroundings = (home.clone(), activity.clone(), trust.clone(), mirrors.clone());
         let cpp = Arc::new(Cpp::new(
             boundary.clone(),
             inventory.clone(),
@@ -86,9 +88,10 @@ impl Workspace {
             surroundings,
             choices.cpp.clone(),
         ));
-        let Toolchains { all, setups } = Toolchains::new(&supervisor, home, cpp.clone());
+        let Toolchains { all, setups, appointers } = Toolchains::new(&supervisor, (home, &trust), cpp.clone());
         Self {
             clock: Clock::new(reader.clone(), inventory.clone()),
+            panel: Panel { trust, mirrors, supervisor: supervisor.clone(), appointers },
             pool: Pool::new(supervisor, setups, activity.clone()),
             checker: Checker::new(all, activity.clone()),
             search: Search { reader, inventory, index, activity },
@@ -112,8 +115,15 @@ impl Workspace {
         self.cleanup.get().copied()
     }
 
+    /// The project's own judges that some edit would get. Runs none of them.
+    pub async fn own_judges(&self) -> Vec<Listed> {
+        self.panel.list(&tokio::task::block_in_place(|| self.snapshot()), &self.checker).await
+    }
+
     pub(super) fn snapshot(&self) -> Snapshot {
-        self.clock.snapshot(self.pool.supervisor.inputs().into_iter().chain(self.checker.inputs()))
+        // Trust chooses among judges.
+        let trust = self.panel.trust.record_of(self.boundary.root());
+        self.clock.snapshot(self.pool.supervisor.inputs().into_iter().chain(self.checker.inputs()).chain([trust]))
     }
 
     /// For queries about these files. Waits for a transaction that has their servers.

@@ -14,7 +14,7 @@ use crate::files::{
     BadFile, Change, CommitError, Draft, FileWrite, Journal, Purpose, Turn, Wait, WorkspacePath, Writer,
     ensure_writable,
 };
-use crate::judges::ServerJudge;
+use crate::judges::{Convened, ServerJudge};
 use crate::locks::Exclusive;
 use crate::ops::File;
 use crate::refactor::Drafting;
@@ -197,32 +197,45 @@ impl<'a> Transaction<'a> {
     async fn check(&mut self) -> Result<Verdict, Error> {
         let (workspace, draft, level) = (self.workspace, &self.draft, self.policy.check);
         let has_deletion = draft.files.values().any(|change| change.after.is_none());
-        let has_judge = level.asks_servers() && draft.paths().any(|path| workspace.checker.has_toolchain(path));
-        if !has_judge && (level == CheckLevel::Off || !has_deletion) {
+        let (checker, panel) = (&workspace.checker, &workspace.panel);
+        let has_code = level.asks_servers() && draft.paths().any(|path| checker.has_toolchain(path));
+        let needs_others = has_code || (has_deletion && level != CheckLevel::Off);
+        let may_be_judged =
+            |path: &WorkspacePath| checker.may_be_read(path) || panel.may_judge(&workspace.boundary, path);
+        let alone = |notes| {
             let reason = |path: &WorkspacePath| match is_cmake(path) {
                 true => Some("what it does to the build was not checked".to_owned()),
                 false => workspace.pool.profile(path).err().map(|error| error.to_string()),
             };
-            return Ok(workspace.checker.check_alone(draft, level, reason));
+            checker.check_alone(draft, level, reason).with_notes(notes)
+        };
+        if !(needs_others || (level.asks_servers() && draft.paths().any(may_be_judged))) {
+            return Ok(alone(Vec::new()));
         }
         loop {
             self.writer = None;
             let servers = workspace.navigator_holding(&self.servers, self.budget).await.servers;
+            let snapshot = &*servers.snapshot;
+            let Convened { judges, notes } =
+                if level.asks_servers() { panel.convene(snapshot, checker, draft).await } else { Convened::default() };
+            if !needs_others && judges.is_empty() {
+                self.writer = self.new_writer().await?;
+                return Ok(alone(notes));
+            }
             if level.asks_servers() && ServerJudge::will_place_files(&servers, draft).await {
                 self.writer = self.new_writer().await?;
             }
-            let judge = ServerJudge::new(&servers, self.writer.as_ref());
-            let case =
-                Case { snapshot: &servers.snapshot, draft, level, judge: &judge, deadline: self.budget.deadline };
-            let verdict = workspace.checker.check(&case, &mut self.ledger).await?;
+            let judge = panel.reviewed(ServerJudge::new(&servers, self.writer.as_ref()), snapshot);
+            let case = Case { snapshot, draft, level, judge: &*judge, own: &judges, deadline: self.budget.deadline };
+            let verdict = checker.check(&case, &mut self.ledger).await?.with_notes(notes);
             drop(judge);
             let is_about_to_be_written = verdict.status() == Status::Applied && !self.policy.dry_run;
             if is_about_to_be_written && self.writer.is_none() {
                 self.writer = self.new_writer().await?;
             }
-            let rests_on_others = has_deletion || !verdict.checked.is_empty();
+            let rests_on_others = has_deletion || !verdict.judges.is_empty();
             let may_be_outdated = is_about_to_be_written && rests_on_others && verdict.unfinished.is_none();
-            if !may_be_outdated || !workspace.checker.is_outdated(&self.ledger, draft, &workspace.snapshot()) {
+            if !may_be_outdated || !checker.is_outdated(&self.ledger, (draft, &judges), &workspace.snapshot()) {
                 return Ok(verdict);
             }
         }

@@ -116,7 +116,7 @@ impl Folder {
     }
 
     /// Whether the folder counts as empty, whatever it holds.
-    fn is_closed(&self) -> bool {
+    pub fn is_closed(&self) -> bool {
         !matches!(self.standing, Inheritance::Root) && ignores::holds_no_sources(&self.path)
     }
 

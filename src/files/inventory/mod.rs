@@ -127,11 +127,22 @@ impl Inventory {
 
     pub(super) fn listing(&self) -> Listing {
         let files = self.files().into_iter().map(|entry| (entry.path.clone(), entry)).collect();
+        let mut worktrees = self.worktrees();
         let tree = self.tree.lock();
-        let mut worktrees = Vec::from_iter(tree.folders().filter(|it| it.is_worktree).map(|it| it.path.clone()));
         worktrees.sort_by(|left, right| right.cmp(left));
         let unreadable = tree.folders().flat_map(|folder| folder.skipped.iter().filter(|it| *it.0 == *folder.path));
         Listing { files, worktrees, unreadable: unreadable.cloned().collect() }
+    }
+
+    /// The tops of linked git worktrees, as of the last scan.
+    pub fn worktrees(&self) -> Vec<Arc<Path>> {
+        self.tree.lock().folders().filter(|it| it.is_worktree).map(|it| it.path.clone()).collect()
+    }
+
+    /// Whether a path lies where scans look, and so not among installed or built files.
+    pub fn enters(&self, path: &Path) -> bool {
+        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        self.tree.lock().folder(folder).is_some_and(|folder| !folder.is_closed())
     }
 
     pub(super) fn worktree_of(&self, path: &Path) -> Option<PathBuf> {

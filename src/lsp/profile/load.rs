@@ -25,6 +25,8 @@ pub struct Profiles {
     /// The user's own servers come first, so that they can take over an extension.
     working: Vec<Arc<Profile>>,
     broken: Vec<BrokenProfile>,
+    /// The one that the user chose for all programs.
+    pub transport: Option<Transport>,
 }
 
 /// Its languages have no server until it is mended.
@@ -101,6 +103,7 @@ impl Profiles {
 
     /// Overrules every profile's own transport.
     pub fn set_transport(&mut self, transport: &Transport) {
+        self.transport = Some(transport.clone());
         for profile in &mut self.working {
             Arc::make_mut(profile).transport = Some(transport.clone());
         }

@@ -15,6 +15,7 @@ use super::pruning::Libraries;
 use crate::activity::Activity;
 use crate::error::Error;
 use crate::files::{Boundary, Home, Inventory, Overlays, PerFile};
+use crate::judges::{Mirrors, Trust};
 use crate::lsp::{Project, Supervisor};
 
 pub const PROFILE: &str = "clangd";
@@ -28,6 +29,8 @@ pub struct Cpp {
     pub(super) includes: PerFile<Includes>,
     pub(super) shelves: Shelves,
     pub(super) libraries: Libraries,
+    pub(super) trust: Arc<Trust>,
+    pub(super) mirrors: Arc<Mirrors>,
     home: Home,
     by_root: Mutex<BTreeMap<PathBuf, Slot>>,
 }
@@ -44,11 +47,24 @@ impl Cpp {
         boundary: Boundary,
         inventory: Arc<Inventory>,
         supervisor: Arc<Supervisor>,
-        (home, activity): (Home, Activity),
+        (home, activity, trust, mirrors): (Home, Activity, Arc<Trust>, Arc<Mirrors>),
         options: Options,
     ) -> Self {
         let (includes, shelves, libraries, by_root) = Default::default();
-        Self { boundary, inventory, activity, supervisor, options, includes, shelves, libraries, home, by_root }
+        Self {
+            boundary,
+            inventory,
+            activity,
+            supervisor,
+            options,
+            includes,
+            shelves,
+            libraries,
+            trust,
+            mirrors,
+            home,
+            by_root,
+        }
     }
 
     /// Whether clangd is the file's server.

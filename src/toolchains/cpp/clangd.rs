@@ -24,8 +24,10 @@ impl Setup for Cpp {
         self.lists(path).then_some(PROFILE)
     }
 
-    async fn launch(&self, _: &Snapshot, project: &Project) -> Result<Launch, Error> {
-        let launch = self.build(project).await?.launch();
+    async fn launch(&self, snapshot: &Snapshot, project: &Project, deadline: Instant) -> Result<Launch, Error> {
+        let build = self.build(project).await?;
+        self.furnish(&build, (snapshot, project), deadline).await?;
+        let launch = build.launch();
         let variables = [("database", vec![launch.database.clone()])].into();
         Ok(Launch { variables, extra_args: launch.extra_args, must_see: vec![launch.database], inputs: Vec::new() })
     }

@@ -58,7 +58,9 @@ fn offset(source: &Source, (line, column): Point) -> usize {
     let mut starts = std::iter::once(0).chain(ends.filter(|end| !text[end - 1..].starts_with("\r\n")));
     let Some(start) = starts.nth(line as usize) else { return text.len() };
     let mark = if line == 0 && source.has_utf8_bom() { 3 } else { 0 };
-    text.floor_char_boundary(start + (column as usize).saturating_sub(mark))
+    // GCC counts a tab as up to eight columns.
+    let end = text[start..].find(['\n', '\r']).map_or(text.len(), |length| start + length);
+    text.floor_char_boundary(end.min(start + (column as usize).saturating_sub(mark)))
 }
 
 fn capitalised(text: &str) -> String {

@@ -46,7 +46,7 @@ pub async fn judge(cpp: &Cpp, build: &Build, question: &Question<'_>) -> Result<
     } else {
         by_clangd(cpp, question, &command, &prepared.command).await?
     };
-    judgement.caveats.extend(prepared.weakening());
+    judgement.caveats.extend(prepared.weakening().into_iter().chain(build.fault_of_configuring()));
     // Other builds are for code that this one switches off, and for an edited file that needs no BMIs of theirs.
     let uses_modules = build.view(overlays).sources.unit(path).is_some_and(|unit| unit.uses_modules());
     let with_other_builds = (question.is_in_draft && !uses_modules) || !judgement.switched_off.is_empty();

@@ -4,15 +4,18 @@
 //! runs the compiler. `pruning` and `link` judge an edit as a whole. A `Build` keeps a project current, and
 //! [`Cpp`] holds one for each.
 
+mod appointing;
 mod branches;
 mod build;
 mod builds;
 mod clangd;
 mod command;
+mod configuring;
 mod derived;
 mod disk;
 mod edits;
 mod findings;
+mod gcc;
 mod includes;
 mod judging;
 mod lexicon;

@@ -1,6 +1,6 @@
 //! Where a project lives and where its programs run.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::files::{Boundary, canonical};
 use crate::process::Launcher;
@@ -34,17 +34,6 @@ impl Site {
     pub fn holds(&self, real: &Path) -> bool {
         self.boundary.folder_of(real).is_some()
     }
-}
-
-/// Without `.` and `..`, for a build's products, which need not exist.
-pub fn tidied(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        if part != Component::ParentDir || !tidy.pop() {
-            tidy.push(part);
-        }
-    }
-    tidy
 }
 
 #[cfg(test)]

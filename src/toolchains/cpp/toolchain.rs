@@ -12,7 +12,7 @@ use super::includes::Includes;
 use super::modules::Order;
 use super::options::Mode;
 use super::outcome::Caveat;
-use super::settings::{is_listed, is_outdated, is_setting};
+use super::settings::{is_listed, is_makefile, is_outdated, is_setting};
 use super::sight::{Scan, is_header};
 use super::warnings;
 use crate::check::{
@@ -20,6 +20,7 @@ use crate::check::{
 };
 use crate::error::Error;
 use crate::files::{FileChange, Texts, WorkspacePath};
+use crate::lsp::Project;
 use crate::syntax::{CxxLexer, DirectiveKind, Parsed};
 use crate::text::Source;
 
@@ -30,7 +31,7 @@ const UNITS_TRIED: usize = 8;
 
 pub fn matters(path: &Path) -> bool {
     let is_foreign = path.extension().is_some_and(|extension| FOREIGN.iter().any(|foreign| extension == *foreign));
-    is_foreign || FileKind::of(path).is_some() || is_header(path) || is_setting(path)
+    is_foreign || FileKind::of(path).is_some() || is_header(path) || is_setting(path) || is_makefile(path)
 }
 
 /// Whether the workspace has the header that a message quotes.
@@ -66,7 +67,11 @@ impl Toolchain for Cpp {
             files.iter().filter(|it| !texts.is_ignored(it)).map(|it| (it.parent(), it)).collect();
         let projects: HashSet<_> = by_folder.values().filter_map(|file| self.project(file)).collect();
         let mut databases = Vec::new();
-        for project in projects.iter().filter(|it| has_database_at(&self.boundary, &it.root, &self.options)) {
+        let has_database = |project: &&Project| {
+            has_database_at(&self.boundary, &project.root, &self.options)
+                || self.opened_for(&project.root.join("any")).is_some_and(|build| build.problem().is_none())
+        };
+        for project in projects.iter().filter(has_database) {
             let commands = self.build(project).await?.commands();
             databases.extend(commands.listed().next().is_some().then(|| (project.root.clone(), commands.clone())));
         }
@@ -149,7 +154,7 @@ impl Toolchain for Cpp {
                 Weight::Blind(format!("{} under a neighbour's flags; configure again", error.message))
             }
             Some(guess) if is_not_found => Weight::Blind(format!("{}, and {guess}", error.message)),
-            _ if command.is_foreign && warnings::is_clangs_own(error) => Weight::Warning("only clang warns of this"),
+            _ if command.is_foreign && warnings::is_clangs_own(error) => Weight::Warning(warnings::ONLY_CLANGS),
             _ => Weight::Rejects,
         }
     }

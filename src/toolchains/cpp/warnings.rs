@@ -2,6 +2,8 @@
 
 use crate::check::Finding;
 
+pub const ONLY_CLANGS: &str = "only clang warns of this";
+
 /// How the names begin, in clang, of the warnings that GCC has too.
 const SHARED: &str = "address array-bounds bool-operation c++11-narrowing cast- char-subscripts comment conversion \
     dangling-else delete- deprecated division-by-zero double-promotion empty-body enum-compare extra-semi \
@@ -18,8 +20,10 @@ fn name_of(error: &Finding) -> Option<&str> {
     error.code.as_deref()?.strip_prefix("-W")
 }
 
+/// GCC spells its own as `-Werror=name`.
 pub fn is_clangs_own(error: &Finding) -> bool {
-    name_of(error).is_some_and(|name| !SHARED.split(' ').any(|start| name.starts_with(start)))
+    name_of(error)
+        .is_some_and(|name| !name.starts_with("error") && !SHARED.split(' ').any(|start| name.starts_with(start)))
 }
 
 /// Any true error may, and the few warnings that a missing declaration or being the main file causes.

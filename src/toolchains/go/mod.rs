@@ -1,5 +1,6 @@
 //! Go, as the `go` command and gopls read it.
 
+mod compiling;
 mod declarations;
 mod embeds;
 mod graph;
@@ -14,25 +15,29 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use header::Header;
 use installation::Installation;
+use tokio::time::Instant;
 
-use crate::check::{Declaration, Finding, Graph, Judgement, Toolchain};
+use crate::check::{Declaration, Finding, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Draft, FileChange, PerFile, Reader, Snapshot, Texts};
-use crate::judges::{Kinship, Question, Setup};
+use crate::judges::{Appointer, Appointment, Kinship, Occasion, Question, Setup};
 use crate::lsp::{Launch, Manner, Profile, Project, Supervisor};
 use crate::syntax::Parsed;
 use crate::text::Source;
 
 pub const FOREIGN: &[&str] = &["s", "templ"];
 
+const PROFILE: &str = "gopls";
+
 pub struct Go {
+    supervisor: Arc<Supervisor>,
     headers: PerFile<Header>,
     installation: Installation,
 }
 
 impl Go {
     pub fn new(supervisor: Arc<Supervisor>) -> Self {
-        Self { headers: PerFile::default(), installation: Installation::new(supervisor) }
+        Self { headers: PerFile::default(), installation: Installation::new(supervisor.clone()), supervisor }
     }
 }
 
@@ -43,9 +48,7 @@ impl Toolchain for Go {
     }
 
     fn may_read(&self, path: &Path) -> bool {
-        [modules::GO_MOD, modules::GO_WORK, "go.sum", "go.work.sum", "vendor/modules.txt"]
-            .iter()
-            .any(|it| path.ends_with(it))
+        compiling::is_setting(path)
     }
 
     fn foreign_extensions(&self) -> &'static [&'static str] {
@@ -69,6 +72,15 @@ impl Toolchain for Go {
         self.may_read(path)
     }
 
+    fn weigh(&self, suspect: &Suspect<'_>) -> Weight {
+        match suspect.error.message.strip_prefix("undefined: C.").filter(|_| suspect.is_written) {
+            Some(name) => {
+                Weight::Blind(format!("gopls knows no C name that the package has not used yet, such as {name}"))
+            }
+            None => Weight::Rejects,
+        }
+    }
+
     fn objections(&self, reader: &Reader, draft: &Draft) -> Vec<Finding> {
         [objections::errors(reader, draft), embeds::lost(reader, draft)].concat()
     }
@@ -77,11 +89,11 @@ impl Toolchain for Go {
 #[async_trait(?Send)]
 impl Setup for Go {
     fn serves(&self, profile: &Profile) -> bool {
-        profile.name == "gopls"
+        profile.name == PROFILE
     }
 
     /// gopls does not notice when a module that it lacked is downloaded.
-    async fn launch(&self, _: &Snapshot, project: &Project) -> Result<Launch, Error> {
+    async fn launch(&self, _: &Snapshot, project: &Project, _: Instant) -> Result<Launch, Error> {
         Ok(Launch { inputs: self.installation.absent_modules(project).await, ..Launch::default() })
     }
 
@@ -116,5 +128,12 @@ impl Setup for Go {
             judgement.caveats.push(outdated);
         }
         Ok(judgement)
+    }
+}
+
+#[async_trait(?Send)]
+impl Appointer for Go {
+    async fn appoint(&self, occasion: &Occasion<'_>) -> Vec<Appointment> {
+        compiling::appoint(occasion, self.supervisor.profiles().named(PROFILE))
     }
 }

@@ -54,6 +54,12 @@ pub fn installed_names(sites: &[PathBuf]) -> HashSet<String> {
     sites.iter().flat_map(|site| entries(site)).filter(is_module).filter_map(name).collect()
 }
 
+/// conda keeps its interpreter at the top on Windows.
+pub fn program_folders(environment: &Path) -> Vec<PathBuf> {
+    let top = environment.join("python.exe").is_file().then(|| environment.to_owned());
+    ["bin", "Scripts"].iter().map(|name| environment.join(name)).filter(|folder| folder.is_dir()).chain(top).collect()
+}
+
 /// The folders that the environment's packages are imported from.
 pub fn site_packages(environment: &Path) -> Vec<PathBuf> {
     let lib = environment.join("lib");

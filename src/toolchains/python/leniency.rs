@@ -20,7 +20,7 @@ pub fn weigh(suspect: &Suspect<'_>, settings: &Settings, files: impl FnOnce() ->
 }
 
 /// Bad syntax, an undefined name, an unresolved import, or arguments that do not fit in number or name.
-fn could_not_run(error: &Finding) -> bool {
+pub fn could_not_run(error: &Finding) -> bool {
     match error.code.as_deref() {
         None | Some("reportUndefinedVariable" | "reportUnboundVariable" | "reportMissingImports") => true,
         Some("reportCallIssue") => !["No overloads", "is not callable"].iter().any(|it| error.message.contains(it)),

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use crate::files::Texts;
 
+pub const MANIFESTS: [&str; 4] = ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"];
+
 pub struct Member {
     pub root: PathBuf,
     /// As package indexes spell it.
@@ -15,7 +17,7 @@ pub struct Member {
 }
 
 pub fn is_manifest(path: &Path) -> bool {
-    ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"].iter().any(|name| path.ends_with(name))
+    MANIFESTS.iter().any(|name| path.ends_with(name))
 }
 
 pub fn find(texts: Texts<'_>) -> Vec<Member> {

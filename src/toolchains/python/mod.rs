@@ -1,13 +1,18 @@
 //! Python, as pyright and its kin read it.
 
 mod borrowing;
+mod checkers;
 mod declarations;
 mod environment;
 mod graph;
 mod imports;
+mod installation;
 mod interpreter;
 mod leniency;
 mod members;
+mod mypy;
+mod redirection;
+mod scope;
 mod settings;
 
 use std::collections::{BTreeSet, HashSet};
@@ -16,13 +21,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use members::Member;
+use mypy::Mypy;
 use parking_lot::Mutex;
-use settings::Settings;
+use settings::{Checker, Kind, Settings};
+use tokio::time::Instant;
 
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Derived, FileChange, Home, PerFile, Snapshot, Texts};
-use crate::judges::{Inspection, Kinship, Question, Setup};
+use crate::judges::{Appointer, Appointment, Inspection, Kinship, Occasion, Question, Setup, Stage};
 use crate::lsp::{Launch, LspError, Manner, Profile, Project, Supervisor};
 use crate::syntax::{Language, Parsed};
 use crate::text::{Source, Words};
@@ -37,20 +44,23 @@ pub struct Python {
     settings: Derived<PathBuf, Settings>,
     /// By worktree.
     members: Derived<Option<PathBuf>, Vec<Member>>,
+    checker_roots: Derived<Option<PathBuf>, BTreeSet<PathBuf>>,
+    system_path: redirection::SystemPath,
     /// The package folders that a graph has rested on.
     sites: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Python {
     pub fn new(supervisor: Arc<Supervisor>, home: Home) -> Self {
-        let (imports, settings, members, sites) = Default::default();
-        Self { supervisor, home, imports, settings, members, sites }
+        let (imports, settings, members, checker_roots, system_path, sites) = Default::default();
+        Self { supervisor, home, imports, settings, members, checker_roots, system_path, sites }
     }
 
     fn settings(&self, snapshot: &Snapshot, root: &Path) -> Arc<Settings> {
         // A configuration can extend any other file.
         let is_data = |path: &Path| self.may_read(path) || Language::for_path(path).is_some_and(Language::is_data);
-        self.settings.get(snapshot, root.to_owned(), is_data, || Settings::read(snapshot.boundary(), root))
+        let read = || Settings::read(Texts { snapshot, overlays: &Default::default(), worktree: None }, root);
+        self.settings.get(snapshot, root.to_owned(), is_data, read)
     }
 
     fn members(&self, snapshot: &Snapshot, worktree: Option<&Path>) -> Arc<Vec<Member>> {
@@ -133,11 +143,11 @@ impl Setup for Python {
         profile.mentions("{interpreter}") || profile.mentions("{site_packages}")
     }
 
-    async fn launch(&self, snapshot: &Snapshot, project: &Project) -> Result<Launch, Error> {
+    async fn launch(&self, snapshot: &Snapshot, project: &Project, _: Instant) -> Result<Launch, Error> {
         let (root, boundary) = (&project.root, snapshot.boundary());
         let (settings, worktree) = (self.settings(snapshot, root), snapshot.worktree_of(root));
         let mut folders =
-            members::import_folders(&self.members(snapshot, worktree.as_deref()), root, settings.is_for_pyright);
+            members::import_folders(&self.members(snapshot, worktree.as_deref()), root, settings.is_for_pyright());
         let mut launch = Launch { inputs: settings.files.clone(), ..Launch::default() };
         match environment::find(root, boundary) {
             Some(found) => {
@@ -194,5 +204,40 @@ impl Setup for Python {
             },
         };
         Ok(Inspection { facts: vec![("interpreter", interpreter)], ..Inspection::default() })
+    }
+}
+
+#[async_trait(?Send)]
+impl Appointer for Python {
+    async fn appoint(&self, occasion: &Occasion<'_>) -> Vec<Appointment> {
+        let [before, texts] = occasion.texts;
+        // Settings can extend any file of data.
+        let is_data = |path: &&Path| self.may_read(path) || Language::for_path(path).is_some_and(Language::is_data);
+        let projects = if occasion.touched.iter().any(is_data) {
+            Vec::from_iter(checkers::roots(texts).iter().map(|root| Arc::new(Settings::read(texts, root))))
+        } else if occasion.touched.iter().any(|path| self.owns(path)) {
+            let (snapshot, worktree) = (texts.snapshot, texts.worktree.map(Path::to_owned));
+            let roots =
+                self.checker_roots.get(snapshot, worktree, |path| self.may_read(path), || checkers::roots(before));
+            roots.iter().map(|root| self.settings(snapshot, root)).collect()
+        } else {
+            return Vec::new();
+        };
+        let projects = Vec::from_iter(projects.into_iter().filter(|project| project.root.starts_with(occasion.top)));
+        let mypy = |installation: installation::Installation, checker: &Checker| {
+            let roots = projects.iter().filter(|project| project.has(Kind::Mypy)).map(|project| &project.root);
+            let inner = roots.filter(|root| root.starts_with(&installation.root) && **root != installation.root);
+            let inner = inner.cloned().collect();
+            Mypy::new(installation, &checker.scope, before, inner)
+        };
+        checkers::appoint(occasion, &projects, mypy).await
+    }
+
+    fn program_folders(&self, snapshot: &Snapshot, folder: &Path) -> Vec<PathBuf> {
+        environment::find(folder, snapshot.boundary()).iter().flat_map(|it| environment::program_folders(it)).collect()
+    }
+
+    async fn variables(&self, snapshot: &Snapshot, stage: &Stage<'_>, folder: &Path) -> Vec<(String, String)> {
+        redirection::variables(snapshot, stage, folder, &self.system_path).await
     }
 }

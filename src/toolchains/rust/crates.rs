@@ -13,8 +13,19 @@ use crate::text::Source;
 
 pub const MANIFEST: &str = "Cargo.toml";
 
+const SETTINGS: [&str; 6] =
+    [MANIFEST, "Cargo.lock", ".cargo/config.toml", ".cargo/config", "rust-toolchain.toml", "rust-toolchain"];
+
 /// Their crates use the library, which cannot see them.
 const OUTER_TARGETS: [&str; 3] = ["tests", "examples", "benches"];
+
+pub fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
+}
+
+pub fn is_setting(path: &Path) -> bool {
+    SETTINGS.iter().any(|name| path.ends_with(name))
+}
 
 pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
     let read = |path: &Arc<Path>| {
@@ -26,6 +37,11 @@ pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
     for (folder, manifest) in &packages {
         let mut needed = BTreeSet::new();
         manifest.iter().for_each(|manifest| dependencies(manifest, false, &mut needed));
+        // A member may inherit a dependency that its workspace renames.
+        let shared = folder.ancestors().filter_map(|above| packages.get(above)?.as_ref()?.get("workspace"));
+        let renamed = shared.filter_map(|workspace| workspace.get("dependencies")?.as_table()).flatten();
+        let inherited = renamed.filter(|(key, _)| needed.contains(key.as_str()));
+        needed.extend(Vec::from_iter(inherited.filter_map(|(_, value)| value.get("package")?.as_str())));
         let is_needed = |other: &Option<Table>| match other.as_ref().map(|it| it.get("package")?.get("name")?.as_str())
         {
             Some(name) => manifest.is_none() || name.is_some_and(|name| needed.contains(name)),

@@ -1,7 +1,10 @@
 //! Rust. Traits and macros reach code that spells none of their names, so no change is plain.
 
+mod cargo;
+mod conditions;
 mod crates;
 mod generated;
+mod messages;
 
 use std::path::Path;
 
@@ -9,16 +12,20 @@ use async_trait::async_trait;
 
 use crate::check::{Declaration, Graph, Suspect, Toolchain, Weight};
 use crate::error::Error;
-use crate::files::{FileChange, Texts};
+use crate::files::{FileChange, Snapshot, Texts};
+use crate::judges::{Appointer, Appointment, Occasion, Stage};
 use crate::syntax::Parsed;
 use crate::text::Source;
 
-pub struct Rust;
+#[derive(Default)]
+pub struct Rust {
+    platform: cargo::Platform,
+}
 
 #[async_trait(?Send)]
 impl Toolchain for Rust {
     fn owns(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension == "rs")
+        crates::is_source(path)
     }
 
     fn may_read(&self, path: &Path) -> bool {
@@ -48,5 +55,19 @@ impl Toolchain for Rust {
 
     fn weigh(&self, suspect: &Suspect<'_>) -> Weight {
         generated::weigh(suspect, || suspect.texts.files(|path| self.owns(path)))
+    }
+}
+
+#[async_trait(?Send)]
+impl Appointer for Rust {
+    async fn appoint(&self, occasion: &Occasion<'_>) -> Vec<Appointment> {
+        cargo::appoint(occasion, &self.platform).await
+    }
+
+    /// The user's settings may name a folder in the workspace.
+    async fn variables(&self, _: &Snapshot, stage: &Stage<'_>, _: &Path) -> Vec<(String, String)> {
+        let target = stage.launcher().to_guest(&stage.mirror.folder.join("target"));
+        let all = [("CARGO_TARGET_DIR", &*target), ("CARGO_BUILD_BUILD_DIR", &target), ("RUSTUP_AUTO_INSTALL", "0")];
+        all.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
 }

@@ -27,11 +27,17 @@ struct Layers {
     overlays: Overlays,
     /// Each output folder, with a folder of sources that it may mirror.
     outputs: Vec<(PathBuf, PathBuf)>,
+    /// Else settings are read from the disk, whatever a draft does to them, as servers do it.
+    reads_overlays: bool,
 }
 
 impl Disk {
     pub fn with(overlays: Overlays, outputs: Vec<(PathBuf, PathBuf)>) -> Self {
-        Self(Arc::new(Layers { overlays, outputs }))
+        Self(Arc::new(Layers { overlays, outputs, reads_overlays: false }))
+    }
+
+    pub fn reading(overlays: Overlays) -> Self {
+        Self(Arc::new(Layers { overlays, outputs: Vec::new(), reads_overlays: true }))
     }
 
     /// The source that a build makes this path from.
@@ -77,8 +83,10 @@ impl FileSystem for Disk {
         self.read_to_string(path).map(String::into_bytes)
     }
 
-    /// Servers read settings from the disk, whatever a draft does to them.
     fn read_to_string(&self, path: &Path) -> io::Result<String> {
+        if let Some(text) = self.0.overlays.get(path).filter(|_| self.0.reads_overlays) {
+            return Ok(text.as_ref().ok_or(io::ErrorKind::NotFound)?.text().to_owned());
+        }
         path.metadata()?;
         read_source(path).map(|source| source.text().to_owned()).map_err(io::Error::other)
     }

@@ -1,5 +1,6 @@
 //! TypeScript and JavaScript, as `tsc` reads them.
 
+mod compiling;
 mod declarations;
 mod disk;
 mod graph;
@@ -7,6 +8,7 @@ mod imports;
 mod programs;
 mod roots;
 mod settings;
+mod version;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -17,12 +19,14 @@ use async_trait::async_trait;
 use imports::Imports;
 use parking_lot::Mutex;
 use programs::{Program, Programs};
+use tokio::time::Instant;
+use version::TypeScript;
 
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Derived, FileChange, PerFile, Snapshot, Texts};
-use crate::judges::{Question, Setup};
-use crate::lsp::{Configuration, Launch, LspError, Manner, Method, Profile, Project};
+use crate::judges::{Appointer, Appointment, Occasion, Question, Setup, Trust};
+use crate::lsp::{Configuration, Launch, LspError, Manner, Method, Profile, Project, Supervisor};
 use crate::syntax::Parsed;
 use crate::text::Source;
 
@@ -40,8 +44,11 @@ const IMPLICIT_ANY: Range<u32> = 7000..8000;
 /// A package manager writes one of these whenever it installs.
 const INSTALL_MARKS: [&str; 4] = ["", ".package-lock.json", ".modules.yaml", ".yarn-integrity"];
 
-#[derive(Default)]
 pub struct Script {
+    supervisor: Arc<Supervisor>,
+    trust: Arc<Trust>,
+    /// By the folder of a file, or of the package.
+    versions: Derived<PathBuf, Option<TypeScript>>,
     imports: PerFile<Imports>,
     /// By worktree.
     programs: Derived<Option<PathBuf>, Programs>,
@@ -50,6 +57,40 @@ pub struct Script {
 }
 
 impl Script {
+    pub fn new(supervisor: Arc<Supervisor>, trust: Arc<Trust>) -> Self {
+        let (versions, imports, programs, anchors) = Default::default();
+        Self { supervisor, trust, versions, imports, programs, anchors }
+    }
+
+    fn own_version(&self, snapshot: &Snapshot, file: &Path) -> Option<TypeScript> {
+        let folder = file.parent()?;
+        Option::clone(&self.versions.get(
+            snapshot,
+            folder.to_owned(),
+            |_| false,
+            || TypeScript::of(folder, snapshot.boundary()),
+        ))
+    }
+
+    /// The project's own that its server runs.
+    fn served_version(&self, snapshot: &Snapshot, root: &Path) -> Option<TypeScript> {
+        let programs = self.programs(snapshot, snapshot.worktree_of(root).as_deref());
+        let (top, below) = (root.join("any"), programs.all.iter().map(|it| &it.path).filter(|it| it.starts_with(root)));
+        let own = std::iter::once(&top).chain(below).find_map(|file| self.own_version(snapshot, file));
+        own.filter(|own| own.tsserver().is_some() && self.trust.holds(&snapshot.top_of(root)))
+    }
+
+    /// The project's own TypeScript and the server's, if their major versions differ.
+    fn mismatch(&self, snapshot: &Snapshot, file: &Path) -> Option<(TypeScript, TypeScript)> {
+        let (own, project) = (self.own_version(snapshot, file)?, self.supervisor.project(file)?);
+        let installed = || {
+            let package = self.supervisor.need(&project.profile, "tsserver")?.ancestors().nth(2)?.to_owned();
+            Option::clone(&self.versions.get(snapshot, package.clone(), |_| false, || TypeScript::at(&package)))
+        };
+        let used = self.served_version(snapshot, &project.root).or_else(installed)?;
+        (own.major != used.major).then_some((own, used))
+    }
+
     fn programs(&self, snapshot: &Snapshot, worktree: Option<&Path>) -> Arc<Programs> {
         let read = || Programs::read(Texts { snapshot, overlays: &Default::default(), worktree });
         self.programs.get(snapshot, worktree.map(Path::to_owned), |path| self.may_read(path), read)
@@ -121,6 +162,18 @@ impl Toolchain for Script {
 
     fn weigh(&self, suspect: &Suspect<'_>) -> Weight {
         let (error, programs) = (suspect.error, self.programs(suspect.texts.snapshot, suspect.texts.worktree));
+        let code = error.code.as_ref().and_then(|code| code.parse().ok());
+        // From version 6 on, `@types/*` are not loaded unasked.
+        if code.is_some_and(|code| LACKS_TYPES.contains(&code))
+            && let Some((own, used)) = self.mismatch(suspect.texts.snapshot, &error.path)
+            && own.major < 6
+            && used.major >= 6
+        {
+            return Weight::Blind(format!(
+                "TypeScript {} lacks globals that the project's {} may load",
+                used.version, own.version
+            ));
+        }
         if !programs.leave_out(&error.path, suspect.graph) {
             return Weight::Rejects;
         }
@@ -131,7 +184,6 @@ impl Toolchain for Script {
                 "no tsconfig.json includes the file, so its path aliases were not followed".to_owned(),
             );
         }
-        let code = error.code.as_ref().and_then(|code| code.parse().ok());
         if code.is_some_and(|code| LACKS_TYPES.contains(&code)) {
             return Weight::Warning("no tsconfig.json says which globals this file has");
         }
@@ -152,7 +204,7 @@ impl Setup for Script {
     }
 
     /// tsserver notices a change to these only after a while.
-    async fn launch(&self, snapshot: &Snapshot, project: &Project) -> Result<Launch, Error> {
+    async fn launch(&self, snapshot: &Snapshot, project: &Project, _: Instant) -> Result<Launch, Error> {
         let programs = self.programs(snapshot, snapshot.worktree_of(&project.root).as_deref());
         let own = || programs.all.iter().filter(|program| program.path.starts_with(&project.root));
         let folders = own().map(|program| program.folder()).chain([&*project.root]).map(|it| it.join("node_modules"));
@@ -160,7 +212,12 @@ impl Setup for Script {
         inputs.extend(own().flat_map(|program| program.files()).map(Path::to_owned));
         inputs.sort();
         inputs.dedup();
-        Ok(Launch { inputs, ..Launch::default() })
+        let own = self.served_version(snapshot, &project.root).and_then(|own| own.tsserver());
+        Ok(Launch {
+            inputs,
+            variables: own.map(|own| ("tsserver", vec![own])).into_iter().collect(),
+            ..Launch::default()
+        })
     }
 
     fn share_names(&self, one: &Path, other: &Path) -> bool {
@@ -206,6 +263,46 @@ impl Setup for Script {
             )?,
         };
         judgement.caveats.extend(caveats);
+        if let Some((own, used)) = self.mismatch(snapshot, path) {
+            judgement.judge += &format!(" with TypeScript {}", used.version);
+            let refusal = self.trust.grants(&snapshot.top_of(path)).err();
+            judgement.notes.extend(
+                refusal.map(|it| format!("the project's own TypeScript is {}, which was not run; {it}", own.version)),
+            );
+        }
         Ok(judgement)
+    }
+}
+
+#[async_trait(?Send)]
+impl Appointer for Script {
+    async fn appoint(&self, occasion: &Occasion<'_>) -> Vec<Appointment> {
+        let texts = occasion.texts[1];
+        let programs = match occasion.touched.iter().any(|path| self.may_read(path)) {
+            true => Arc::new(Programs::read(texts)),
+            false if occasion.is_trusted && occasion.touched.iter().any(|path| self.owns(path)) => {
+                self.programs(texts.snapshot, texts.worktree)
+            }
+            false => return Vec::new(),
+        };
+        let Some(project) = programs.all.first().map(|it| self.supervisor.project(&it.path.with_extension("ts")))
+        else {
+            return Vec::new();
+        };
+        let has_server = match project.filter(|it| occasion.is_trusted && self.serves(&it.profile)) {
+            Some(project) => self.supervisor.program(&project.profile).await.is_ok(),
+            None => false,
+        };
+        let is_served = |own: &TypeScript| {
+            let project = own.folder.ancestors().nth(2).and_then(|it| self.supervisor.project(&it.join("any.ts")));
+            let served = project.filter(|_| has_server).and_then(|it| self.served_version(texts.snapshot, &it.root));
+            served.is_some_and(|served| served.version == own.version)
+        };
+        compiling::appoint(occasion, programs, is_served).await
+    }
+
+    fn program_folders(&self, snapshot: &Snapshot, folder: &Path) -> Vec<PathBuf> {
+        let folders = version::package_folders(folder, snapshot.boundary()).map(|packages| packages.join(".bin"));
+        folders.filter(|folder| folder.is_dir()).collect()
     }
 }

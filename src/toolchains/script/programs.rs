@@ -34,7 +34,7 @@ pub struct Programs {
 impl Programs {
     pub fn read(texts: Texts<'_>) -> Self {
         let resolver = ResolverGeneric::new_with_file_system(
-            Disk::default(),
+            Disk::reading(texts.overlays.clone()),
             ResolveOptions { tsconfig: Some(TsconfigDiscovery::Auto), ..ResolveOptions::default() },
         );
         let named =
@@ -44,7 +44,7 @@ impl Programs {
         while let Some(path) = pending.pop() {
             if all.iter().all(|known| known.path != path) {
                 let program = Program::read(&resolver, path, texts.snapshot.boundary());
-                pending.extend(program.references.iter().filter(|path| path.is_file()).cloned());
+                pending.extend(program.references.iter().filter(|path| texts.has_file(path)).cloned());
                 all.push(program);
             }
         }
@@ -109,6 +109,11 @@ impl Programs {
 
     /// Whether a server reads `source` in place of what is built from it, for the files of `program`.
     pub fn shows_source(&self, program: &Program, source: &Path) -> bool {
+        self.referred_by(program).iter().any(|program| program.lists(source))
+    }
+
+    /// The program, and all that it refers to, directly or not.
+    pub fn referred_by<'a>(&'a self, program: &'a Program) -> Vec<&'a Program> {
         let mut seen = vec![program];
         for next in 0.. {
             let Some(program) = seen.get(next).copied() else { break };
@@ -117,7 +122,7 @@ impl Programs {
             };
             seen.extend(self.all.iter().filter(is_new).collect::<Vec<_>>());
         }
-        seen.iter().any(|program| program.lists(source))
+        seen
     }
 }
 
@@ -148,6 +153,11 @@ impl Program {
 
     pub fn lists(&self, file: &Path) -> bool {
         self.roots.has(file)
+    }
+
+    /// One that only refers to others does not.
+    pub fn lists_any(&self) -> bool {
+        !self.roots.is_empty()
     }
 
     pub fn checks_javascript(&self) -> bool {

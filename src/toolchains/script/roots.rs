@@ -45,6 +45,10 @@ impl Roots {
                 && self.excluded.iter().all(|pattern| pattern.below(file).is_none()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.included.is_empty()
+    }
+
     /// The folders that the included files lie in.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.included.iter().map(|pattern| &*pattern.start)

@@ -61,9 +61,13 @@ pub struct Build {
     state: Mutex<State>,
     watch: Mutex<Watch>,
     pub linking: Linking,
+    made: Mutex<Option<Made>>,
     /// The commands of the project's other configured builds, as they were last read.
     others: tokio::sync::Mutex<Vec<Arc<Commands>>>,
 }
+
+/// What a database was to be made from in the mirror, and its folder or why there is none.
+type Made = (String, Result<PathBuf, String>);
 
 struct State {
     baseline: Arc<View>,
@@ -102,6 +106,7 @@ impl Build {
             state: Mutex::new(state),
             watch: Mutex::default(),
             linking: Linking::default(),
+            made: Mutex::default(),
             others: Default::default(),
         };
         build.publish().await;
@@ -113,6 +118,27 @@ impl Build {
 
     pub fn commands(&self) -> Arc<Commands> {
         self.baseline().sources.commands.clone()
+    }
+
+    /// The folder whose database holds, whatever others there are.
+    fn chosen_directory(&self) -> Option<PathBuf> {
+        self.made.lock().clone().and_then(|(_, folder)| folder.ok()).or_else(|| self.options.build_directory.clone())
+    }
+
+    pub fn has_tried(&self, premise: &str) -> bool {
+        self.made.lock().as_ref().is_some_and(|(tried, _)| tried == premise)
+    }
+
+    /// Why the mirror gave no database.
+    pub fn fault_of_configuring(&self) -> Option<String> {
+        self.made.lock().clone()?.1.err()
+    }
+
+    /// `None` goes back to the user's own.
+    pub async fn take_database(&self, made: Option<Made>) {
+        if std::mem::replace(&mut *self.made.lock(), made.clone()) != made {
+            self.refresh().await;
+        }
     }
 
     pub fn take_announcement(&self) -> Option<String> {

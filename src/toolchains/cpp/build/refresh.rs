@@ -78,11 +78,15 @@ impl Build {
 
     /// `None` if the old ones still hold.
     async fn read_commands_again(&self, old: &Commands, forced: bool) -> Option<Arc<Commands>> {
-        let found = find_database(&self.site, &self.root, self.options.build_directory.as_deref(), old.found.path());
+        let found = find_database(&self.site, &self.root, self.chosen_directory().as_deref(), old.found.path());
         if !forced && found == old.found && old.is_current() {
             return None;
         }
-        if let Some((now, before)) = found.path().zip(old.found.path()).filter(|(now, before)| now != before) {
+        // One that dryfit made stands for the user's own.
+        let is_news = |(now, before): &(&Path, &Path)| {
+            now != before && ![now, before].iter().any(|it| self.site.boundary.is_own(it))
+        };
+        if let Some((now, before)) = found.path().zip(old.found.path()).filter(is_news) {
             let [now, before] = [now, before].map(|path| self.site.boundary.show(path));
             self.state.lock().announcement =
                 Some(format!("{now} now gives the compiler's flags, in place of {before}"));

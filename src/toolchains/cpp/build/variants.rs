@@ -40,15 +40,14 @@ impl Build {
     }
 
     pub fn has_other_builds(&self) -> bool {
-        self.options.build_directory.is_none()
-            && !other_databases(&self.site, &self.root, &self.commands().found).is_empty()
+        self.chosen_directory().is_none() && !other_databases(&self.site, &self.root, &self.commands().found).is_empty()
     }
 
     async fn other_builds(&self) -> Vec<Arc<Commands>> {
         let (leading, mut known) = (self.commands(), self.others.lock().await);
         let found = other_databases(&self.site, &self.root, &leading.found).into_iter();
         let mut current = Vec::new();
-        for description in found.filter(|_| self.options.build_directory.is_none()) {
+        for description in found.filter(|_| self.chosen_directory().is_none()) {
             let toolchain = Some(leading.toolchain.clone());
             current.push(match known.iter().find(|old| old.found == description && old.is_current()) {
                 Some(old) => old.clone(),

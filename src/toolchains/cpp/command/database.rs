@@ -16,12 +16,10 @@ use crate::process::Launcher;
 use crate::toolchains::cpp::Options;
 use crate::toolchains::cpp::site::Site;
 
-const DATABASE: &str = "compile_commands.json";
+pub const DATABASE: &str = "compile_commands.json";
 const FIXED_FLAGS: &str = "compile_flags.txt";
 const MAX_DATABASE_BYTES: u64 = 1 << 30;
 const MAX_RESPONSE_FILES: usize = 64;
-const REMEDY: &str = "run `cmake -B build -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`, or give \
-                      workspace_open the buildDirectory";
 
 /// A file that was read or looked for, and its stamp before that.
 pub type Witness = (PathBuf, Option<Stamp>);
@@ -94,8 +92,23 @@ fn find_natively(boundary: &Boundary, root: &Path, options: &Options) -> Descrip
     find_database(&site, root, options.build_directory.as_deref(), None)
 }
 
+/// Or the file of fixed flags.
+pub fn users_database(boundary: &Boundary, root: &Path, options: &Options) -> Option<PathBuf> {
+    find_natively(boundary, root, options).path().map(Path::to_owned)
+}
+
 pub fn has_database_at(boundary: &Boundary, root: &Path, options: &Options) -> bool {
-    find_natively(boundary, root, options).path().is_some()
+    users_database(boundary, root, options).is_some()
+}
+
+/// The command that configures this project.
+fn remedy(root: &Path) -> String {
+    let command = match () {
+        () if root.join("meson.build").is_file() && !root.join("CMakeLists.txt").is_file() => "meson setup build",
+        () if root.join("Makefile").is_file() && !root.join("CMakeLists.txt").is_file() => "bear -- make",
+        () => "cmake -B build -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+    };
+    format!("run `{command}`, or give workspace_open the buildDirectory")
 }
 
 /// Enough of a database for its first commands. Empty where it cannot be read.
@@ -148,13 +161,17 @@ impl Description {
         let path = match self {
             Self::Database(path) | Self::FixedFlags(path) => path,
             Self::Nothing(folder) => {
-                return Err(format!("no {DATABASE} was found in {}; {REMEDY}", folder.display()));
+                return Err(format!(
+                    "no {DATABASE} was found in {}; {}, or write {FIXED_FLAGS}; after `dryfit trust`, dryfit makes one",
+                    folder.display(),
+                    remedy(root)
+                ));
             }
         };
         let stamp = Stamp::at(path);
         witnesses.push((path.clone(), stamp));
         let entries = if matches!(self, Self::Database(_)) { read_database(site, path) } else { read_flags(path) };
-        let mut entries = entries.map_err(|cause| format!("{} {cause}; {REMEDY}", site.boundary.show(path)))?;
+        let mut entries = entries.map_err(|cause| format!("{} {cause}; {}", site.boundary.show(path), remedy(root)))?;
         let relocation = Relocation::find(site, root, &entries);
         for entry in &mut entries {
             entry.written = stamp.map_or(i64::MAX, |stamp| stamp.changed);

@@ -5,6 +5,7 @@ mod database;
 mod flags;
 #[cfg(test)]
 mod fuzz;
+mod gcc;
 mod msvc;
 mod precompiled;
 mod refusals;
@@ -17,10 +18,15 @@ mod windows;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use database::{find_database, has_database_at, is_configured_on_linux, other_databases, program_name, split};
+pub use database::{
+    DATABASE, find_database, has_database_at, is_configured_on_linux, other_databases, program_name, split,
+    users_database,
+};
+pub use flags::takes_value;
+pub use gcc::GccCommand;
 pub use table::Commands;
 pub use targets::FileSet;
-pub use toolchain::{Clang, installed_driver};
+pub use toolchain::{Clang, installed_driver, is_compiler};
 
 use super::Caveat;
 

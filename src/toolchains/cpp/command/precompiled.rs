@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::FileKind;
 use super::database::Entry;
 use super::flags::{Flag, Flags};
-use crate::toolchains::cpp::site::{Site, tidied};
+use crate::files::tidied;
+use crate::toolchains::cpp::site::Site;
 
 pub fn include_as_text(site: &Site, entries: &mut [Entry]) {
     let made = |entry: &Entry| {

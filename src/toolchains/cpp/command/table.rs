@@ -10,13 +10,14 @@ use parking_lot::Mutex;
 use super::clangd_config::{CONFIG, Config};
 use super::database::{Description, Entry, Witness, program_name};
 use super::flags::{Flag, Flags};
+use super::gcc::GccCommand;
 use super::targets::CmakeTarget;
 use super::toolchain::{Driver, Toolchain};
 use super::windows::{in_wsl, is_windows_path};
 use super::{Command, FORCING, FileKind, closeness, msvc};
-use crate::files::Stamp;
+use crate::files::{Stamp, tidied};
 use crate::toolchains::cpp::Caveat;
-use crate::toolchains::cpp::site::{Site, tidied};
+use crate::toolchains::cpp::site::Site;
 
 /// For a project that does not say. The newest standard accepts the most code.
 const GUESSED_STANDARD: &str = "gnu++23";
@@ -109,6 +110,16 @@ impl Commands {
     /// CMake's targets that compile a listed file with modules.
     pub fn targets(&self, file: &Path) -> impl Iterator<Item = &CmakeTarget> {
         self.entries_of(file).filter_map(|entry| entry.target.as_ref())
+    }
+
+    /// Those of the listed file `lender`, for `file`. Empty unless GCC runs each.
+    pub fn for_gcc(&self, file: &Path, lender: &Path) -> Vec<GccCommand> {
+        let is_gccs = |entry: &Entry| matches!(self.toolchain.driver(&entry.driver), Driver::Gcc(_));
+        let each =
+            self.entries_of(lender).map(|entry| GccCommand::of(&self.site, entry, file).filter(|_| is_gccs(entry)));
+        let mut commands: Vec<_> = each.collect::<Option<_>>().unwrap_or_default();
+        commands.dedup();
+        commands
     }
 
     fn entries_of(&self, file: &Path) -> impl Iterator<Item = &Entry> {
@@ -282,7 +293,7 @@ impl Commands {
     }
 }
 
-fn implied_language(driver: &str, file: &Path) -> &'static str {
+pub(super) fn implied_language(driver: &str, file: &Path) -> &'static str {
     let is_cxx_driver = program_name(driver).contains("++");
     match (FileKind::of(file), file.extension().and_then(|extension| extension.to_str())) {
         (Some(FileKind::C), _) if !is_cxx_driver => "c",

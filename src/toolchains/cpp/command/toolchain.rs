@@ -145,6 +145,10 @@ impl Toolchain {
         Vec::from_iter(target.map(|target| format!("--target={target}")))
     }
 
+    pub fn has_gcc(&self) -> bool {
+        self.drivers.values().any(|driver| matches!(driver, Driver::Gcc(_)))
+    }
+
     pub(super) fn driver(&self, driver: &str) -> &Driver {
         self.drivers.get(driver).unwrap_or(&Driver::Unknown)
     }
@@ -187,7 +191,11 @@ impl Clang {
 
 /// `None` unless it has a compiler's name, and lies outside the workspace.
 pub async fn installed_driver(site: &Site, driver: &str) -> Option<PathBuf> {
-    site.launcher.find(&[KNOWN_DRIVER.is_match(&program_name(driver)).then_some(driver)?]).await.ok()?
+    site.launcher.find(&[is_compiler(driver).then_some(driver)?]).await.ok()?
+}
+
+pub fn is_compiler(program: &str) -> bool {
+    KNOWN_DRIVER.is_match(&program_name(program))
 }
 
 fn drivers_of(entries: &[Entry]) -> Vec<&str> {
@@ -234,8 +242,9 @@ mod tests {
 
     #[test]
     fn only_compilers_are_probed() {
-        let known = |name| KNOWN_DRIVER.is_match(&program_name(name));
-        assert!(["/usr/bin/c++", "g++-15", "aarch64-linux-gnu-gcc-12", r"C:\LLVM\clang++.exe"].into_iter().all(known));
-        assert!(!["sh", "/bin/rm", "gcc.py", "clang-tidy", "nvcc"].into_iter().any(known));
+        assert!(
+            ["/usr/bin/c++", "g++-15", "aarch64-linux-gnu-gcc-12", r"C:\LLVM\clang++.exe"].into_iter().all(is_compiler)
+        );
+        assert!(!["sh", "/bin/rm", "gcc.py", "clang-tidy", "nvcc"].into_iter().any(is_compiler));
     }
 }

@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 
 use super::ninja::Dependencies;
 use crate::check::{Graph, Link, Way};
-use crate::files::Stamp;
+use crate::files::{Stamp, tidied};
 use crate::toolchains::cpp::command::{Command, Commands};
 use crate::toolchains::cpp::modules::prerequisites;
-use crate::toolchains::cpp::site::{Site, tidied};
+use crate::toolchains::cpp::site::Site;
 
 /// Ninja's record for each build folder, as it was last read.
 #[derive(Default)]

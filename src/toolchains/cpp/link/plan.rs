@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::ninja::{Edge, edges};
 use super::target::{Input, Kind, Object, Rules, Target};
-use crate::files::read_source;
+use crate::files::{read_source, tidied};
 use crate::toolchains::cpp::command::{Commands, program_name, split};
-use crate::toolchains::cpp::site::{Site, tidied};
+use crate::toolchains::cpp::site::Site;
 
 const MAX_NINJA_FILES: usize = 256;
 /// CMake's and Meson's, in the order of their link commands.

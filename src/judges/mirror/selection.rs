@@ -1,0 +1,84 @@
+//! What of a worktree its mirror holds.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::packages::Packages;
+use crate::error::Error;
+use crate::files::{Boundary, Entry, Inventory, MAX_FILE_BYTES, Stamp};
+
+/// What tells a build tool that there is nothing to do, or where the user's own sources lie.
+const BUILD_RECORDS: [&str; 4] = ["o", "lo", "gch", "tsbuildinfo"];
+/// Of the files that git ignores, these are never generated code.
+const BULK: &str = "a lib obj pcm pch gcm class jar pdb log zip gz tgz xz zst tar whl png jpg jpeg gif webp mp3 mp4 wav \
+    npy npz parquet pt ckpt safetensors db sqlite sqlite3";
+
+pub enum Original {
+    File(Stamp),
+    /// To this path of the host.
+    Link(PathBuf),
+}
+
+pub struct Selection {
+    top: PathBuf,
+    /// Of every file, where the workspace's own holds only code.
+    inventory: Inventory,
+    packages: Packages,
+}
+
+impl Selection {
+    pub fn new(workspace: &Boundary, top: &Path) -> Result<Self, Error> {
+        let workspace = workspace.clone();
+        let is_tracked = move |path: &Path| {
+            let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+            !name.starts_with(b".dryfit-") && !has_extension(path, BUILD_RECORDS) && !workspace.is_own(path)
+        };
+        let inventory = Inventory::new(Boundary::new(top, &[])?, is_tracked);
+        Ok(Self { top: top.to_owned(), inventory, packages: Packages::default() })
+    }
+
+    /// Each by the user's path. `tree` is the copy of the top.
+    pub fn look(&mut self, tree: &Path) -> Vec<(Arc<Path>, Original)> {
+        self.inventory.scan();
+        let files = self.inventory.files();
+        let (mut apart, mut projects) = (self.inventory.worktrees(), vec![Arc::from(&*self.top)]);
+        for Entry { path, .. } in &files {
+            let folder = || Arc::<Path>::from(path.parent().unwrap_or(path));
+            match path.file_name().unwrap_or_default().as_encoded_bytes() {
+                b"CMakeCache.txt" | b"build.ninja" if !holds_sources(&folder()) => apart.push(folder()),
+                b"CMakeCache.txt" => apart.push(path.clone()),
+                b"package.json" | b"pyproject.toml" | b"setup.py" => projects.push(folder()),
+                _ => {}
+            }
+        }
+        apart.retain(|folder| **folder != *self.top);
+        let is_near = |path: &Path| apart.iter().all(|folder| !path.starts_with(folder));
+        let is_bulk = |entry: &Entry| entry.stamp.size > MAX_FILE_BYTES || has_extension(&entry.path, BULK.split(' '));
+        let copied = files.into_iter().filter(|entry| is_near(&entry.path) && !(entry.ignored && is_bulk(entry)));
+        let mut wanted = Vec::from_iter(copied.map(|entry| (entry.path, Original::File(entry.stamp))));
+
+        projects.sort();
+        projects.dedup();
+        projects.retain(|folder| is_near(folder));
+        let (installed, shims) = self.packages.of(&projects);
+        wanted.extend(shims.into_iter().filter_map(|path| Some((path.clone(), Original::File(Stamp::at(&path)?)))));
+        // A link to the workspace's own code must lead to its copy.
+        let led = |real: PathBuf| match real.strip_prefix(&self.top) {
+            Ok(below) if is_near(&real) && self.inventory.enters(&real) => tree.join(below),
+            _ => real,
+        };
+        let links = self.inventory.links().into_iter().map(|(link, real)| (Arc::<Path>::from(link), real));
+        let links = Vec::from_iter(links.filter(|(link, _)| is_near(link) && installed.iter().all(|it| it.0 != *link)));
+        wanted.extend(links.into_iter().chain(installed).map(|(link, real)| (link, Original::Link(led(real)))));
+        wanted
+    }
+}
+
+fn holds_sources(folder: &Path) -> bool {
+    ["CMakeLists.txt", "meson.build"].iter().any(|name| folder.join(name).exists())
+        || !["CMakeCache.txt", "meson-info"].iter().any(|name| folder.join(name).exists())
+}
+
+fn has_extension<'a>(path: &Path, among: impl IntoIterator<Item = &'a str>) -> bool {
+    path.extension().is_some_and(|extension| among.into_iter().any(|listed| extension == listed))
+}

@@ -1,0 +1,133 @@
+//! When CMake judges an edit, and when the build system is asked for a compile database.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use tokio::time::{Instant, timeout_at};
+
+use super::build::Build;
+use super::builds::Cpp;
+use super::command::{FileKind, users_database};
+use super::configuring::{CmakeRun, LISTS, Step, System, provide};
+use super::gcc::Gcc;
+use super::settings::{has_changed_since, is_build_file, is_makefile};
+use crate::check::{Judge, Rank};
+use crate::error::Error;
+use crate::files::Snapshot;
+use crate::judges::{Appointer, Appointment, Need, Occasion, Stage};
+use crate::lsp::Project;
+use crate::syntax::is_cmake;
+
+#[async_trait(?Send)]
+impl Appointer for Cpp {
+    async fn appoint(&self, occasion: &Occasion<'_>) -> Vec<Appointment> {
+        let comes_or_goes = |path: &Path| {
+            is_source(path) && occasion.changes(path, |change| change.before.is_none() != change.after.is_none())
+        };
+        let root_of = |path: &Path| {
+            let marked = occasion.folders_above(path).filter(|folder| occasion.texts[1].has_file(&folder.join(LISTS)));
+            marked.last().map(Path::to_owned)
+        };
+        let bearing = occasion.touched.iter().filter(|path| is_cmake(path) || is_template(path) || comes_or_goes(path));
+        let mut appointments = Vec::new();
+        for root in BTreeSet::from_iter(bearing.filter_map(|path| root_of(path))) {
+            let database = users_database(&self.boundary, &root, &self.options);
+            let users = database.as_deref().and_then(cmake_folder);
+            // The user builds it in some other way.
+            if database.is_some() && users.is_none() {
+                continue;
+            }
+            let changes_flags =
+                occasion.touched.iter().any(|path| (is_cmake(path) || is_template(path)) && path.starts_with(&root));
+            for (name, step) in [("cmake", Step::Configure), ("cmake --build", Step::Build)] {
+                let top = root.clone();
+                let covers = move |path: &Path| {
+                    let is_code = step == Step::Build && (FileKind::of(path).is_some() || is_template(path));
+                    (is_code || is_cmake(path)) && path.starts_with(&top)
+                };
+                appointments.push(Appointment {
+                    name: name.to_owned(),
+                    subject: root.join(LISTS),
+                    sample: "any.cpp".into(),
+                    rank: if changes_flags { Rank::Instead } else { Rank::Above { is_certain: |_| true } },
+                    covers: Box::new(covers),
+                    need: Need::TrustToImprove,
+                    is_eager: false,
+                    procedure: Box::new(CmakeRun::new(&root, users.clone(), step)),
+                });
+                if !occasion.is_trusted {
+                    break;
+                }
+            }
+        }
+        appointments
+    }
+
+    fn reviewer<'a>(&'a self, first: Box<dyn Judge + 'a>, snapshot: &'a Snapshot) -> Box<dyn Judge + 'a> {
+        Box::new(Gcc { first, cpp: self, snapshot })
+    }
+}
+
+impl Cpp {
+    /// With trust, gives a build that has no database one from the mirror. So too where CMake's is outdated.
+    pub(super) async fn furnish(
+        &self,
+        build: &Build,
+        (snapshot, project): (&Snapshot, &Project),
+        deadline: Instant,
+    ) -> Result<(), Error> {
+        let (root, top) = (&project.root, snapshot.top_of(&project.root));
+        let system = System::of(root).filter(|_| self.trust.holds(&top));
+        let database = system.and_then(|_| users_database(&self.boundary, root, &self.options));
+        let users = database.as_deref().filter(|it| has_changed_since(snapshot, it)).and_then(cmake_folder);
+        let Some(system) = system.filter(|_| database.is_none() || users.is_some()) else {
+            build.take_database(None).await;
+            return Ok(());
+        };
+        let premise = premise(snapshot, root, database.as_deref());
+        if build.has_tried(&premise) {
+            return Ok(());
+        }
+        let mirror = self
+            .mirrors
+            .showing(&top, &self.supervisor.launcher(&project.profile).await?, &Default::default(), deadline)
+            .await?;
+        let (stage, name) = (Stage::new(&mirror), system.program());
+        let _phase = self.activity.begin(format!("running {name} for a compile database"), 0);
+        let late = |_| Error::Late(format!("{name} was stopped before it gave a compile database"));
+        let made = match timeout_at(deadline, provide(&stage, (system, root), users, &premise)).await.map_err(late)? {
+            Err(Error::Unjudgeable(fault)) => Err(fault),
+            made => Ok(made?),
+        };
+        build.take_database(Some((premise, made))).await;
+        Ok(())
+    }
+}
+
+fn is_source(path: &Path) -> bool {
+    FileKind::of(path).is_some_and(|kind| !kind.is_header())
+}
+
+/// Such as `config.h.in`, from which CMake makes code.
+fn is_template(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "in") && FileKind::of(&path.with_extension("")).is_some()
+}
+
+fn cmake_folder(database: &Path) -> Option<PathBuf> {
+    database.parent().filter(|folder| folder.join("CMakeCache.txt").is_file()).map(Path::to_owned)
+}
+
+/// The build files as they are, and which sources there are: a build may list those by a pattern.
+fn premise(snapshot: &Snapshot, root: &Path, users: Option<&Path>) -> String {
+    let files = snapshot.listing().files.values().filter(|entry| entry.path.starts_with(root));
+    let marks = files.filter_map(|entry| {
+        let is_setting = (is_build_file(&entry.path) || is_makefile(&entry.path))
+            && (!entry.ignored || entry.path.parent() == Some(root));
+        let mut hasher = DefaultHasher::new();
+        (&entry.path, is_setting.then_some(entry.stamp)).hash(&mut hasher);
+        (is_setting || (is_source(&entry.path) && !entry.ignored)).then(|| hasher.finish())
+    });
+    format!("{:x} {:?}", marks.fold(0, |all, mark| all ^ mark), users.and_then(crate::files::Stamp::at))
+}

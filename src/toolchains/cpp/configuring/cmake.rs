@@ -1,0 +1,147 @@
+//! CMake as a judge: it configures the mirror as the user's own build is configured, and builds it.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use async_trait::async_trait;
+use regex::Regex;
+use serde_json::Value;
+
+use super::cache;
+use crate::error::Error;
+use crate::files::read_bytes;
+use crate::judges::{Procedure, Remark, Report, Stage, find_program};
+use crate::process::{Launcher, Transcript};
+use crate::toolchains::cpp::command::FileKind;
+
+pub const LISTS: &str = "CMakeLists.txt";
+/// It holds the state of the mirror that the folder was configured for.
+const CONFIGURED: &str = "dryfit-configured";
+/// Longer lines are commands, which would crowd out the errors.
+const MAX_LINE_BYTES: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// A judge of its own, so that its baseline takes no build.
+    Configure,
+    Build,
+}
+
+pub struct CmakeRun {
+    root: PathBuf,
+    /// The user's build folder.
+    users: Option<PathBuf>,
+    step: Step,
+    /// What Ninja could not make with the draft. The baseline need make no more than that.
+    failed: RefCell<Vec<String>>,
+}
+
+impl CmakeRun {
+    pub fn new(root: &Path, users: Option<PathBuf>, step: Step) -> Self {
+        Self { root: root.to_owned(), users, step, failed: RefCell::default() }
+    }
+
+    /// Each time from the user's cache, so that a refused draft leaves nothing in this one.
+    pub async fn configure(&self, stage: &Stage<'_>, cmake: &Path, folder: &Path) -> Result<Transcript, Error> {
+        let (launcher, cache) = (stage.launcher(), folder.join(cache::NAME));
+        let carried = self.users.as_ref().and_then(|users| cache::carried_over(stage, users, folder));
+        let mut words = vec!["-S".to_owned(), stage.named(&self.root), "-B".to_owned(), launcher.to_guest(folder)];
+        words.extend(["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-Wno-dev", "-Wno-deprecated"].map(String::from));
+        if carried.is_none() && matches!(launcher.find(&["ninja"]).await, Ok(Some(_))) {
+            words.push("-GNinja".to_owned());
+        }
+        std::fs::write(cache, carried.unwrap_or_default()).map_err(unwritable)?;
+        stage.run(stage.command(cmake, words, folder)).await
+    }
+
+    async fn build(&self, stage: &Stage<'_>, cmake: &Path, folder: &Path) -> Result<Report, Error> {
+        let jobs = std::thread::available_parallelism().map_or(1, usize::from).to_string();
+        let build = async |target: Option<&String>| {
+            let chosen = target.into_iter().flat_map(|target| ["--target", target]);
+            let words = ["--build", ".", "--parallel", &jobs].into_iter().chain(chosen);
+            stage.run(stage.command(cmake, words, folder).env("LC_ALL", "C")).await
+        };
+        let failed = self.failed.take();
+        for target in &failed {
+            let transcript = build(Some(target)).await?;
+            if !transcript.status.success() && !transcript.stderr.contains("unknown target") {
+                return Ok(report(stage, transcript, folder));
+            }
+        }
+        if !failed.is_empty() {
+            return Ok(Report::default());
+        }
+        let transcript = build(None).await?;
+        self.failed.replace(transcript.stdout.lines().filter_map(failed_target).collect());
+        let listed = compiled(stage, folder);
+        let reads = move |path: &Path| FileKind::of(path).is_none_or(FileKind::is_header) || listed.contains(path);
+        Ok(Report { reads: Some(Box::new(reads)), ..report(stage, transcript, folder) })
+    }
+
+    fn complaints(&self, stage: &Stage<'_>, transcript: &Transcript) -> Vec<Remark> {
+        static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)^CMake Error (?:at|in) (.+?)(?::(\d+))?(?: \(\w+\))?:\r?\n((?:(?:  .*)?\r?\n)*)")
+                .expect("a valid pattern")
+        });
+        let remark = |found: regex::Captures| Remark {
+            file: stage.locate(&found[1], &self.root),
+            line: found.get(2).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(1),
+            message: Vec::from_iter(found[3].split_whitespace().take(60)).join(" "),
+            ..Remark::default()
+        };
+        ERROR.captures_iter(&transcript.stderr).map(remark).collect()
+    }
+}
+
+#[async_trait(?Send)]
+impl Procedure for CmakeRun {
+    async fn program(&self, launcher: &Launcher) -> Result<PathBuf, String> {
+        find_program(launcher, &[], "cmake", "install CMake").await
+    }
+
+    fn variant(&self) -> String {
+        let settings = self.users.as_ref().and_then(|users| crate::files::Stamp::at(&users.join(cache::NAME)));
+        format!("{:?} {settings:?} {:?}", self.step, self.failed.borrow())
+    }
+
+    async fn run(&self, stage: &Stage<'_>, cmake: &Path) -> Result<Report, Error> {
+        if stage.lacks(&self.root.join(LISTS)) {
+            return Ok(Report::default());
+        }
+        let (folder, state) = (stage.products("cmake", &self.root), stage.mirror.state());
+        let record = folder.join(CONFIGURED);
+        if self.step == Step::Configure || std::fs::read_to_string(&record).ok() != Some(format!("{state:?}")) {
+            std::fs::write(&record, "").map_err(unwritable)?;
+            let transcript = self.configure(stage, cmake, &folder).await?;
+            if !transcript.status.success() {
+                return Ok(Report::of(&transcript, self.complaints(stage, &transcript)).stopping());
+            }
+            std::fs::write(&record, format!("{state:?}")).map_err(unwritable)?;
+        }
+        if self.step == Step::Build { self.build(stage, cmake, &folder).await } else { Ok(Report::default()) }
+    }
+}
+
+fn unwritable(cause: std::io::Error) -> Error {
+    Error::Refused(format!("CMake's folder in dryfit's cache cannot be written: {cause}"))
+}
+
+fn failed_target(line: &str) -> Option<String> {
+    let mut outputs = line.strip_prefix("FAILED: ")?.split_whitespace().filter(|word| !word.starts_with("[code="));
+    outputs.next().map(str::to_owned)
+}
+
+fn report(stage: &Stage<'_>, mut transcript: Transcript, folder: &Path) -> Report {
+    let remarks = stage.places(&transcript, folder);
+    let is_telling = |line: &&str| line.len() <= MAX_LINE_BYTES && !line.starts_with('[');
+    transcript.stdout = Vec::from_iter(transcript.stdout.lines().filter(is_telling)).join("\n");
+    Report::of(&transcript, remarks).stopping()
+}
+
+fn compiled(stage: &Stage<'_>, folder: &Path) -> HashSet<PathBuf> {
+    let bytes = read_bytes(&folder.join("compile_commands.json")).unwrap_or_default();
+    let records: Vec<Value> = serde_json::from_slice(&bytes).unwrap_or_default();
+    records.iter().filter_map(|record| Some(stage.locate(record["file"].as_str()?, folder))).collect()
+}

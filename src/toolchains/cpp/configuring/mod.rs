@@ -1,0 +1,9 @@
+//! Running a project's build system in the mirror: for a compile database, and for CMake's own judgement.
+
+mod cache;
+mod cmake;
+mod database;
+mod make;
+
+pub use cmake::{CmakeRun, LISTS, Step};
+pub use database::{System, provide};

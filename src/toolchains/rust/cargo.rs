@@ -1,0 +1,147 @@
+//! `cargo check` as the judge of a Cargo workspace.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tokio::sync::OnceCell;
+use toml::{Table, Value};
+
+use super::crates::{MANIFEST, is_setting, is_source};
+use super::messages;
+use crate::check::{Rank, is_inert};
+use crate::error::Error;
+use crate::files::{Texts, tidied};
+use crate::judges::{Appointment, Need, Occasion, Procedure, Report, Stage, find_program};
+use crate::process::Launcher;
+
+/// Cargo's words where only the network could tell.
+const NOT_FETCHED: [&str; 4] = ["offline mode", "--offline was specified", "in the offline", "is not installed"];
+
+/// What `rustc --print cfg` printed.
+pub type Platform = Arc<OnceCell<String>>;
+
+struct Check {
+    root: PathBuf,
+    /// `None` for all.
+    packages: Option<BTreeSet<String>>,
+    platform: Platform,
+}
+
+/// Each manifest is read once.
+struct Manifests<'a> {
+    occasion: &'a Occasion<'a>,
+    by_folder: BTreeMap<PathBuf, Option<Table>>,
+}
+
+/// One for each workspace that has a package which can see the draft.
+pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appointment> {
+    let mut manifests = Manifests { occasion, by_folder: BTreeMap::new() };
+    let touched = occasion.touched.iter().filter_map(|path| Some((*path, manifests.package_of(path)?)));
+    let touched = Vec::from_iter(touched);
+    let graph = if touched.is_empty() { None } else { occasion.graph("rs").await };
+    let is_linked = |path: &Path| graph.as_ref().is_some_and(|graph| graph.links_to(path).next().is_some());
+    let (mut origins, mut code, mut whole) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    for (path, package) in &touched {
+        let may_feed_script = !is_inert(path) && occasion.texts[1].has_file(&package.join("build.rs"));
+        if is_source(path) || is_setting(path) || is_linked(path) || may_feed_script {
+            origins.extend([*path].into_iter().chain((!is_linked(path)).then_some(&**package)));
+            code.extend((is_setting(path) || is_linked(path)).then(|| path.to_path_buf()));
+            whole.extend(is_setting(path).then(|| manifests.workspace_of(package)));
+        }
+    }
+    let affected = occasion.with_viewers("rs", &origins).await;
+    let packages = BTreeSet::from_iter(affected.iter().filter_map(|file| manifests.package_of(&file.join("any"))));
+    let mut by_workspace = BTreeMap::<PathBuf, Option<BTreeSet<String>>>::new();
+    for package in &packages {
+        let (root, name) = (manifests.workspace_of(package), manifests.name_of(package));
+        let names = by_workspace.entry(root.clone()).or_insert_with(|| Some(BTreeSet::new()));
+        *names = names.take().zip(name.filter(|_| !whole.contains(&root))).map(|(all, name)| &all | &[name].into());
+    }
+    let appointment = |(root, names): (PathBuf, _)| {
+        let own = Vec::from_iter(packages.iter().map(|it| (it.clone(), manifests.workspace_of(it) == root)));
+        let code = code.clone();
+        let covers = move |path: &Path| {
+            let innermost = own.iter().rfind(|(package, _)| path.starts_with(package));
+            (is_source(path) || code.contains(path)) && innermost.is_some_and(|(_, is_own)| *is_own)
+        };
+        Appointment {
+            name: "cargo check".to_owned(),
+            subject: root.join(MANIFEST),
+            sample: "any.rs".into(),
+            rank: Rank::Instead,
+            covers: Box::new(covers),
+            need: Need::TrustToImprove,
+            is_eager: false,
+            procedure: Box::new(Check { root, packages: names, platform: platform.clone() }),
+        }
+    };
+    by_workspace.into_iter().map(appointment).collect()
+}
+
+impl Manifests<'_> {
+    /// One that does not parse is empty.
+    fn at(&mut self, folder: &Path) -> Option<&Table> {
+        let texts: Texts = self.occasion.texts[1];
+        let read = || Some(texts.source(&folder.join(MANIFEST)).ok()?.text().parse().unwrap_or_default());
+        self.by_folder.entry(folder.to_owned()).or_insert_with(read).as_ref()
+    }
+
+    /// The nearest folder with a manifest.
+    fn package_of(&mut self, path: &Path) -> Option<PathBuf> {
+        let is_folder = |folder: &&Path| folder.extension().is_none_or(|extension| extension != "rs");
+        self.occasion.folders_above(path).filter(is_folder).find(|folder| self.at(folder).is_some()).map(Path::to_owned)
+    }
+
+    fn name_of(&mut self, package: &Path) -> Option<String> {
+        Some(self.at(package)?.get("package")?.get("name")?.as_str()?.to_owned())
+    }
+
+    fn workspace_of(&mut self, package: &Path) -> PathBuf {
+        if let Some(named) = self.at(package).and_then(|it| it.get("package")?.get("workspace")?.as_str()) {
+            return tidied(&package.join(named));
+        }
+        let (occasion, manifest) = (self.occasion, package.join(MANIFEST));
+        let takes = |folder: &&Path| {
+            self.at(folder).and_then(|manifest| manifest.get("workspace")).is_some_and(|workspace| {
+                let excluded = workspace.get("exclude").and_then(Value::as_array).into_iter().flatten();
+                !excluded.filter_map(Value::as_str).any(|name| package.starts_with(folder.join(name)))
+            })
+        };
+        occasion.folders_above(&manifest).find(takes).unwrap_or(package).to_owned()
+    }
+}
+
+#[async_trait(?Send)]
+impl Procedure for Check {
+    async fn program(&self, launcher: &Launcher) -> Result<PathBuf, String> {
+        find_program(launcher, &[], "cargo", "install Rust").await
+    }
+
+    fn variant(&self) -> String {
+        format!("{:?}", self.packages)
+    }
+
+    async fn run(&self, stage: &Stage<'_>, cargo: &Path) -> Result<Report, Error> {
+        if stage.lacks(&self.root.join(MANIFEST)) {
+            return Ok(Report::default());
+        }
+        let chosen = self.packages.iter().flatten().map(|name| format!("--package={name}"));
+        let chosen = chosen.chain(self.packages.is_none().then(|| "--workspace".to_owned()));
+        let fixed = ["check", "--offline", "--all-targets", "--message-format=json", "--quiet"].map(String::from);
+        let platform = async || {
+            let rustc = stage.command(&cargo.with_file_name("rustc"), ["--print", "cfg"], &self.root);
+            rustc.answer().await.unwrap_or_default()
+        };
+        let check = stage.run(stage.command(cargo, fixed.into_iter().chain(chosen), &self.root));
+        let (transcript, platform) = tokio::join!(check, self.platform.get_or_init(platform));
+        let transcript = transcript?;
+        if !transcript.status.success() && NOT_FETCHED.iter().any(|words| transcript.stderr.contains(words)) {
+            let cause = transcript.stderr.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
+            let cause = stage.mapped_back(cause);
+            return Err(Error::Unjudgeable(format!("cargo check downloads nothing ({cause}); run `cargo fetch`")));
+        }
+        Ok(messages::report(stage, &self.root, transcript, platform))
+    }
+}
