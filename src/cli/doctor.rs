@@ -57,9 +57,10 @@ fn describe(workspace: &Workspace, examination: &Examination) {
 }
 
 /// Tells whether all is well with it. One that may not run is no fault.
-fn describe_judge(workspace: &Workspace, Listed { name, subject, refusal, command, .. }: &Listed) -> bool {
+fn describe_judge(workspace: &Workspace, Listed { name, subject, command, needs_trust }: &Listed) -> bool {
+    let refusal = workspace.panel.trust.grants(workspace.boundary.root()).err().filter(|_| *needs_trust);
     let subject = workspace.boundary.show(subject);
-    match (refusal, command) {
+    match (&refusal, command) {
         (Some(refusal), _) => line(DOUBTFUL, name, &format!("for {subject}: may not run; {refusal}")),
         (None, Ok(command)) => line(Style::new(), name, &format!("for {subject}: may run {command}")),
         (None, Err(fault)) => line(BAD, "to mend", fault),

@@ -40,6 +40,15 @@ pub struct Appointment {
     pub procedure: Box<dyn Procedure>,
 }
 
+/// One judge that some edit would get.
+pub struct Listed {
+    pub name: String,
+    pub subject: PathBuf,
+    /// Its command, or why it has none.
+    pub command: Result<String, String>,
+    pub needs_trust: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     /// It runs none of the project's code.
@@ -71,6 +80,11 @@ pub trait Procedure {
 #[async_trait(?Send)]
 pub trait Appointer: Send + Sync {
     async fn appoint(&self, occasion: &Occasion<'_>) -> Vec<Appointment>;
+
+    /// The judges that it runs in other ways, as a server or a reviewer. The occasion has no draft.
+    async fn others(&self, _occasion: &Occasion<'_>) -> Vec<Listed> {
+        Vec::new()
+    }
 
     /// Where the programs lie that the project in this folder has installed for itself.
     fn program_folders(&self, _snapshot: &Snapshot, _folder: &Path) -> Vec<PathBuf> {

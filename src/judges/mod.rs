@@ -17,10 +17,10 @@ mod setup;
 mod stage;
 mod trust;
 
-pub use appointment::{Appointer, Appointment, Need, Occasion, Procedure, find_program};
+pub use appointment::{Appointer, Appointment, Listed, Need, Occasion, Procedure, find_program};
 pub use commands::read_declared;
 pub use mirrors::Mirrors;
-pub use panel::{Convened, Listed, Panel};
+pub use panel::{Convened, Panel};
 pub use places::Remark;
 pub use report::{Report, tail};
 pub use server_judge::ServerJudge;

@@ -1,14 +1,14 @@
 //! Which of a project's own judges a draft gets, and whether each may run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::appointment::{Appointer, Appointment, Need, Occasion};
+use super::appointment::{Appointer, Appointment, Listed, Need, Occasion};
 use super::commands::{self, Proofreader};
 use super::mirror_judge::MirrorJudge;
 use super::mirrors::Mirrors;
-use super::trust::{SETTINGS, Trust};
+use super::trust::{Grant, SETTINGS, Trust};
 use crate::check::{Checker, Judge, OwnJudge, Rank};
 use crate::files::{Boundary, Draft, Overlays, Snapshot, Texts};
 use crate::lsp::Supervisor;
@@ -26,17 +26,6 @@ pub struct Convened<'a> {
     pub judges: Vec<OwnJudge<'a>>,
     /// Of those that trust would add.
     pub notes: Vec<String>,
-}
-
-/// One judge that some edit would get.
-pub struct Listed {
-    pub name: String,
-    pub subject: PathBuf,
-    /// Why trust does not let it run.
-    pub refusal: Option<String>,
-    /// Its command, or why it has none.
-    pub command: Result<String, String>,
-    pub needs_trust: bool,
 }
 
 /// An appointment, with what it takes to run it.
@@ -64,7 +53,7 @@ impl Panel {
             let (rank, files) = (Rank::After, Vec::new());
             convened.judges.push(OwnJudge { judge, name, subject, rank, covers, files, is_eager: false });
         }
-        for seat in self.seats(snapshot, checker, draft.paths().map(|path| &**path), Some(draft)).await {
+        for seat in self.seats(snapshot, checker, draft).await {
             let Ok(subject) = boundary.resolve(&seat.appointment.subject) else { continue };
             if let Some(refusal) = seat.refusal.as_ref().filter(|_| seat.appointment.need == Need::TrustToImprove) {
                 let name = &seat.appointment.name;
@@ -101,13 +90,17 @@ impl Panel {
         self.appointers.iter().fold(Box::new(first), |judge, appointer| appointer.reviewer(judge, snapshot))
     }
 
-    /// Runs none of them.
+    /// Those of the root, as they are with trust. Runs none of them.
     pub async fn list(&self, snapshot: &Snapshot, checker: &Checker) -> Vec<Listed> {
+        let (root, disk) = (snapshot.boundary().root(), Overlays::new());
         let files = snapshot.listing().files.values().filter(|entry| !entry.ignored).map(|entry| &*entry.path);
-        let root = snapshot.boundary().root();
-        let (any, mut listed) = (root.join(SETTINGS), Vec::new());
-        let files = files.filter(|path| snapshot.top_of(path) == root).chain([&*any]);
-        for Seat { appointment, refusal, .. } in self.seats(snapshot, checker, files, None).await {
+        let files = BTreeSet::from_iter(files.filter(|path| snapshot.top_of(path) == root));
+        let worktree = snapshot.worktree_of(root);
+        let texts = [Texts { snapshot, overlays: &disk, worktree: worktree.as_deref() }; 2];
+        let (touched, grants) = (Vec::from_iter(files), self.trust.grants(root).unwrap_or_default());
+        let occasion = Occasion { top: root, texts, touched, draft: None, is_trusted: true, checker };
+        let mut listed = Vec::new();
+        for appointment in self.appointments(&occasion, &grants).await {
             let command = self.program(&appointment).await.map(|(launcher, program)| {
                 let program = launcher.to_guest(&program);
                 let words = std::iter::once(&program).chain(appointment.procedure.arguments());
@@ -116,7 +109,10 @@ impl Panel {
                 Vec::from_iter(shown).join(" ")
             });
             let Appointment { name, subject, need, .. } = appointment;
-            listed.push(Listed { name, subject, refusal, command, needs_trust: need != Need::Nothing });
+            listed.push(Listed { name, subject, command, needs_trust: need != Need::Nothing });
+        }
+        for appointer in &self.appointers {
+            listed.extend(appointer.others(&occasion).await);
         }
         listed
     }
@@ -128,27 +124,27 @@ impl Panel {
     }
 
     /// The built-in ones come first, as they are the quicker.
-    async fn seats<'p>(
-        &self,
-        snapshot: &Snapshot,
-        checker: &Checker,
-        touched: impl Iterator<Item = &'p Path>,
-        draft: Option<&Draft>,
-    ) -> Vec<Seat> {
+    async fn appointments(&self, occasion: &Occasion<'_>, grants: &[Grant]) -> Vec<Appointment> {
+        let (mut appointments, snapshot) = (Vec::new(), occasion.texts[1].snapshot);
+        for appointer in &self.appointers {
+            appointments.extend(appointer.appoint(occasion).await);
+        }
+        let folders = || self.appointers.iter().flat_map(|it| it.program_folders(snapshot, occasion.top)).collect();
+        appointments.extend(commands::appoint(occasion, grants, folders));
+        appointments
+    }
+
+    async fn seats(&self, snapshot: &Snapshot, checker: &Checker, draft: &Draft) -> Vec<Seat> {
         let mut by_top: BTreeMap<PathBuf, Vec<&Path>> = BTreeMap::new();
-        touched.for_each(|path| by_top.entry(snapshot.top_of(path)).or_default().push(path));
-        let sides = draft.map_or([Overlays::new(), Overlays::new()], |draft| [draft.originals(), draft.overlays()]);
+        draft.paths().for_each(|path| by_top.entry(snapshot.top_of(path)).or_default().push(path));
+        let sides = [draft.originals(), draft.overlays()];
         let mut seats = Vec::new();
         for (top, touched) in by_top {
             let (worktree, grants) = (snapshot.worktree_of(&top), self.trust.grants(&top));
             let texts = sides.each_ref().map(|overlays| Texts { snapshot, overlays, worktree: worktree.as_deref() });
-            let occasion = Occasion { top: &top, texts, touched, draft, is_trusted: grants.is_ok(), checker };
-            let mut appointments = Vec::new();
-            for appointer in &self.appointers {
-                appointments.extend(appointer.appoint(&occasion).await);
-            }
-            let folders = || self.appointers.iter().flat_map(|it| it.program_folders(snapshot, &top)).collect();
-            appointments.extend(commands::appoint(&occasion, grants.as_deref().unwrap_or_default(), folders));
+            let occasion =
+                Occasion { top: &top, texts, touched, draft: Some(draft), is_trusted: grants.is_ok(), checker };
+            let appointments = self.appointments(&occasion, grants.as_deref().unwrap_or_default()).await;
             seats.extend(appointments.into_iter().map(|appointment| {
                 let refusal = grants.clone().err().filter(|_| appointment.need != Need::Nothing);
                 Seat { appointment, top: top.clone(), refusal, is_trusted: grants.is_ok() }

@@ -40,12 +40,14 @@ pub struct Servers<'a> {
     /// The servers that have been shown them. Others may hold another call's.
     showing: RefCell<Vec<Arc<Server>>>,
     found: Rc<RefCell<Found>>,
+    is_judging: bool,
 }
 
 /// What a call works out once, however many files it asks about.
 #[derive(Default)]
 struct Found {
     projects: HashMap<(String, PathBuf), Option<Project>>,
+    successors: HashMap<Project, Project>,
     launches: HashMap<Project, Rc<Launch>>,
 }
 
@@ -74,7 +76,7 @@ impl Pool {
         }
         *told = snapshot.revision;
         let (overlays, shown, showing, found) = Default::default();
-        Servers { pool: self, snapshot, deadline, overlays, shown, showing, found }
+        Servers { pool: self, snapshot, deadline, overlays, shown, showing, found, is_judging: false }
     }
 
     pub fn tell(&self, changes: &[(PathBuf, Change)]) {
@@ -104,7 +106,15 @@ impl<'a> Servers<'a> {
             shown.extend(aliases(&links, path).map(|alias| (alias, text.clone())));
         }
         let (snapshot, found) = (self.snapshot.clone(), self.found.clone());
-        Self { pool: self.pool, snapshot, deadline: self.deadline, overlays, shown, showing: RefCell::default(), found }
+        let Self { pool, deadline, is_judging, .. } = *self;
+        Self { pool, snapshot, deadline, overlays, shown, showing: RefCell::default(), found, is_judging }
+    }
+
+    /// Those that judge, seeing the disk.
+    pub fn judging(&self) -> Self {
+        let mut judging = self.showing(Overlays::new());
+        judging.is_judging = true;
+        judging
     }
 
     pub fn project(&self, path: &WorkspacePath) -> Result<Project, Error> {
@@ -112,7 +122,18 @@ impl<'a> Servers<'a> {
         let key = (profile.name.clone(), path.parent().unwrap_or(path).to_owned());
         let mut found = self.found.borrow_mut();
         let project = found.projects.entry(key).or_insert_with(|| self.pool.supervisor.project_under(profile, path));
-        project.clone().ok_or(Error::NoProfile(None))
+        let project = project.clone().ok_or(Error::NoProfile(None))?;
+        if !self.is_judging {
+            return Ok(project);
+        }
+        let successor = |usual: &Project| {
+            let name = self.pool.setup(&usual.profile).and_then(|setup| setup.successor(&self.snapshot, usual));
+            let Some(own) = name.and_then(|name| self.pool.supervisor.profiles().named(name)) else {
+                return usual.clone();
+            };
+            Project { profile: Arc::new(own.behind_transport_of(&usual.profile)), root: usual.root.clone() }
+        };
+        Ok(found.successors.entry(project).or_insert_with_key(successor).clone())
     }
 
     pub fn setup_of(&self, path: &Path) -> Option<&'a dyn Setup> {

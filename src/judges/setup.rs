@@ -67,6 +67,11 @@ pub trait Setup: Send + Sync {
         None
     }
 
+    /// The profile that judges a project in place of its usual server, which still answers questions about it.
+    fn successor(&self, _snapshot: &Snapshot, _project: &Project) -> Option<&str> {
+        None
+    }
+
     async fn launch(&self, _snapshot: &Snapshot, _project: &Project, _deadline: Instant) -> Result<Launch, Error> {
         Ok(Launch::default())
     }

@@ -44,7 +44,8 @@ impl Workspace {
             self.reader().read_text(only)?;
         }
         self.cpp.look_up(paths).await;
-        let servers = self.navigator(paths, budget).await?;
+        let navigator = self.navigator(paths, budget).await?;
+        let servers = navigator.servers.judging();
         let phase = self.search.activity.begin("checking files", paths.len());
         let judge =
             async |path| servers.judge(path, None).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)));

@@ -120,7 +120,7 @@ impl Workspace {
     ) -> Result<(), Error> {
         let reserved = self.servers_for(samples.iter().copied());
         let _alone = in_time(budget, self.reservations.servers_alone(&reserved)).await?;
-        let servers = self.navigator_holding(&reserved, budget).await.servers;
+        let servers = self.navigator_holding(&reserved, budget).await.servers.judging();
         let (mut obstacle, mut broken) = (None, None);
         for &path in samples {
             let Ok(file) = self.reader().read(path) else { continue };

@@ -214,7 +214,7 @@ impl<'a> Transaction<'a> {
         }
         loop {
             self.writer = None;
-            let servers = workspace.navigator_holding(&self.servers, self.budget).await.servers;
+            let servers = workspace.navigator_holding(&self.servers, self.budget).await.servers.judging();
             let snapshot = &*servers.snapshot;
             let Convened { judges, notes } =
                 if level.asks_servers() { panel.convene(snapshot, checker, draft).await } else { Convened::default() };

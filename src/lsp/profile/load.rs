@@ -18,6 +18,7 @@ const EMBEDDED: &[(&str, &str)] = &[
     ("pyright", include_str!("../../../lsp-profiles/pyright.toml")),
     ("rust-analyzer", include_str!("../../../lsp-profiles/rust-analyzer.toml")),
     ("typescript-language-server", include_str!("../../../lsp-profiles/typescript-language-server.toml")),
+    ("typescript-7", include_str!("../../../lsp-profiles/typescript-7.toml")),
 ];
 
 #[derive(Clone, Debug, Default)]

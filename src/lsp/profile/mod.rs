@@ -294,6 +294,11 @@ impl Profile {
         self.env.iter().fold(command, |command, (name, value)| command.env(name, value))
     }
 
+    /// Unless it has a transport of its own.
+    pub fn behind_transport_of(&self, other: &Self) -> Self {
+        Self { transport: self.transport.clone().or_else(|| other.transport.clone()), ..self.clone() }
+    }
+
     pub fn only_proposes(&self, command: &str) -> bool {
         self.edit_commands.iter().any(|listed| listed == command)
     }

@@ -29,7 +29,10 @@ impl Server {
 
     pub(super) async fn pull(&self, path: &Path, form: Form) -> Result<Vec<Value>, LspError> {
         let recipe = &self.profile().diagnostics;
-        if recipe.closed_files && recipe.canary.is_none() && !self.documents.lock().is_open(path) {
+        if recipe.closed_files
+            && (recipe.canary.is_none() || form == Form::Plain)
+            && !self.documents.lock().is_open(path)
+        {
             // gopls judges a file for another system, such as a_windows.go, only while it is open.
             if let judged @ Ok(_) = self.pull_as_it_is(path).await {
                 return judged;

@@ -1,6 +1,6 @@
 //! When CMake judges an edit, and when the build system is asked for a compile database.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
@@ -11,12 +11,12 @@ use super::build::Build;
 use super::builds::Cpp;
 use super::command::{FileKind, users_database};
 use super::configuring::{CmakeRun, LISTS, Step, System, provide};
-use super::gcc::Gcc;
+use super::gcc::{self, Gcc};
 use super::settings::{has_changed_since, is_build_file, is_makefile};
 use crate::check::{Judge, Rank};
 use crate::error::Error;
 use crate::files::Snapshot;
-use crate::judges::{Appointer, Appointment, Need, Occasion, Stage};
+use crate::judges::{Appointer, Appointment, Listed, Need, Occasion, Stage, find_program};
 use crate::lsp::Project;
 use crate::syntax::is_cmake;
 
@@ -63,6 +63,35 @@ impl Appointer for Cpp {
             }
         }
         appointments
+    }
+
+    async fn others(&self, occasion: &Occasion<'_>) -> Vec<Listed> {
+        let sources = occasion.touched.iter().filter(|path| is_source(path));
+        let by_folder = BTreeMap::from_iter(sources.map(|path| (path.parent(), path)));
+        let mut listed = Vec::new();
+        for project in BTreeSet::from_iter(by_folder.values().filter_map(|path| self.project(path))) {
+            let Ok(launcher) = self.supervisor.launcher(&project.profile).await else { continue };
+            if let Some(subject) = users_database(&self.boundary, &project.root, &self.options) {
+                let has_gcc = self.build(&project).await.is_ok_and(|build| build.commands().toolchain.has_gcc());
+                let command = Ok("the database's GCC, with harmless flags only".to_owned());
+                listed.extend(has_gcc.then(|| Listed {
+                    name: gcc::NAME.to_owned(),
+                    subject,
+                    command,
+                    needs_trust: false,
+                }));
+            } else if let Some(system) = System::of(&project.root) {
+                let found = find_program(&launcher, &[], system.program(), "install it").await;
+                let command = found.map(|program| format!("{}, for a compile database", launcher.to_guest(&program)));
+                listed.push(Listed {
+                    name: system.program().to_owned(),
+                    subject: project.root,
+                    command,
+                    needs_trust: true,
+                });
+            }
+        }
+        listed
     }
 
     fn reviewer<'a>(&'a self, first: Box<dyn Judge + 'a>, snapshot: &'a Snapshot) -> Box<dyn Judge + 'a> {

@@ -1,4 +1,4 @@
-//! `tsc` as a judge, where tsserver cannot be shown the draft or is not the project's: settings, data, and version 7.
+//! `tsc` as a judge, where tsserver cannot be shown the draft or is not the project's, as under new settings or data.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -55,20 +55,28 @@ pub async fn appoint(
         origins.extend(nodes.filter(|node| package.is_some_and(|package| node.starts_with(package))));
     }
     let seeing_data = occasion.with_viewers("ts", &origins).await;
-    let is_unserved = |program: &Program| {
-        occasion.is_trusted && TypeScript::of(program.folder(), boundary).is_some_and(|own| !is_served(&own))
+    let own_version = |program: &Program| {
+        (occasion.is_trusted && !scripts.is_empty()).then(|| TypeScript::of(program.folder(), boundary)).flatten()
     };
-    let unserved = Vec::from_iter(programs.all.iter().map(|program| !scripts.is_empty() && is_unserved(program)));
-    let seeing_code = occasion.with_viewers("ts", if unserved.contains(&true) { &scripts } else { &[] }).await;
+    let versions = Vec::from_iter(programs.all.iter().map(own_version));
+    let may_be_unserved = |own: &TypeScript| !is_served(own) || (own.is_native() && programs.all.len() > 1);
+    let origins = if versions.iter().flatten().any(may_be_unserved) { &scripts[..] } else { &[] };
+    let seeing_code = occasion.with_viewers("ts", origins).await;
+    let is_unserved = |index: usize| {
+        let mut files = seeing_code.iter().filter(|file| programs.all[index].lists(file));
+        let own = versions[index].as_ref().map(|own| (is_served(own), own.is_native()));
+        own.is_some_and(|(is_served, is_native)| {
+            files.any(|file| !is_served || (is_native && !programs.has_one_home(file)))
+        })
+    };
 
     let is_reset = |program: &Program| program.files().any(|file| changed.contains(file));
     let is_wanted = |index: &usize| {
         let program = &programs.all[*index];
-        let lists = |files: &BTreeSet<PathBuf>| files.iter().any(|file| program.lists(file));
         is_reset(program)
             || (program.lists_any() && programs.referred_by(program).into_iter().any(is_reset))
-            || lists(&seeing_data)
-            || (unserved[*index] && lists(&seeing_code))
+            || seeing_data.iter().any(|file| program.lists(file))
+            || is_unserved(*index)
     };
     let appointment = |index: usize| {
         let (program, all, changed) = (&programs.all[index], programs.clone(), changed.clone());
@@ -85,7 +93,7 @@ pub async fn appoint(
             sample: "any.ts".into(),
             rank: Rank::Instead,
             covers: Box::new(covers),
-            need: if refers || unserved[index] { Need::Trust } else { Need::Nothing },
+            need: if refers { Need::Trust } else { Need::Nothing },
             is_eager: false,
             procedure: Box::new(Compile { settings: program.path.clone(), folders, refers, is_trusted }),
         }

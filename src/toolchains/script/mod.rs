@@ -10,7 +10,7 @@ mod roots;
 mod settings;
 mod version;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,12 +25,15 @@ use version::TypeScript;
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Derived, FileChange, PerFile, Snapshot, Texts};
-use crate::judges::{Appointer, Appointment, Occasion, Question, Setup, Trust};
+use crate::judges::{Appointer, Appointment, Listed, Occasion, Question, Setup, Trust};
 use crate::lsp::{Configuration, Launch, LspError, Manner, Method, Profile, Project, Supervisor};
 use crate::syntax::Parsed;
 use crate::text::Source;
 
 pub const FOREIGN: &[&str] = &["vue", "svelte", "astro", "mdx"];
+
+/// The profile of a project's own TypeScript, from version 7 on.
+const NATIVE: &str = "typescript-7";
 
 /// Bad names, imports and numbers of arguments. All codes below 2000 are bad syntax.
 const COULD_NOT_RUN: [u32; 8] = [2304, 2305, 2307, 2552, 2554, 2555, 2614, 2724];
@@ -77,7 +80,7 @@ impl Script {
         let programs = self.programs(snapshot, snapshot.worktree_of(root).as_deref());
         let (top, below) = (root.join("any"), programs.all.iter().map(|it| &it.path).filter(|it| it.starts_with(root)));
         let own = std::iter::once(&top).chain(below).find_map(|file| self.own_version(snapshot, file));
-        own.filter(|own| own.tsserver().is_some() && self.trust.holds(&snapshot.top_of(root)))
+        own.filter(|own| (own.is_native() || own.tsserver().is_some()) && self.trust.holds(&snapshot.top_of(root)))
     }
 
     /// The project's own TypeScript and the server's, if their major versions differ.
@@ -200,7 +203,11 @@ impl Toolchain for Script {
 #[async_trait(?Send)]
 impl Setup for Script {
     fn serves(&self, profile: &Profile) -> bool {
-        profile.diagnostics.method == Method::Tsserver
+        profile.diagnostics.method == Method::Tsserver || profile.name == NATIVE
+    }
+
+    fn successor(&self, snapshot: &Snapshot, project: &Project) -> Option<&str> {
+        self.served_version(snapshot, &project.root).filter(TypeScript::is_native).map(|_| NATIVE)
     }
 
     /// tsserver notices a change to these only after a while.
@@ -212,12 +219,12 @@ impl Setup for Script {
         inputs.extend(own().flat_map(|program| program.files()).map(Path::to_owned));
         inputs.sort();
         inputs.dedup();
-        let own = self.served_version(snapshot, &project.root).and_then(|own| own.tsserver());
-        Ok(Launch {
-            inputs,
-            variables: own.map(|own| ("tsserver", vec![own])).into_iter().collect(),
-            ..Launch::default()
-        })
+        let own = self.served_version(snapshot, &project.root);
+        let program = match project.profile.name == NATIVE {
+            true => Some(("tsc", vec![own.ok_or(Error::NoProfile(None))?.folder.join("bin").join("tsc")])),
+            false => own.and_then(|own| own.tsserver()).map(|own| ("tsserver", vec![own])),
+        };
+        Ok(Launch { inputs, variables: program.into_iter().collect(), ..Launch::default() })
     }
 
     fn share_names(&self, one: &Path, other: &Path) -> bool {
@@ -235,7 +242,9 @@ impl Setup for Script {
         let programs = self.programs(snapshot, snapshot.worktree_of(path).as_deref());
         let is_surely_checked = imports::is_typescript(path) && !question.source.text().contains("@ts-nocheck");
         let (mut judged, mut caveats) = (None::<Judgement>, programs.faults_around(path));
-        for program in programs.listing(path) {
+        // Version 7 chooses the program itself. Where there are several, `tsc` judges an edit.
+        let most = if question.server.profile().name == NATIVE { 1 } else { usize::MAX };
+        for program in programs.listing(path).take(most) {
             let anchor = self.anchor(snapshot, &programs, program);
             let configuration = Some(Configuration { file: &program.path, anchor: anchor.as_deref() });
             match question.diagnose(Manner { is_surely_checked, configuration, is_stray: false }).await {
@@ -295,10 +304,25 @@ impl Appointer for Script {
         };
         let is_served = |own: &TypeScript| {
             let project = own.folder.ancestors().nth(2).and_then(|it| self.supervisor.project(&it.join("any.ts")));
-            let served = project.filter(|_| has_server).and_then(|it| self.served_version(texts.snapshot, &it.root));
+            let served = project
+                .filter(|_| has_server || own.is_native())
+                .and_then(|it| self.served_version(texts.snapshot, &it.root));
             served.is_some_and(|served| served.version == own.version)
         };
         compiling::appoint(occasion, programs, is_served).await
+    }
+
+    async fn others(&self, occasion: &Occasion<'_>) -> Vec<Listed> {
+        let Texts { snapshot, worktree, .. } = occasion.texts[1];
+        let programs = self.programs(snapshot, worktree);
+        let own = programs.all.iter().filter_map(|program| self.own_version(snapshot, &program.path));
+        let listed = |(subject, version)| Listed {
+            name: "TypeScript".to_owned(),
+            subject,
+            command: Ok(format!("version {version}, as the language server")),
+            needs_trust: true,
+        };
+        BTreeMap::from_iter(own.map(|own| (own.folder, own.version))).into_iter().map(listed).collect()
     }
 
     fn program_folders(&self, snapshot: &Snapshot, folder: &Path) -> Vec<PathBuf> {

@@ -76,6 +76,12 @@ impl Programs {
         above.max_by_key(|program| (program.folder().as_os_str().len(), program.has_aliases()))
     }
 
+    /// Whether a server that takes a file for a part of one program, the nearest, judges it in all that list it.
+    pub fn has_one_home(&self, file: &Path) -> bool {
+        let is_nearest = |program: &Program| self.nearest(file).is_some_and(|it| it.folder() == program.folder());
+        self.listing(file).count() <= 1 && self.listing(file).all(is_nearest)
+    }
+
     /// Whether the project has programs, and the file is in none: not listed, and not imported by what is.
     pub fn leave_out(&self, file: &Path, graph: Option<&Graph>) -> bool {
         let is_member = |graph: &Graph| graph.links(file).iter().any(|link| link.way == Way::Ambient);

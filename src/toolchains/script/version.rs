@@ -26,6 +26,11 @@ impl TypeScript {
         package_folders(folder, boundary).find_map(|packages| Self::at(&packages.join("typescript")))
     }
 
+    /// It is its own language server.
+    pub fn is_native(&self) -> bool {
+        self.major >= 7
+    }
+
     /// From version 7 on there is none.
     pub fn tsserver(&self) -> Option<PathBuf> {
         Some(self.folder.join("lib").join("tsserver.js")).filter(|path| path.is_file())
