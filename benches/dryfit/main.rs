@@ -12,6 +12,7 @@ mod cpp;
 mod cpp_project;
 mod edits;
 mod index;
+mod judges;
 mod large;
 mod load;
 mod scaling;
@@ -30,6 +31,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("index-tenfold", index::run_tenfold),
     ("edits", edits::beside_the_server),
     ("toolchains", toolchains::run),
+    ("judges", judges::beside_their_own_runs),
+    ("mirror", judges::mirror_beside_a_stat),
     ("rival", edits::beside_the_rival),
     ("syntax", syntax::run),
     ("scaling", scaling::run),

@@ -12,6 +12,8 @@ mod dependents;
 mod endurance;
 mod gitignore;
 mod gopls;
+#[cfg(target_os = "linux")]
+mod judges;
 mod lsp_tools;
 mod modules;
 mod mutation;

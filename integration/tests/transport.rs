@@ -10,7 +10,7 @@ use crate::shops::{cpp, python};
 const ENTER: &str = "mount --bind \"$1\" \"$2\" && mount -t tmpfs hidden \"$1\" && shift 2 && exec \"$@\"";
 
 /// Puts `server` behind the prefix, with a pair for each of `mapped`. Returns the mount point, and the root's path there.
-fn move_away(project: &Project, server: &str, mapped: &[&str]) -> (tempfile::TempDir, PathBuf) {
+pub fn move_away(project: &Project, server: &str, mapped: &[&str]) -> (tempfile::TempDir, PathBuf) {
     let guest = tempfile::Builder::new().suffix(" elsewhere").tempdir().unwrap();
     let prefix =
         json!(["unshare", "--map-root-user", "--mount", "sh", "-c", ENTER, "sh", project.outside(""), guest.path()]);

@@ -18,7 +18,7 @@ use super::inert::is_inert;
 use super::judge::{Answer, Hearing, Judge, Judgement, Side};
 use super::ledger::{Judgements, Ledger};
 use super::memory::{Memory, Present};
-use super::own::{self, OwnJudge, Rank};
+use super::own::{self, Blindness, OwnJudge, Rank};
 use super::reach::{Facts, Graphs, Reach, Stake, Survey, concerns};
 use super::rounds::{Rounds, Thoroughness};
 use super::toolchain::Toolchain;
@@ -161,17 +161,20 @@ impl Checker {
     pub async fn check(&self, case: &Case<'_>, ledger: &mut Ledger) -> Result<Verdict, Error> {
         let Case { snapshot, draft, level, own, deadline, .. } = *case;
         let (gate, sides) = (Gate::run(draft), [draft.originals(), draft.overlays()]);
-        let mut blind = Vec::new();
+        let mut blind = Blindness::new();
         for (index, own) in own.iter().enumerate() {
-            blind.extend(own.judge.obstacle(&own.subject).await.map(|_| index));
+            if let Some(Answer::Blind(reason)) = own.judge.obstacle(&own.subject).await {
+                blind.insert(index, reason);
+            }
         }
-        let account = loop {
-            let able = Vec::from_iter((0..own.len()).filter(|index| !blind.contains(index)).map(|index| &own[index]));
-            let is_replaced = |path: &Path| able.iter().any(|own| own.replaces_server(path)) && !gate.doubts(path);
+        let mut account = loop {
+            let able = Vec::from_iter((0..own.len()).filter(|index| !blind.contains_key(index)));
+            let is_replaced =
+                |path: &Path| able.iter().any(|index| own[*index].replaces_server(path)) && !gate.doubts(path);
             let (setting, phase) =
                 (Setting { sides: &sides, gate: &gate, is_replaced: &is_replaced }, PhaseGuard::default());
             let hearing = Hearing { draft, overlays: &sides[1], graphs: Vec::new(), phase: &phase, deadline };
-            let eager = able.iter().filter(|own| own.is_eager && !gate.has_errors());
+            let eager = able.iter().map(|index| &own[*index]).filter(|own| own.is_eager && !gate.has_errors());
             let eager = eager.map(|own| own.judge.judge(&hearing, Side::After, &[]));
             let mut head_start = std::pin::pin!(maybe_done(join_all(eager)));
             let (reaches, mut account) = tokio::select! {
@@ -184,14 +187,13 @@ impl Checker {
             }
             head_start.await;
             let sitting = (&hearing, &*snapshot.reader, &reaches[..]);
-            let found = own::hear(own, sitting, level == CheckLevel::Warn, &mut account).await?;
-            // What such a judge was to take is the server's again.
-            let was_relied_on = |index: &usize| !blind.contains(index) && matches!(own[*index].rank, Rank::Instead);
-            if !found.iter().any(was_relied_on) {
+            own::hear((own, &mut blind), sitting, level == CheckLevel::Warn, &mut account).await?;
+            // What a blind judge was to take is the server's again.
+            if !able.iter().any(|index| blind.contains_key(index) && matches!(own[*index].rank, Rank::Instead)) {
                 break account;
             }
-            blind.extend(found);
         };
+        own::enter_blindness(own, &blind, draft, &mut account);
         let verdict = decide(account, level);
         if verdict.unfinished.is_none() {
             ledger.forget_what_an_install_could_mend();

@@ -1,8 +1,7 @@
 //! The judges that a project itself uses. Each judges a whole project in one run, and its word is weighed here.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
-use std::sync::Arc;
 
 use super::account::{Account, Coverage, Entry};
 use super::compare::{Lines, compare};
@@ -61,44 +60,60 @@ impl OwnJudge<'_> {
     }
 }
 
-/// Asks one after the other, until the edit is rejected or time is up. Gives the indices of those that were blind.
+/// Why each own judge that cannot judge is blind, by its index.
+pub type Blindness = BTreeMap<usize, String>;
+
+/// Asks those that are not blind, one after the other, until the edit is rejected or time is up.
 pub async fn hear(
-    judges: &[OwnJudge<'_>],
+    (judges, blind): (&[OwnJudge<'_>], &mut Blindness),
     (hearing, reader, reaches): (&Hearing<'_>, &Reader, &[Reach<'_>]),
     goes_past_errors: bool,
     account: &mut Account,
-) -> Result<Vec<usize>, Error> {
-    let mut blind = Vec::new();
+) -> Result<(), Error> {
     for (index, own) in judges.iter().enumerate() {
-        if (!account.introduced.is_empty() && !goes_past_errors) || account.is_late() {
-            break;
+        let is_over = (!account.introduced.is_empty() && !goes_past_errors) || account.is_late();
+        if is_over || blind.contains_key(&index) {
+            continue;
         }
-        let has_judged = Sitting { own, hearing, reader, reaches }.enter(account).await?;
-        blind.extend((!has_judged && !account.is_owed(&own.subject)).then_some(index));
+        let sitting = Sitting { own, hearing, reader, reaches };
+        match sitting.enter(account).await? {
+            Some(Answer::Blind(reason)) => drop(blind.insert(index, reason)),
+            Some(Answer::Unfinished(cause)) => sitting.cover(&own.subject, Coverage::Owed(Some(cause)), account),
+            _ => {}
+        }
     }
     // Nobody has overruled these, and nobody will.
     if account.introduced.is_empty() && account.entries.keys().all(|path| !account.is_owed(path)) {
         account.introduced.append(&mut account.disputed);
     }
-    Ok(blind)
+    Ok(())
+}
+
+pub fn enter_blindness(judges: &[OwnJudge<'_>], blind: &Blindness, draft: &Draft, account: &mut Account) {
+    for (own, reason) in blind.iter().map(|(index, reason)| (&judges[*index], reason)) {
+        let edited = Vec::from_iter(draft.paths().filter(|path| (own.covers)(path)));
+        let places = if edited.is_empty() { vec![&own.subject] } else { edited };
+        account.unread.extend(places.into_iter().map(|path| (reason.clone(), path.to_string())));
+    }
 }
 
 impl Sitting<'_> {
-    /// Tells whether the judge could judge. If not, the account says why.
-    async fn enter(&self, account: &mut Account) -> Result<bool, Error> {
+    /// Gives the answer of a judge that could not judge.
+    async fn enter(&self, account: &mut Account) -> Result<Option<Answer>, Error> {
         let (Self { own, hearing, .. }, stakes) = (self, self.stakes());
-        if let Some(obstacle) = own.judge.obstacle(&own.subject).await {
-            return Ok(self.judgement(Some(obstacle), account).is_some());
-        }
         let asked = Vec::from_iter([own.subject.clone()].into_iter().chain(stakes.iter().cloned()));
         let mut answers = own.judge.judge(hearing, Side::After, &asked).await?.into_iter();
-        let Some(after) = self.judgement(answers.next(), account) else { return Ok(false) };
+        let after = match answers.next() {
+            Some(Answer::Judged(after)) => after,
+            failure => return Ok(failure),
+        };
         if after.has_failed() {
-            let answer = own.judge.judge(hearing, Side::Before, &asked[..1]).await?.pop();
-            let Some(before) = self.judgement(answer, account) else { return Ok(false) };
+            let before = match own.judge.judge(hearing, Side::Before, &asked[..1]).await?.pop() {
+                Some(Answer::Judged(before)) => before,
+                failure => return Ok(failure),
+            };
             if let Some(reason) = self.weigh(&before, &after, account) {
-                self.enter_gap(&reason, account);
-                return Ok(false);
+                return Ok(Some(Answer::Blind(reason)));
             }
         } else {
             // A run for the baseline is too dear for warnings alone.
@@ -124,7 +139,7 @@ impl Sitting<'_> {
         }
         self.speak_for(judged, account);
         account.unread.extend(gaps.into_iter().map(|(path, reason)| (reason, path.to_string())));
-        Ok(true)
+        Ok(None)
     }
 
     /// The files that it covers, and that are edited or spell a changed name. In order.
@@ -138,21 +153,6 @@ impl Sitting<'_> {
 
     fn is_deleted(&self, path: &WorkspacePath) -> bool {
         self.hearing.draft.files.get(path).is_some_and(|change| change.after.is_none())
-    }
-
-    fn judgement(&self, answer: Option<Answer>, account: &mut Account) -> Option<Arc<Judgement>> {
-        match answer? {
-            Answer::Judged(judgement) => return Some(judgement),
-            Answer::Blind(reason) => self.enter_gap(&reason, account),
-            Answer::Unfinished(cause) => self.cover(&self.own.subject, Coverage::Owed(Some(cause)), account),
-        }
-        None
-    }
-
-    fn enter_gap(&self, reason: &str, account: &mut Account) {
-        let edited = Vec::from_iter(self.hearing.draft.paths().filter(|path| (self.own.covers)(path)));
-        let places = if edited.is_empty() { vec![&self.own.subject] } else { edited };
-        account.unread.extend(places.into_iter().map(|path| (reason.to_owned(), path.to_string())));
     }
 
     fn cover(&self, path: &WorkspacePath, coverage: Coverage, account: &mut Account) {

@@ -74,6 +74,9 @@ impl Scales<'_> {
                 before.extend(old.map(|finding| Finding { path: due.path.clone(), ..finding.clone() }));
                 after.extend(candidate.findings.iter().cloned());
             }
+            // They may be why the judge could not see the file.
+            let caveats = self.candidate(&due.path).filter(|_| matches!(coverage, Coverage::Blind(_)));
+            caveats.into_iter().flat_map(|seen| &seen.caveats).for_each(|caveat| account.gap(&due.path, caveat));
             account.entries.insert(due.path.clone(), Entry { is_edited: due.stake == Stake::Edited, coverage });
         }
         account.notes.extend(remarks.into_iter().map(|(remark, files)| format!("{}: {remark}", files.join(", "))));

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tokio::task::block_in_place;
 use tokio::time::timeout_at;
 
 use super::appointment::{Appointer, Procedure};
-use super::mirrors::{Mirrors, Premises};
+use super::mirrors::{Mirrors, Premises, upkeep};
 use super::places::Remark;
 use super::report::Report;
 use super::stage::Stage;
@@ -72,7 +71,7 @@ impl MirrorJudge<'_> {
         let report = match mirrors.recall(&premises, snapshot.revision, side == Side::Before) {
             Some(report) => report,
             None => {
-                block_in_place(|| mirror.lay(overlays))?;
+                upkeep(|| mirror.lay(overlays))?;
                 let without = if side == Side::Before { " without the edit" } else { "" };
                 let _phase = mirrors.activity.begin(format!("running {name}{without}"), 0);
                 let run = async { self.run(self.furnished(Stage::new(&mirror)).await, &program).await };

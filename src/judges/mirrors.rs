@@ -71,9 +71,8 @@ impl Mirrors {
         };
         let free = tokio::time::timeout_at(deadline, slot.get_or_try_init(open).await?.clone().lock_owned()).await;
         let mut mirror = free.map_err(|_| Error::Late("another call's judge was still running".to_owned()))?;
-        let (_phase, started) = (self.activity.begin("copying the workspace", 0), Instant::now());
-        let state = block_in_place(|| mirror.catch_up(overlays, deadline))?;
-        tracing::debug!("the mirror caught up in {} µs", started.elapsed().as_micros());
+        let _phase = self.activity.begin("copying the workspace", 0);
+        let state = upkeep(|| mirror.catch_up(overlays, deadline))?;
         Ok((mirror, state))
     }
 
@@ -86,7 +85,7 @@ impl Mirrors {
         deadline: Instant,
     ) -> Result<OwnedMutexGuard<Mirror>, Error> {
         let (mut mirror, _) = self.take(top, launcher, overlays, deadline).await?;
-        block_in_place(|| mirror.lay(overlays))?;
+        upkeep(|| mirror.lay(overlays))?;
         Ok(mirror)
     }
 
@@ -112,4 +111,11 @@ impl Mirrors {
             .filter(|run| run.premises.judge == judge)
             .for_each(|run| run.is_spent = run.report.has_failed());
     }
+}
+
+/// The benchmark reads these times.
+pub(super) fn upkeep<T>(step: impl FnOnce() -> T) -> T {
+    let (started, done) = (Instant::now(), block_in_place(step));
+    tracing::debug!("the mirror's upkeep: {} µs", started.elapsed().as_micros());
+    done
 }

@@ -16,7 +16,7 @@ fn pattern(text: &str) -> Regex {
 static PLACED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x) ^\s* (?:\[?(?<label>ERROR|WARN|WARNING|INFO)\]?\s+ | [ew]:\ (?:file://)?)? (?<file>(?:[A-Za-z]:)?[^:]+?)
-        (?: :(?<line>\d+) (?::(?<column>\d+) (?:[-:]\d+)*)? (?::|\ -|\ |$) | (?:\(|:\[) (?<line2>\d+) (?:,\ ?(?<column2>\d+))? [\d,]* [)\]] \ ?:? )
+        (?: :(?<line>\d+) (?::(?<column>\d+) (?:[-:]\d+)*)? (?::|\ -|\ |$) | (?:\(|:\[) (?<line2>\d+) (?:,\ ?(?<column2>\d+))? [\d,]* (?:\)\ ?:|\]) )
         \s* (?<text>.*) $",
     )
 });

@@ -63,8 +63,9 @@ impl Trust {
         self.grants(top).is_ok()
     }
 
-    pub fn record_of(&self, root: &Path) -> PathBuf {
-        self.home.trust_of(root)
+    /// The files that could hold a grant for this root.
+    pub fn records_of(&self, root: &Path) -> Vec<PathBuf> {
+        same_project(root).iter().map(|root| self.home.trust_of(root)).collect()
     }
 
     pub fn store(&self, grant: &Grant) -> io::Result<()> {
@@ -78,7 +79,7 @@ impl Trust {
 
     /// For all worktrees. Tells whether there was anything to take back.
     pub fn revoke(&self, root: &Path) -> io::Result<bool> {
-        let stored = same_project(root).into_iter().map(|root| self.home.trust_of(&root)).filter(|path| path.exists());
+        let stored = self.records_of(root).into_iter().filter(|path| path.exists());
         Ok(!stored.map(std::fs::remove_file).collect::<io::Result<Vec<()>>>()?.is_empty())
     }
 

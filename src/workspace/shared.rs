@@ -1,6 +1,6 @@
 //! One open workspace: all that its clients share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
@@ -45,6 +45,8 @@ pub struct Workspace {
     pub(super) opened: SystemTime,
     pub(super) reservations: Reservations,
     clock: Clock,
+    /// They are inputs, since trust chooses among judges.
+    trust_records: OnceLock<Vec<PathBuf>>,
     /// `None` where the cache folder cannot be written, which whatever needs it reports.
     _lease: Option<CacheLease>,
     cleanup: Arc<OnceLock<Cleanup>>,
@@ -95,6 +97,7 @@ impl Workspace {
             pool: Pool::new(supervisor, setups, activity.clone()),
             checker: Checker::new(all, activity.clone()),
             search: Search { reader, inventory, index, activity },
+            trust_records: OnceLock::new(),
             shelf: Mutex::default(),
             reservations: Reservations::default(),
             opened: SystemTime::now(),
@@ -121,9 +124,8 @@ impl Workspace {
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
-        // Trust chooses among judges.
-        let trust = self.panel.trust.record_of(self.boundary.root());
-        self.clock.snapshot(self.pool.supervisor.inputs().into_iter().chain(self.checker.inputs()).chain([trust]))
+        let trust = self.trust_records.get_or_init(|| self.panel.trust.records_of(self.boundary.root()));
+        self.clock.snapshot([self.pool.supervisor.inputs(), self.checker.inputs(), trust.clone()].concat())
     }
 
     /// For queries about these files. Waits for a transaction that has their servers.

@@ -18,7 +18,7 @@ pub use project::Project;
 use serde_json::{Value, json};
 
 /// Turns a hang into a failure. No test passes or fails by being near it.
-const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 pub struct Dryfit {
     child: Child,

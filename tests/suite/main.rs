@@ -17,6 +17,7 @@ mod scripted;
 mod server_faults;
 mod server_life;
 mod sharing;
+mod trust;
 mod undo;
 #[cfg(windows)]
 mod windows;

@@ -41,10 +41,13 @@ impl Appointer for Cpp {
             }
             let changes_flags =
                 occasion.touched.iter().any(|path| (is_cmake(path) || is_template(path)) && path.starts_with(&root));
-            for (name, step) in [("cmake", Step::Configure), ("cmake --build", Step::Build)] {
+            // The server has seen to it that nothing includes a source which is gone.
+            let is_new_code = |path: &&Path| FileKind::of(path).is_some() && (changes_flags || !comes_or_goes(path));
+            let has_new_code = occasion.touched.iter().any(is_new_code);
+            for (name, step) in [("cmake", Step::Configure), ("cmake --build", Step::Build { has_new_code })] {
                 let top = root.clone();
                 let covers = move |path: &Path| {
-                    let is_code = step == Step::Build && (FileKind::of(path).is_some() || is_template(path));
+                    let is_code = step != Step::Configure && (FileKind::of(path).is_some() || is_template(path));
                     (is_code || is_cmake(path)) && path.starts_with(&top)
                 };
                 appointments.push(Appointment {

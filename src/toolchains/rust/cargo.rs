@@ -10,7 +10,7 @@ use toml::{Table, Value};
 
 use super::crates::{MANIFEST, is_setting, is_source};
 use super::messages;
-use crate::check::{Rank, is_inert};
+use crate::check::Rank;
 use crate::error::Error;
 use crate::files::{Texts, tidied};
 use crate::judges::{Appointment, Need, Occasion, Procedure, Report, Stage, find_program};
@@ -44,7 +44,11 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
     let is_linked = |path: &Path| graph.as_ref().is_some_and(|graph| graph.links_to(path).next().is_some());
     let (mut origins, mut code, mut whole) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for (path, package) in &touched {
-        let may_feed_script = !is_inert(path) && occasion.texts[1].has_file(&package.join("build.rs"));
+        let may_feed_script = occasion.texts[1].source(&package.join("build.rs")).is_ok_and(|script| {
+            let top = path.strip_prefix(package).ok().and_then(|below| below.iter().next()?.to_str());
+            let names = [path.file_name().and_then(|name| name.to_str()), top.filter(|top| *top != "src")];
+            names.into_iter().flatten().any(|name| script.text().contains(name))
+        });
         if is_source(path) || is_setting(path) || is_linked(path) || may_feed_script {
             origins.extend([*path].into_iter().chain((!is_linked(path)).then_some(&**package)));
             code.extend((is_setting(path) || is_linked(path)).then(|| path.to_path_buf()));

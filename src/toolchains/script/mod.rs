@@ -52,6 +52,8 @@ pub struct Script {
     trust: Arc<Trust>,
     /// By the folder of a file, or of the package.
     versions: Derived<PathBuf, Option<TypeScript>>,
+    /// By a project's root.
+    served: Derived<PathBuf, Option<TypeScript>>,
     imports: PerFile<Imports>,
     /// By worktree.
     programs: Derived<Option<PathBuf>, Programs>,
@@ -61,8 +63,8 @@ pub struct Script {
 
 impl Script {
     pub fn new(supervisor: Arc<Supervisor>, trust: Arc<Trust>) -> Self {
-        let (versions, imports, programs, anchors) = Default::default();
-        Self { supervisor, trust, versions, imports, programs, anchors }
+        let (versions, served, imports, programs, anchors) = Default::default();
+        Self { supervisor, trust, versions, served, imports, programs, anchors }
     }
 
     fn own_version(&self, snapshot: &Snapshot, file: &Path) -> Option<TypeScript> {
@@ -77,6 +79,11 @@ impl Script {
 
     /// The project's own that its server runs.
     fn served_version(&self, snapshot: &Snapshot, root: &Path) -> Option<TypeScript> {
+        let find = || self.find_served_version(snapshot, root);
+        Option::clone(&self.served.get(snapshot, root.to_owned(), |path| self.may_read(path), find))
+    }
+
+    fn find_served_version(&self, snapshot: &Snapshot, root: &Path) -> Option<TypeScript> {
         let programs = self.programs(snapshot, snapshot.worktree_of(root).as_deref());
         let (top, below) = (root.join("any"), programs.all.iter().map(|it| &it.path).filter(|it| it.starts_with(root)));
         let own = std::iter::once(&top).chain(below).find_map(|file| self.own_version(snapshot, file));

@@ -10,6 +10,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::cache;
+use super::likeness::is_described_alike;
 use crate::error::Error;
 use crate::files::read_bytes;
 use crate::judges::{Procedure, Remark, Report, Stage, find_program};
@@ -26,7 +27,8 @@ const MAX_LINE_BYTES: usize = 300;
 pub enum Step {
     /// A judge of its own, so that its baseline takes no build.
     Configure,
-    Build,
+    /// Where no code was edited, the same commands need not be run again.
+    Build { has_new_code: bool },
 }
 
 pub struct CmakeRun {
@@ -75,9 +77,7 @@ impl CmakeRun {
         }
         let transcript = build(None).await?;
         self.failed.replace(transcript.stdout.lines().filter_map(failed_target).collect());
-        let listed = compiled(stage, folder);
-        let reads = move |path: &Path| FileKind::of(path).is_none_or(FileKind::is_header) || listed.contains(path);
-        Ok(Report { reads: Some(Box::new(reads)), ..report(stage, transcript, folder) })
+        Ok(report(stage, transcript, folder))
     }
 
     fn complaints(&self, stage: &Stage<'_>, transcript: &Transcript) -> Vec<Remark> {
@@ -120,7 +120,13 @@ impl Procedure for CmakeRun {
             }
             std::fs::write(&record, format!("{state:?}")).map_err(unwritable)?;
         }
-        if self.step == Step::Build { self.build(stage, cmake, &folder).await } else { Ok(Report::default()) }
+        let Step::Build { has_new_code } = self.step else { return Ok(Report::default()) };
+        let is_settled =
+            !has_new_code && self.users.as_ref().is_some_and(|users| is_described_alike(stage, &folder, users));
+        let report = if is_settled { Report::default() } else { self.build(stage, cmake, &folder).await? };
+        let listed = compiled(stage, &folder);
+        let reads = move |path: &Path| FileKind::of(path).is_none_or(FileKind::is_header) || listed.contains(path);
+        Ok(Report { reads: Some(Box::new(reads)), ..report })
     }
 }
 

@@ -3,6 +3,7 @@
 mod cache;
 mod cmake;
 mod database;
+mod likeness;
 mod make;
 
 pub use cmake::{CmakeRun, LISTS, Step};

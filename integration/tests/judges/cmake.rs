@@ -1,0 +1,110 @@
+//! CMake as a judge, and compile databases that are made in the mirror.
+
+use super::{NO_TRUST, TRUST, Trial, shell};
+use crate::client::{Project, create, delete, text};
+
+const LISTS: &str = "CMakeLists.txt";
+const BUILD: &str = "rm -rf build && cmake -B build -G Ninja -DRATE=2 && cmake --build build";
+const PRICE: &str = "#include \"price.h\"\nint gross(int net) {\n    return net * RATE;\n}\n";
+
+fn sources() -> Project {
+    let main = "#include \"price.h\"\nint main(void) {\n    return gross(0);\n}\n";
+    Project::new(&[("price.c", PRICE), ("inc/price.h", "int gross(int net);\n"), ("main.c", main)])
+}
+
+fn with_lists(more: &str) -> Project {
+    let project = sources();
+    let lists = "cmake_minimum_required(VERSION 3.28)\nproject(shop C)\ninclude_directories(inc)\nadd_library(shop price.c)\n\
+        target_compile_definitions(shop PRIVATE RATE=${RATE})\nadd_executable(app main.c)\ntarget_link_libraries(app shop)\n";
+    project.write(LISTS, format!("{more}{lists}"));
+    project
+}
+
+#[test]
+fn cmake_judges_its_files_and_sources_that_come_or_go_under_the_user_s_settings() {
+    for generator in ["Ninja", "'Unix Makefiles'"] {
+        let project = with_lists("");
+        shell(&project, &format!("cmake -B build -G {generator} -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"));
+        let mut trial = Trial::new(project, TRUST, BUILD);
+        trial.breaks([text(LISTS, "add_library", "add_libary")]).says("CMakeLists.txt:4").says("add_libary");
+        trial.breaks([text(LISTS, "RATE=", "PACE=")]).says("price.c:3");
+        trial.breaks([text(LISTS, "target_link_libraries(app shop)", "")]).says("gross");
+        trial.breaks([delete("main.c")]).says("main.c");
+        let tax = [
+            create("tax.c", "int tax(void) { return 1; }\n"),
+            text("price.c", "    return", "    int tax(void);\n    return tax() +"),
+        ];
+        trial.breaks(tax.clone()).says("tax");
+        trial.builds(tax.into_iter().chain([text(LISTS, "price.c", "price.c tax.c")])).says("cmake --build");
+    }
+}
+
+#[test]
+fn an_edit_that_changes_no_command_and_no_generated_code_builds_nothing() {
+    let project = with_lists("set(SIZE 1)\n");
+    let mark = project.outside("built");
+    let more = format!("add_custom_target(mark ALL touch {mark:?})\nconfigure_file(size.h.in size.h)\n");
+    project.write(LISTS, project.read(LISTS) + &more);
+    project.write("size.h.in", "#define SIZE @SIZE@\n");
+    shell(&project, "cmake -B build -G Ninja -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+    let mut trial = Trial::new(project, TRUST, BUILD);
+    trial.preview([text(LISTS, "add_library", "set(IDLE 1)\nadd_library")]).says("preview: clean");
+    trial.preview([create("idle.c", "int idle;\n")]).says("preview: clean");
+    assert!(!mark.exists());
+    trial.preview([text(LISTS, "SIZE 1", "SIZE 2")]).says("preview: clean");
+    assert!(mark.exists());
+}
+
+#[test]
+fn a_refused_draft_leaves_no_setting_in_the_mirror_s_cache() {
+    let project = with_lists("");
+    shell(&project, "cmake -B build -G Ninja -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+    let mut trial = Trial::new(project, TRUST, BUILD);
+    let option = |value| {
+        text(
+            LISTS,
+            "add_library",
+            &format!("option(BAD \"\" {value})\nif(BAD)\nmessage(FATAL_ERROR no)\nendif()\nadd_library"),
+        )
+    };
+    trial.breaks([option("ON")]);
+    trial.builds([option("OFF")]);
+}
+
+#[test]
+fn after_an_edit_to_the_build_later_ones_are_judged_under_its_new_flags() {
+    let project = with_lists("");
+    shell(&project, "cmake -B build -G Ninja -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+    let mut dryfit = project.start(TRUST);
+    dryfit.edit([text(LISTS, "RATE=", "PACE=3 RATE=")]).says("applied: clean");
+    dryfit.edit([text("price.c", "RATE", "PACE")]).says("applied: clean").omits("cmake");
+}
+
+#[test]
+fn a_project_with_no_database_gets_one_from_its_build_system() {
+    let (meson, make) = (sources(), sources());
+    meson.write("meson.build", "project('shop', 'c')\nexecutable('app', 'main.c', 'price.c', c_args: '-DRATE=2', include_directories: 'inc')\n");
+    make.write("Makefile", "CFLAGS = -Iinc -DRATE=2\napp: main.o price.o\n\t$(CC) -o $@ $^\n");
+    for (project, build, remedy) in [
+        (with_lists("set(RATE 2)\n"), BUILD, "cmake -B build"),
+        (meson, "meson setup build && meson compile -C build", "meson setup"),
+        (make, "make", "bear -- make"),
+    ] {
+        let unsure = project.start(NO_TRUST).call("diagnostics", serde_json::json!({"file": "main.c"}));
+        unsure.says(remedy).says("dryfit trust").says("compile_flags.txt");
+        let mut trial = Trial::new(project, TRUST, build);
+        trial.builds([text("price.c", "net * RATE", "RATE * net")]);
+        trial
+            .breaks([
+                text("inc/price.h", "int net", "int net, int tax"),
+                text("price.c", "int net", "int net, int tax"),
+            ])
+            .says("main.c:3");
+    }
+}
+
+#[test]
+fn a_build_system_that_fails_is_quoted_and_the_flags_are_guessed() {
+    let project = with_lists("message(FATAL_ERROR \"needs a licence\")\n");
+    project.start(TRUST).edit([text("main.c", "(0)", "(1)")]).is("applied").says("needs a licence").omits("clean");
+}

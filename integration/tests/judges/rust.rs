@@ -1,0 +1,70 @@
+//! `cargo check`.
+
+use super::{TRUST, Trial};
+use crate::client::{Project, create, text};
+
+const CHECK: &str = "cargo check --offline --workspace --all-targets";
+const LIBRARY: &str = "a/src/lib.rs";
+
+fn package(name: &str, more: &str) -> String {
+    format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n{more}")
+}
+
+fn workspace() -> Project {
+    Project::new(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['a', 'b', 'c']\nresolver = '2'\ndependencies.base = { path = 'a', package = 'a' }\n",
+        ),
+        ("a/Cargo.toml", &package("a", "")),
+        (
+            LIBRARY,
+            "pub async fn work() {\n    let _it = 1;\n    async {}.await;\n}\npub const N: &[u8; 2] = include_bytes!(\"n.txt\");\n",
+        ),
+        ("a/src/n.txt", "ab"),
+        ("b/Cargo.toml", &package("b", "[dependencies]\nbase.workspace = true\n")),
+        ("b/src/lib.rs", "pub fn job() -> impl Send {\n    base::work()\n}\n"),
+        ("c/Cargo.toml", &package("c", "")),
+        ("c/src/main.rs", "fn main() {}\n"),
+    ])
+}
+
+#[test]
+fn cargo_judges_code_manifests_and_included_files_across_crates() {
+    let mut trial = Trial::new(workspace(), TRUST, CHECK);
+    trial.builds([text(LIBRARY, "= 1", "= 2")]).says("clean (cargo check");
+    trial.breaks([text(LIBRARY, "= 1", "= std::rc::Rc::new(1)")]).says("b/src/lib.rs:1");
+    trial.breaks([text("a/src/n.txt", "ab", "abc")]).says("a/src/lib.rs:5");
+    trial.breaks([text("b/Cargo.toml", "base.workspace = true\n", "")]).says("b/src/lib.rs:2");
+    trial.breaks([text("c/Cargo.toml", "2021", "2020")]).says("edition");
+    trial.breaks([create("c/tests/t.rs", "#[test]\nfn t() {\n    absent();\n}\n")]).says("c/tests/t.rs:3");
+    trial.builds([text("c/Cargo.toml", "0.1.0", "0.2.0")]);
+}
+
+#[test]
+fn what_cargo_did_not_compile_or_could_not_fetch_is_not_clean() {
+    let project = workspace();
+    let main = "fn one() {}\nfn main() {\n    one();\n    #[cfg(target_os = \"none\")]\n    one();\n}\n";
+    project.write("c/src/main.rs", main);
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial
+        .preview([create("c/src/stray.rs", "fn f() -> u8 {\n    ()\n}\n")])
+        .says("does not compile the file")
+        .omits("clean");
+    trial.preview([text("c/src/main.rs", "]\n    one()", "]\n    two()")]).says("partial").says("switched off");
+    let edit =
+        [text("c/src/main.rs", "fn one()", "fn one(_: u8)"), text("c/src/main.rs", "{\n    one()", "{\n    one(1)")];
+    trial.preview(edit).says("partial").says("spells a changed name");
+    let absent = "[dependencies]\ndryfit-no-such-crate = '1'\n[package]";
+    trial.preview([text("c/Cargo.toml", "[package]", absent)]).says("cargo fetch").omits("new error");
+}
+
+#[test]
+fn an_old_error_blocks_only_the_crates_behind_it() {
+    let project = workspace();
+    project.write("c/src/main.rs", "fn main() {\n    absent();\n}\nfn _one() -> u8 {\n    1\n}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.preview([text(LIBRARY, "= 1", "= 2")]).says("preview: clean");
+    trial.preview([text("c/src/main.rs", "    1", "    2")]).says("cannot see past").omits("clean");
+    trial.preview([text("c/src/main.rs", "absent()", "")]).says("preview: clean");
+}
