@@ -2,11 +2,13 @@
 
 mod account;
 mod assembly;
+mod case;
 mod checker;
 mod compare;
 mod decide;
 mod declaration;
 mod finding;
+mod first_instance;
 mod gate;
 mod graph;
 mod inert;
@@ -21,7 +23,8 @@ mod toolchain;
 mod verdict;
 mod weigh;
 
-pub use checker::{Case, Checker};
+pub use case::Case;
+pub use checker::Checker;
 pub use declaration::{Declaration, Exposure, Form, Takes};
 pub use finding::Finding;
 pub use gate::syntax_errors;

@@ -163,3 +163,8 @@ pub trait Toolchain: Send + Sync {
         true
     }
 }
+
+/// A file belongs to the first that owns it.
+pub(super) fn owner_among(toolchains: &[Arc<dyn Toolchain>], path: &Path) -> Option<usize> {
+    toolchains.iter().position(|toolchain| toolchain.owns(path))
+}

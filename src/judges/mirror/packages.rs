@@ -14,7 +14,9 @@ type Link = (Arc<Path>, PathBuf);
 
 /// The listings of package folders, each with the stamp that it holds for.
 #[derive(Default)]
-pub struct Packages(HashMap<PathBuf, (Stamp, Vec<(Arc<Path>, Kind)>)>);
+pub struct Packages(HashMap<PathBuf, (Stamp, Listing)>);
+
+type Listing = Vec<(Arc<Path>, Kind)>;
 
 #[derive(Clone)]
 enum Kind {
@@ -46,7 +48,7 @@ impl Packages {
         (links, shims)
     }
 
-    fn listing(&mut self, folder: PathBuf) -> Vec<(Arc<Path>, Kind)> {
+    fn listing(&mut self, folder: PathBuf) -> Listing {
         let (now, Some(stamp)) = (SystemTime::now(), Stamp::at(&folder)) else { return Vec::new() };
         if let Some((_, known)) = self.0.get(&folder).filter(|(then, _)| *then == stamp) {
             return known.clone();

@@ -41,8 +41,11 @@ impl Appointer for Cpp {
             }
             let changes_flags =
                 occasion.touched.iter().any(|path| (is_cmake(path) || is_template(path)) && path.starts_with(&root));
-            // The server has seen to it that nothing includes a source which is gone.
-            let is_new_code = |path: &&Path| FileKind::of(path).is_some() && (changes_flags || !comes_or_goes(path));
+            // The server has seen to it that nothing includes a source which is gone. The build may run a script.
+            let is_new_code = |path: &&Path| {
+                let is_read = FileKind::of(path).is_some() || is_template(path) || is_cmake(path);
+                is_read && !path.ends_with(LISTS) && (changes_flags || !comes_or_goes(path))
+            };
             let has_new_code = occasion.touched.iter().any(is_new_code);
             for (name, step) in [("cmake", Step::Configure), ("cmake --build", Step::Build { has_new_code })] {
                 let top = root.clone();

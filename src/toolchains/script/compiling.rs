@@ -60,8 +60,8 @@ pub async fn appoint(
     };
     let versions = Vec::from_iter(programs.all.iter().map(own_version));
     let may_be_unserved = |own: &TypeScript| !is_served(own) || (own.is_native() && programs.all.len() > 1);
-    let origins = if versions.iter().flatten().any(may_be_unserved) { &scripts[..] } else { &[] };
-    let seeing_code = occasion.with_viewers("ts", origins).await;
+    let may_be_wanted = !changed.is_empty() || versions.iter().flatten().any(may_be_unserved);
+    let seeing_code = occasion.with_viewers("ts", if may_be_wanted { &scripts } else { &[] }).await;
     let is_unserved = |index: usize| {
         let mut files = seeing_code.iter().filter(|file| programs.all[index].lists(file));
         let own = versions[index].as_ref().map(|own| (is_served(own), own.is_native()));
@@ -98,7 +98,11 @@ pub async fn appoint(
             procedure: Box::new(Compile { settings: program.path.clone(), folders, refers, is_trusted }),
         }
     };
-    (0..programs.all.len()).filter(is_wanted).map(appointment).collect()
+    // The server is not asked about a file that one of these lists, so the other programs that list it need `tsc` too.
+    let wanted = Vec::from_iter((0..programs.all.len()).filter(is_wanted));
+    let taken = Vec::from_iter(seeing_code.iter().filter(|file| wanted.iter().any(|it| programs.all[*it].lists(file))));
+    let is_needed = |index: &usize| wanted.contains(index) || taken.iter().any(|file| programs.all[*index].lists(file));
+    (0..programs.all.len()).filter(is_needed).map(appointment).collect()
 }
 
 #[async_trait(?Send)]

@@ -30,10 +30,14 @@ pub fn is_described_alike(stage: &Stage<'_>, ours: &Path, users: &Path) -> bool 
     files.peek().is_some() && files.all(|below| is_alike(&below))
 }
 
-/// Without comments, and without the lists of the files that configuring reads.
+/// Without comments, the lists of the files that configuring reads, and the names of debug files, which differ between
+/// a first run and a later one.
 fn commands_in(description: &str) -> String {
-    let is_idle =
-        |line: &&str| line.starts_with('#') || (line.starts_with("build ") && line.contains("CMakeCache.txt"));
+    let is_idle = |line: &&str| {
+        line.starts_with('#')
+            || line.contains("_PDB = ")
+            || (line.starts_with("build ") && line.contains("CMakeCache.txt"))
+    };
     plain(&Vec::from_iter(description.lines().filter(|line| !is_idle(line))).join("\n"))
 }
 
