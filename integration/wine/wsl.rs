@@ -1,5 +1,5 @@
 //! dryfit.exe with its toolchain in WSL. `integration/windows` runs this under Wine; on Windows it needs a default
-//! distro named Debian with clangd-22, clang++-22, CMake, Ninja and pyright.
+//! distro named Debian with clangd-22, clang++-22, CMake, Ninja, pyright and mypy.
 
 #[path = "../../tests/client/mod.rs"]
 pub mod client;
@@ -107,6 +107,16 @@ fn pyright_works_in_the_distro() {
     dryfit.call("workspace_open", json!({"transport": "wsl"})).succeeds();
     dryfit.edit([text("a.py", "one()", "one(a: int)")]).is("rejected").says("b.py:2:1");
     dryfit.edit([body("a.py", "one", "return 2")]).is("applied").says("clean (pyright");
+}
+
+#[test]
+fn mypy_judges_a_mirror_from_the_distro() {
+    let project =
+        Project::new(&[("mypy.ini", "[mypy]\r\nstrict = True\r\n"), ("a.py", "def one() -> int:\r\n    return 1\r\n")]);
+    let mut dryfit = project.start(&["--trust", "--transport", "wsl", "--time-limit", "150"]);
+    dryfit.edit([text("a.py", " -> int", "")]).is("rejected").says("a.py:1:1").says("mypy").omits("/mnt/");
+    dryfit.edit([body("a.py", "one", "return 2")]).says("applied: clean (mypy, pyright");
+    assert!(!project.path(".mypy_cache").exists());
 }
 
 #[test]

@@ -16,7 +16,7 @@ use super::graph::Graph;
 use super::judge::{Answer, Hearing, Judgement, Side};
 use super::ledger::{Judgements, Ledger};
 use super::memory::{Memory, Present};
-use super::own::{self, Blindness, OwnJudge, Rank};
+use super::own::{self, Blindness, OwnJudge};
 use super::reach::{Facts, Graphs, concerns};
 use super::toolchain::{Toolchain, owner_among};
 use super::verdict::{CheckLevel, Verdict};
@@ -138,14 +138,13 @@ impl Checker {
             }
         }
         let mut account = loop {
-            let able = Vec::from_iter((0..own.len()).filter(|index| !blind.contains_key(index)));
-            let is_replaced =
-                |path: &Path| able.iter().any(|index| own[*index].replaces_server(path)) && !gate.doubts(path);
+            let indices = Vec::from_iter((0..own.len()).filter(|index| !blind.contains_key(index)));
             let (Self { toolchains, activity, graphs, facts, memory }, phase) = (self, PhaseGuard::default());
-            let (case, sides, gate, is_replaced) = (*case, &sides, &gate, &is_replaced);
-            let first = FirstInstance { case, sides, gate, is_replaced, toolchains, activity, graphs, facts, memory };
+            let (case, sides, gate) = (*case, &sides, &gate);
+            let able = &Vec::from_iter(indices.iter().map(|index| &own[*index]));
+            let first = FirstInstance { case, sides, gate, able, toolchains, activity, graphs, facts, memory };
             let hearing = Hearing { draft, overlays: &sides[1], graphs: Vec::new(), phase: &phase, deadline };
-            let eager = able.iter().map(|index| &own[*index]).filter(|own| own.is_eager && !gate.has_errors());
+            let eager = able.iter().filter(|own| own.is_eager && !gate.has_errors());
             let eager = eager.map(|own| own.judge.judge(&hearing, Side::After, &[]));
             let mut head_start = std::pin::pin!(maybe_done(join_all(eager)));
             let (reaches, mut account) = tokio::select! {
@@ -160,7 +159,7 @@ impl Checker {
             let sitting = (&hearing, &*snapshot.reader, &reaches[..]);
             own::hear((own, &mut blind), sitting, level == CheckLevel::Warn, &mut account).await?;
             // What a blind judge was to take is the server's again.
-            if !able.iter().any(|index| blind.contains_key(index) && matches!(own[*index].rank, Rank::Instead)) {
+            if !indices.iter().any(|index| blind.contains_key(index) && own[*index].relieves_server()) {
                 break account;
             }
         };

@@ -12,6 +12,7 @@ use super::inert::is_inert;
 use super::judge::{Answer, Hearing, Side};
 use super::ledger::{Judgements, Ledger};
 use super::memory::{Memory, Present};
+use super::own::OwnJudge;
 use super::reach::{Facts, Graphs, Reach, Stake, Survey};
 use super::rounds::{Rounds, Thoroughness};
 use super::toolchain::{Toolchain, owner_among};
@@ -29,8 +30,8 @@ pub struct FirstInstance<'a> {
     /// The draft's texts before it, and after it.
     pub sides: &'a [Overlays; 2],
     pub gate: &'a Gate,
-    /// Whether an own judge takes a file in the first judge's place.
-    pub is_replaced: &'a dyn Fn(&Path) -> bool,
+    /// The own judges that are not known to be blind.
+    pub able: &'a [&'a OwnJudge<'a>],
     pub toolchains: &'a [Arc<dyn Toolchain>],
     pub activity: &'a Activity,
     pub graphs: &'a Graphs,
@@ -43,10 +44,10 @@ type Parts<'a> = BTreeMap<(usize, Option<PathBuf>), Vec<&'a WorkspacePath>>;
 
 impl<'a> FirstInstance<'a> {
     pub async fn run(&self, ledger: &mut Ledger) -> Result<(Vec<Reach<'a>>, Account), Error> {
-        let Self { case, sides, gate, is_replaced, graphs, facts, .. } = *self;
+        let Self { case, sides, gate, graphs, facts, .. } = *self;
         let Case { snapshot, draft, level, .. } = case;
         let mut obstacles = HashMap::new();
-        for path in draft.paths().filter(|path| !is_replaced(path)) {
+        for path in draft.paths().filter(|path| !self.is_replaced(path)) {
             let obstacle = match level.reason_not_to_ask() {
                 Some(reason) => Some(Answer::Blind(reason.to_owned())),
                 None => case.judge.obstacle(path).await,
@@ -94,10 +95,16 @@ impl<'a> FirstInstance<'a> {
         if level.asks_servers() {
             let is_seen = |path| account.entries.get(path).is_some_and(|it| !matches!(it.coverage, Coverage::Blind(_)));
             let is_known = draft.paths().all(is_seen);
+            let reached = HashSet::<_>::from_iter(reaches.iter().flat_map(|it| &it.dependents).map(|(path, _)| path));
             self.memory
-                .keep_ledger(ledger, |path| is_known && !account.entries.contains_key(path) && !is_replaced(path));
+                .keep_ledger(ledger, |path| is_known && !account.entries.contains_key(path) && !reached.contains(path));
         }
         Ok((reaches, account))
+    }
+
+    /// Whether an own judge takes a file in the first judge's place.
+    fn is_replaced(&self, path: &Path) -> bool {
+        self.able.iter().any(|own| own.replaces_server(path)) && !self.gate.doubts(path)
     }
 
     /// Beside code that can be judged, a toolchain also takes part for a file that it merely reads.
@@ -137,8 +144,7 @@ impl<'a> FirstInstance<'a> {
         thoroughness: Thoroughness,
         ledger: &mut Ledger,
     ) -> Result<Account, Error> {
-        let Self { case, is_replaced, .. } = *self;
-        let Case { snapshot, draft, judge, deadline, .. } = case;
+        let Case { snapshot, draft, judge, own, deadline, .. } = self.case;
         let edited = draft.candidates().filter(|(path, _)| !obstacles.contains_key(*path)).filter_map(|(path, _)| {
             Some(Due { path: path.clone(), stake: Stake::Edited, reach: reaches.iter().find(|it| it.covers(path))? })
         });
@@ -146,7 +152,9 @@ impl<'a> FirstInstance<'a> {
         for reach in reaches {
             files.extend(reach.dependents.iter().map(|(path, stake)| Due { path: path.clone(), stake: *stake, reach }));
         }
-        files.retain(|due| !is_replaced(&due.path));
+        let is_spared =
+            |due: &Due<'_>| self.able.iter().any(|own| own.spares_server(&due.path, due.stake, due.reach.texts));
+        files.retain(|due| !self.is_replaced(&due.path) && !is_spared(due));
         files.sort_by_key(|due| due.stake);
         let mut overlays = self.sides[1].clone();
         overlays.extend(reaches.iter().flat_map(|reach| reach.deletions.stand_ins.clone()));
@@ -155,7 +163,7 @@ impl<'a> FirstInstance<'a> {
         let hearing = Hearing { draft, overlays: &overlays, graphs, phase: &phase, deadline };
         let mut rounds = Rounds {
             judge,
-            own: case.own,
+            own,
             hearing,
             ledger,
             failures: HashMap::new(),
@@ -166,10 +174,10 @@ impl<'a> FirstInstance<'a> {
         rounds.hearing.deadline = deadline;
         judge.explain(&rounds.hearing, &mut account.introduced).await;
 
-        for (path, change) in draft.files.iter().filter(|(path, _)| !is_replaced(path)) {
+        for (path, change) in draft.files.iter().filter(|(path, _)| !self.is_replaced(path)) {
             let coverage = match obstacles.get(path) {
                 Some(Answer::Unfinished(cause)) => Coverage::Owed(Some(cause.clone())),
-                Some(Answer::Blind(reason)) if case.level.asks_servers() => {
+                Some(Answer::Blind(reason)) if self.case.level.asks_servers() => {
                     self.without_judge(path, reason, reaches, &account)
                 }
                 Some(Answer::Blind(reason)) => Coverage::Blind(reason.clone()),
@@ -182,7 +190,7 @@ impl<'a> FirstInstance<'a> {
             let shown = |(path, reason): &(PathBuf, String)| (reason.clone(), snapshot.boundary().show(path));
             account.gaps.extend(reach.blind.iter().map(shown));
             reach.skipped.iter().for_each(|(proof, files)| *account.skipped.entry(*proof).or_default() += files);
-            let dangling = reach.deletions.dangling.iter().filter(|error| !is_replaced(&error.path));
+            let dangling = reach.deletions.dangling.iter().filter(|error| !self.is_replaced(&error.path));
             account.introduced.splice(..0, dangling.cloned());
         }
         Ok(account)

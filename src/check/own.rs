@@ -10,7 +10,7 @@ use super::judge::{Answer, Hearing, Judge, Judgement, Side};
 use super::reach::{Reach, Stake};
 use super::switched_off;
 use crate::error::Error;
-use crate::files::{Draft, Reader, WorkspacePath};
+use crate::files::{Draft, Reader, Texts, WorkspacePath};
 use crate::ops::File;
 use crate::text::Source;
 
@@ -37,7 +37,8 @@ pub enum Rank {
     /// The server's errors stand. Where the server cannot judge, this one's word is enough.
     After,
     /// Its word is enough, and of the server's errors only those stand that are certain.
-    Above { is_certain: fn(&Finding) -> bool },
+    /// With `needs_server`, the server is asked about a dependent only if that spells a changed name, and has such a text.
+    Above { is_certain: fn(&Finding) -> bool, needs_server: Option<fn(&str) -> bool> },
     /// The server is asked only about bad syntax, or if this one cannot judge.
     Instead,
 }
@@ -55,8 +56,19 @@ impl OwnJudge<'_> {
         matches!(self.rank, Rank::Instead) && (self.covers)(path)
     }
 
+    pub(super) fn spares_server(&self, path: &Path, stake: Stake, texts: Texts<'_>) -> bool {
+        let Rank::Above { needs_server: Some(needs_server), .. } = self.rank else { return false };
+        let is_needed = || texts.source(path).map_or(true, |source| needs_server(source.text()));
+        stake != Stake::Edited && (self.covers)(path) && (stake == Stake::InSight || !is_needed())
+    }
+
+    /// Whether the server has more to do if this one turns out blind.
+    pub fn relieves_server(&self) -> bool {
+        matches!(self.rank, Rank::Instead | Rank::Above { needs_server: Some(_), .. })
+    }
+
     pub fn may_overrule(&self, error: &Finding) -> bool {
-        matches!(self.rank, Rank::Above { is_certain } if !is_certain(error)) && (self.covers)(&error.path)
+        matches!(self.rank, Rank::Above { is_certain, .. } if !is_certain(error)) && (self.covers)(&error.path)
     }
 }
 

@@ -22,6 +22,17 @@ fn mypy_decides_in_place_of_pyright_except_about_code_that_could_not_run() {
 }
 
 #[test]
+fn a_caller_that_mypy_does_not_look_at_still_counts() {
+    let project = project("mypy.ini", "[mypy]\n");
+    project.write("b.py", "from a import count\n\ndef untyped(words):\n    return count(words)\n");
+    let mut trial = Trial::new(project, TRUST, "");
+    let edit = || [text("a.py", "[str])", "[str], start: int)")];
+    trial.preview(edit()).says("1 new error").says("b.py:4");
+    trial.project.write("b.py", "import sys\nfrom a import count\n\nif sys.platform == 'aix':\n    count([])\n");
+    trial.preview(edit()).says("partial").says("switched off");
+}
+
+#[test]
 fn without_trust_pyright_decides_and_the_reply_names_the_project_s_checker() {
     let mut trial = Trial::new(project("pyproject.toml", "[tool.mypy]\n"), NO_TRUST, "");
     trial

@@ -57,7 +57,11 @@ impl Appointer for Cpp {
                     name: name.to_owned(),
                     subject: root.join(LISTS),
                     sample: "any.cpp".into(),
-                    rank: if changes_flags { Rank::Instead } else { Rank::Above { is_certain: |_| true } },
+                    rank: if changes_flags {
+                        Rank::Instead
+                    } else {
+                        Rank::Above { is_certain: |_| true, needs_server: None }
+                    },
                     covers: Box::new(covers),
                     need: Need::TrustToImprove,
                     is_eager: false,

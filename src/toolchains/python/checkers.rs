@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::environment;
 use super::installation::Installation;
 use super::interpreter::stand_in;
-use super::leniency::could_not_run;
+use super::leniency::{could_not_run, has_code_that_mypy_skips, has_conditions};
 use super::mypy::Mypy;
 use super::scope::is_python;
 use super::settings::{self, Checker, Kind, Settings};
@@ -72,7 +72,15 @@ pub async fn appoint(
         let (rank, need) = match checker.kind {
             Kind::Pyright => (Rank::Instead, Need::Nothing),
             _ if settings.is_for_pyright() => (Rank::Beside, Need::TrustToImprove),
-            _ => (Rank::Above { is_certain: could_not_run }, Need::TrustToImprove),
+            kind => {
+                let is_lenient = || checker.files.iter().any(|file| excuses_modules(occasion.texts[1], file));
+                let needs_server: fn(&str) -> bool = match kind {
+                    Kind::Mypy if is_lenient() => |_| true,
+                    Kind::Mypy => |text| has_conditions(text) || has_code_that_mypy_skips(text),
+                    _ => has_conditions,
+                };
+                (Rank::Above { is_certain: could_not_run, needs_server: Some(needs_server) }, Need::TrustToImprove)
+            }
         };
         let need = if need == Need::TrustToImprove && !changed.is_empty() { Need::Trust } else { need };
         let scope = checker.scope.clone();
@@ -85,6 +93,10 @@ pub async fn appoint(
         appointments.push(Appointment { name, subject, sample, rank, covers, need, is_eager, procedure });
     }
     appointments
+}
+
+fn excuses_modules(texts: Texts<'_>, settings: &Path) -> bool {
+    texts.source(settings).is_ok_and(|source| source.text().contains("ignore_errors"))
 }
 
 #[async_trait(?Send)]

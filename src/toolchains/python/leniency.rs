@@ -31,6 +31,17 @@ pub fn could_not_run(error: &Finding) -> bool {
     }
 }
 
+/// Whether a checker may take some code for switched off. Only pyright tells which.
+pub fn has_conditions(text: &str) -> bool {
+    ["platform", "version_info", "os.name", "not TYPE_CHECKING"].iter().any(|words| text.contains(words))
+}
+
+/// By default mypy does not look into a function that has no annotation.
+pub fn has_code_that_mypy_skips(text: &str) -> bool {
+    static BARE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bdef \w+\s*\([^:]*\)\s*:").expect("a valid pattern"));
+    BARE.is_match(text) || ["ignore-errors", "no_type_check"].iter().any(|words| text.contains(words))
+}
+
 fn unknown_attribute(error: &Finding) -> Option<&str> {
     static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"Attribute "(\w+)" is unknown|"(\w+)" is not a known attribute of module"#)

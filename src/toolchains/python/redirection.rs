@@ -24,6 +24,8 @@ pub async fn variables(
     // uv would install the mirror's code into the user's environment.
     let mut variables = vec![("PYTHONPYCACHEPREFIX", products("pycache")), ("UV_NO_SYNC", "1".to_owned())];
     variables.extend([("MYPY_CACHE_DIR", products("mypy")), ("PYTHONIOENCODING", "utf-8".to_owned())]);
+    // With another place for bytecode, that of the installed packages is made anew, and must be kept.
+    variables.push(("PYTHONDONTWRITEBYTECODE", String::new()));
     let (sites, mut folders) = match &found {
         Some(found) => {
             let name = if found.join("conda-meta").is_dir() { "CONDA_PREFIX" } else { "VIRTUAL_ENV" };
