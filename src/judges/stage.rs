@@ -55,7 +55,9 @@ impl<'a> Stage<'a> {
 
     /// To run in the copy of `folder`.
     pub fn command(&self, program: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>, folder: &Path) -> Command {
-        let command = self.launcher().command(program, args, &self.mirror.copy_of(folder));
+        // A Makefile's `$(PWD)` would be dryfit's own folder, which is the workspace.
+        let command =
+            self.launcher().command(program, args, &self.mirror.copy_of(folder)).env("PWD", self.named(folder));
         self.variables.iter().fold(command, |command, (name, value)| command.env(name, value))
     }
 

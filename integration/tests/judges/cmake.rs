@@ -40,7 +40,7 @@ fn cmake_judges_its_files_and_sources_that_come_or_go_under_the_user_s_settings(
 }
 
 #[test]
-fn an_edit_that_changes_no_command_and_no_generated_code_builds_nothing() {
+fn neither_an_edit_that_changes_no_command_nor_a_broken_source_waits_for_the_whole_build() {
     let project = with_lists("set(SIZE 1)\n");
     let mark = project.outside("built");
     let more = format!("add_custom_target(mark ALL touch {mark:?})\nconfigure_file(size.h.in size.h)\n");
@@ -50,6 +50,7 @@ fn an_edit_that_changes_no_command_and_no_generated_code_builds_nothing() {
     let mut trial = Trial::new(project, TRUST, BUILD);
     trial.preview([text(LISTS, "add_library", "set(IDLE 1)\nadd_library")]).says("preview: clean");
     trial.preview([create("idle.c", "int idle;\n")]).says("preview: clean");
+    trial.preview([text(LISTS, "SIZE 1", "SIZE 3"), text("main.c", "(0)", "(absent)")]).says("main.c:3");
     assert!(!mark.exists());
     trial.preview([text(LISTS, "SIZE 1", "SIZE 2")]).says("preview: clean");
     assert!(mark.exists());

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::{TRUST, Trial, declared, shell};
-use crate::client::{PATIENCE, Process, Project, create, delete, text};
+use crate::client::{Dryfit, PATIENCE, Process, Project, create, delete, text};
 use crate::transport::move_away;
 
 const PRICE: &str = "class Price {\r\n\tstatic int gross(int net) {\r\n\t\treturn net;\r\n\t}\r\n}";
@@ -63,6 +63,17 @@ fn tests_judge_an_edit_of_the_same_size_through_an_editable_install() {
         .says("tests/check.py:3:1: error: AssertionError: not two")
         .omits("mirrors");
     trial.builds([text(file, "1 + 1", "2 + 0")]);
+}
+
+#[test]
+fn what_make_builds_from_its_own_folder_s_name_stays_in_the_mirror() {
+    let judge = declared("make", "*.txt", &["make"]);
+    let project =
+        Project::new(&[("dryfit.toml", &judge), ("a.txt", "0"), ("Makefile", "all:\n\ttouch '$(PWD)/made'\n")]);
+    let mut command = project.command();
+    command.args(TRUST).env("PWD", &project.root);
+    Dryfit::spawn(command).edit([text("a.txt", "0", "1")]).says("applied: clean");
+    assert!(!project.path("made").exists());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! mypy, ty and pyrefly, and their settings.
 
 use super::{NO_TRUST, TRUST, Trial, shell};
-use crate::client::{Project, create, text};
+use crate::client::{Dryfit, Project, create, text};
 
 const COUNT: &str = "def count(words: list[str]) -> int:\n    total = 0\n    return total\n";
 const ONLY_MYPY_REFUSES: &str = "total = 0\n    total = 'x'\n    total = 1";
@@ -89,7 +89,14 @@ fn ty_and_pyrefly_judge_the_projects_that_configure_them() {
         ("ty.toml", "[rules]\ndivision-by-zero = 'error'\n", "ty check"),
         ("pyproject.toml", "[tool.pyrefly.errors]\ndivision-by-zero = 'error'\n", "pyrefly check"),
     ] {
-        let mut trial = Trial::new(project(file, settings), TRUST, judge);
+        let project = project(file, settings);
+        project.write("made/c.py", "from a import count\ncount([])\n");
+        shell(&project, "git init -q && echo made > .gitignore");
+        // As by default, the mirror lies below a hidden folder.
+        let mut command = project.command();
+        command.args(TRUST).env("DRYFIT_HOME", project.outside(".cache"));
+        let mut trial = Trial { dryfit: Dryfit::spawn(command), project, judge: judge.to_owned() };
+        trial.builds([text("a.py", "list[str]", "list[str], n: int"), text("b.py", "[]", "[], 1")]);
         trial.breaks([text("a.py", "= 0", "= 1 // 0")]).says("a.py:2:13");
         trial.builds([text("a.py", "= 0", "= 1 // 1")]).says(judge.trim_end_matches(" check"));
     }

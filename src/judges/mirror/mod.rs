@@ -21,7 +21,7 @@ use selection::{Original, Selection};
 use tokio::time::Instant;
 
 use crate::error::Error;
-use crate::files::{Boundary, Overlays, Stamp, create_private_folder};
+use crate::files::{Boundary, Overlays, Stamp, canonical, create_private_folder};
 use crate::process::Launcher;
 
 /// So many files are written between two looks at the time.
@@ -59,6 +59,8 @@ impl Mirror {
             // Python names a package after its folder.
             let tree = folder.join("tree").join(top.file_name().unwrap_or("root".as_ref()));
             fs::create_dir_all(&tree)?;
+            // ty and Ruff heed `.gitignore` only below the mark of a repository. git and Go pass over this one.
+            fs::create_dir_all(tree.with_file_name(".jj"))?;
             io::Result::Ok((folder, tree, manifest, _lock))
         };
         let (folder, tree, manifest, _lock) = open().map_err(unwritable)?;
@@ -204,7 +206,8 @@ impl Mirror {
 
 fn take_free_folder(parent: &Path, name: &str) -> io::Result<(PathBuf, File)> {
     create_private_folder(parent)?;
-    let mut number = 0;
+    // Programs print paths with their links resolved.
+    let (parent, mut number) = (canonical(parent)?, 0);
     loop {
         let lock = File::create(parent.join(format!("{name}-{number}.lock")))?;
         match lock.try_lock() {

@@ -6,12 +6,16 @@ use std::sync::Arc;
 use super::packages::Packages;
 use crate::error::Error;
 use crate::files::{Boundary, Entry, Inventory, MAX_FILE_BYTES, Stamp};
+use crate::syntax::Language;
 
 /// What tells a build tool that there is nothing to do, or where the user's own sources lie.
 const BUILD_RECORDS: [&str; 4] = ["o", "lo", "gch", "tsbuildinfo"];
 /// Of the files that git ignores, these are never generated code.
 const BULK: &str = "a lib obj pcm pch gcm class jar pdb log zip gz tgz xz zst tar whl png jpg jpeg gif webp mp3 mp4 wav \
     npy npz parquet pt ckpt safetensors db sqlite sqlite3";
+
+const MAX_IGNORED_BYTES: u64 = 256 << 20;
+const BLOCK_BYTES: u64 = 4 << 10;
 
 pub enum Original {
     File(Stamp),
@@ -55,6 +59,9 @@ impl Selection {
         let is_near = |path: &Path| apart.iter().all(|folder| !path.starts_with(folder));
         let is_bulk = |entry: &Entry| entry.stamp.size > MAX_FILE_BYTES || has_extension(&entry.path, BULK.split(' '));
         let copied = files.into_iter().filter(|entry| is_near(&entry.path) && !(entry.ignored && is_bulk(entry)));
+        let (mut ignored, tracked): (Vec<_>, Vec<_>) = copied.partition(|entry| entry.ignored);
+        keep_within_budget(&mut ignored);
+        let copied = tracked.into_iter().chain(ignored);
         let mut wanted = Vec::from_iter(copied.map(|entry| (entry.path, Original::File(entry.stamp))));
 
         projects.sort();
@@ -71,6 +78,20 @@ impl Selection {
         let links = Vec::from_iter(links.filter(|(link, _)| is_near(link) && installed.iter().all(|it| it.0 != *link)));
         wanted.extend(links.into_iter().chain(installed).map(|(link, real)| (link, Original::Link(led(real)))));
         wanted
+    }
+}
+
+/// Code stays first, then the smallest files.
+fn keep_within_budget(ignored: &mut Vec<Entry>) {
+    let room = |entry: &Entry| entry.stamp.size.max(BLOCK_BYTES);
+    if ignored.iter().map(room).sum::<u64>() > MAX_IGNORED_BYTES {
+        let is_code = |path: &Path| Language::for_path(path).is_some_and(|language| !language.is_data());
+        ignored.sort_by_cached_key(|entry| (!is_code(&entry.path), entry.stamp.size, entry.path.clone()));
+        let mut used = 0;
+        ignored.retain(|entry| {
+            used += room(entry);
+            used <= MAX_IGNORED_BYTES
+        });
     }
 }
 

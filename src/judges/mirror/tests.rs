@@ -136,6 +136,17 @@ fn built_and_bulky_files_stay_behind_and_generated_code_comes_along() {
     assert_eq!(content(&mirror), ".gitignore=made* made.py=1");
 }
 
+#[test]
+fn of_too_much_that_is_ignored_code_comes_along_first() {
+    let site = Site::new(&[(".gitignore", "made"), ("made/a.py", "1")]);
+    let sparse = |name: String| File::create(site.boundary.root().join(name)).unwrap().set_len(30 << 20).unwrap();
+    (0..12).map(|n| format!("made/{n}.bin")).chain(["made/z.py".to_owned()]).for_each(sparse);
+    let wanted = Selection::new(&site.boundary, site.boundary.root()).unwrap().look(Path::new("tree"));
+    let count =
+        |extension: &str| wanted.iter().filter(|(path, _)| path.extension() == Some(extension.as_ref())).count();
+    assert_eq!((count("py"), count("bin")), (2, 7));
+}
+
 #[cfg(unix)]
 #[test]
 fn packages_are_used_where_they_lie_and_the_workspace_s_own_lead_to_their_copies() {

@@ -15,7 +15,7 @@ use super::gcc::{self, Gcc};
 use super::settings::{has_changed_since, is_build_file, is_makefile};
 use crate::check::{Judge, Rank};
 use crate::error::Error;
-use crate::files::Snapshot;
+use crate::files::{Snapshot, Stamp};
 use crate::judges::{Appointer, Appointment, Listed, Need, Occasion, Stage, find_program};
 use crate::lsp::Project;
 use crate::syntax::is_cmake;
@@ -65,7 +65,7 @@ impl Appointer for Cpp {
                     covers: Box::new(covers),
                     need: Need::TrustToImprove,
                     is_eager: false,
-                    procedure: Box::new(CmakeRun::new(&root, users.clone(), step)),
+                    procedure: Box::new(CmakeRun::new(&root, users.clone(), step).starting_with(&occasion.touched)),
                 });
                 if !occasion.is_trusted {
                     break;
@@ -168,5 +168,5 @@ fn premise(snapshot: &Snapshot, root: &Path, users: Option<&Path>) -> String {
         (&entry.path, is_setting.then_some(entry.stamp)).hash(&mut hasher);
         (is_setting || (is_source(&entry.path) && !entry.ignored)).then(|| hasher.finish())
     });
-    format!("{:x} {:?}", marks.fold(0, |all, mark| all ^ mark), users.and_then(crate::files::Stamp::at))
+    format!("{:x} {:?}", marks.fold(0, |all, mark| all ^ mark), users.and_then(Stamp::at))
 }

@@ -17,7 +17,7 @@ use super::site::Site;
 use super::warnings::{ONLY_CLANGS, is_clangs_own};
 use crate::check::{Answer, Finding, Hearing, Judge, Judgement, Side};
 use crate::error::Error;
-use crate::files::{Draft, Overlays, Snapshot, WorkspacePath};
+use crate::files::{Draft, Overlays, Snapshot, WorkspacePath, tidied};
 use crate::judges::{Stage, parallelism};
 
 pub const NAME: &str = "gcc";
@@ -202,7 +202,7 @@ async fn compile(
     let directory = Some(stage.copy_or_original(&command.directory)).filter(|folder| folder.is_dir());
     let directory = directory.unwrap_or_else(|| stage.mirror.tree.clone());
     let ended = stage.run(site.launcher.command(gcc, words, &directory).env("LC_ALL", "C")).await?;
-    let place = |named: &str| crate::files::tidied(&site.locate(&directory, named));
+    let place = |named: &str| tidied(&site.locate(&directory, named));
     // A file that the build generated may name the user's own by its whole path.
     let read = ended.stderr.lines().filter(|line| line.starts_with('.')).filter_map(|line| line.split_once(". "));
     let has_strayed = read.into_iter().any(|(_, named)| stage.mirror.holds(&place(named)));

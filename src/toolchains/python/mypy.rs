@@ -31,12 +31,13 @@ impl Mypy {
         Self { installation, has_targets, left_out }
     }
 
-    fn words(&self, stage: &Stage<'_>) -> Vec<String> {
-        let Installation { root, .. } = &self.installation;
+    fn words(&self, stage: &Stage<'_>, mypy: &Path) -> Vec<String> {
+        let Installation { root, environment, .. } = &self.installation;
         let form = ["--no-pretty", "--show-column-numbers", "--no-color-output", "--show-error-codes"];
         let cache = stage.launcher().to_guest(&stage.products("mypy", root));
         let mut words = Vec::from_iter(form.map(String::from).into_iter().chain([format!("--cache-dir={cache}")]));
-        let own = self.installation.interpreter(stage.launcher());
+        let is_apart = environment.as_ref().is_some_and(|environment| !mypy.starts_with(environment));
+        let own = self.installation.interpreter(stage.launcher()).filter(|_| is_apart);
         words.extend(own.map(|python| format!("--python-executable={python}")));
         let below =
             self.left_out.iter().filter_map(|place| Some(place.strip_prefix(root).ok()?.to_str()?.replace('\\', "/")));
@@ -84,7 +85,7 @@ impl Procedure for Mypy {
     }
 
     async fn run(&self, stage: &Stage<'_>, mypy: &Path) -> Result<Report, Error> {
-        let transcript = stage.run(stage.command(mypy, self.words(stage), &self.installation.root)).await?;
+        let transcript = stage.run(stage.command(mypy, self.words(stage, mypy), &self.installation.root)).await?;
         Ok(self.report(stage, &transcript))
     }
 }

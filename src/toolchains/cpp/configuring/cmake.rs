@@ -1,7 +1,7 @@
 //! CMake as a judge: it configures the mirror as the user's own build is configured, and builds it.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -12,16 +12,20 @@ use serde_json::Value;
 use super::cache;
 use super::likeness::is_described_alike;
 use crate::error::Error;
-use crate::files::read_bytes;
+use crate::files::Stamp;
 use crate::judges::{Procedure, Remark, Report, Stage, find_program};
 use crate::process::{Launcher, Transcript};
-use crate::toolchains::cpp::command::FileKind;
+use crate::toolchains::cpp::command::{DATABASE, FileKind};
 
 pub const LISTS: &str = "CMakeLists.txt";
 /// It holds the state of the mirror that the folder was configured for.
 const CONFIGURED: &str = "dryfit-configured";
 /// Longer lines are commands, which would crowd out the errors.
 const MAX_LINE_BYTES: usize = 300;
+const MAX_FIRST_OBJECTS: usize = 16;
+
+/// Each source of the build, with its object's path from the build's folder.
+type Objects = HashMap<PathBuf, Option<String>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -36,13 +40,19 @@ pub struct CmakeRun {
     /// The user's build folder.
     users: Option<PathBuf>,
     step: Step,
+    /// The draft's files. Their errors should not wait for the rest of the build.
+    edited: Vec<PathBuf>,
     /// What Ninja could not make with the draft. The baseline need make no more than that.
     failed: RefCell<Vec<String>>,
 }
 
 impl CmakeRun {
     pub fn new(root: &Path, users: Option<PathBuf>, step: Step) -> Self {
-        Self { root: root.to_owned(), users, step, failed: RefCell::default() }
+        Self { root: root.to_owned(), users, step, edited: Vec::new(), failed: RefCell::default() }
+    }
+
+    pub fn starting_with(self, edited: &[&Path]) -> Self {
+        Self { edited: edited.iter().map(|path| path.to_path_buf()).collect(), ..self }
     }
 
     /// Each time from the user's cache, so that a refused draft leaves nothing in this one.
@@ -58,24 +68,31 @@ impl CmakeRun {
         stage.run(stage.command(cmake, words, folder)).await
     }
 
-    async fn build(&self, stage: &Stage<'_>, cmake: &Path, folder: &Path) -> Result<Report, Error> {
+    async fn build(&self, stage: &Stage<'_>, cmake: &Path, folder: &Path, objects: &Objects) -> Result<Report, Error> {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from).to_string();
-        let build = async |target: Option<&String>| {
-            let chosen = target.into_iter().flat_map(|target| ["--target", target]);
+        let build = async |targets: &[String]| {
+            let chosen = targets.iter().flat_map(|target| ["--target", target]);
             let words = ["--build", ".", "--parallel", &jobs].into_iter().chain(chosen);
             stage.run(stage.command(cmake, words, folder).env("LC_ALL", "C")).await
         };
+        let has_failed = |ended: &Transcript| !ended.status.success() && !ended.stderr.contains("unknown target");
         let failed = self.failed.take();
-        for target in &failed {
-            let transcript = build(Some(target)).await?;
-            if !transcript.status.success() && !transcript.stderr.contains("unknown target") {
+        for target in failed.chunks(1) {
+            if let Some(transcript) = Some(build(target).await?).filter(has_failed) {
                 return Ok(report(stage, transcript, folder));
             }
         }
         if !failed.is_empty() {
             return Ok(Report::default());
         }
-        let transcript = build(None).await?;
+        // Only Ninja takes an object for a target.
+        let own = self.edited.iter().filter_map(|file| objects.get(file)?.clone());
+        let own = Vec::from_iter(own.filter(|_| folder.join("build.ninja").is_file()).take(MAX_FIRST_OBJECTS));
+        let first = if own.is_empty() { None } else { Some(build(&own).await?).filter(has_failed) };
+        let transcript = match first {
+            Some(transcript) => transcript,
+            None => build(&[]).await?,
+        };
         self.failed.replace(transcript.stdout.lines().filter_map(failed_target).collect());
         Ok(report(stage, transcript, folder))
     }
@@ -102,7 +119,7 @@ impl Procedure for CmakeRun {
     }
 
     fn variant(&self) -> String {
-        let settings = self.users.as_ref().and_then(|users| crate::files::Stamp::at(&users.join(cache::NAME)));
+        let settings = self.users.as_ref().and_then(|users| Stamp::at(&users.join(cache::NAME)));
         format!("{:?} {settings:?} {:?}", self.step, self.failed.borrow())
     }
 
@@ -123,9 +140,9 @@ impl Procedure for CmakeRun {
         let Step::Build { has_new_code } = self.step else { return Ok(Report::default()) };
         let is_settled =
             !has_new_code && self.users.as_ref().is_some_and(|users| is_described_alike(stage, &folder, users));
-        let report = if is_settled { Report::default() } else { self.build(stage, cmake, &folder).await? };
-        let listed = compiled(stage, &folder);
-        let reads = move |path: &Path| FileKind::of(path).is_none_or(FileKind::is_header) || listed.contains(path);
+        let objects = objects(stage, &folder);
+        let report = if is_settled { Report::default() } else { self.build(stage, cmake, &folder, &objects).await? };
+        let reads = move |path: &Path| FileKind::of(path).is_none_or(FileKind::is_header) || objects.contains_key(path);
         Ok(Report { reads: Some(Box::new(reads)), ..report })
     }
 }
@@ -146,8 +163,13 @@ fn report(stage: &Stage<'_>, mut transcript: Transcript, folder: &Path) -> Repor
     Report::of(&transcript, remarks).stopping()
 }
 
-fn compiled(stage: &Stage<'_>, folder: &Path) -> HashSet<PathBuf> {
-    let bytes = read_bytes(&folder.join("compile_commands.json")).unwrap_or_default();
-    let records: Vec<Value> = serde_json::from_slice(&bytes).unwrap_or_default();
-    records.iter().filter_map(|record| Some(stage.locate(record["file"].as_str()?, folder))).collect()
+fn objects(stage: &Stage<'_>, folder: &Path) -> Objects {
+    let records: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(folder.join(DATABASE)).unwrap_or_default()).unwrap_or_default();
+    let entry = |record: &Value| {
+        let object = record["output"].as_str().map(|named| stage.launcher().to_host(named));
+        let below = object.map(|path| path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/"));
+        Some((stage.locate(record["file"].as_str()?, folder), below))
+    };
+    records.iter().filter_map(entry).collect()
 }
