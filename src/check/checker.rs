@@ -16,8 +16,9 @@ use super::graph::Graph;
 use super::judge::{Answer, Hearing, Judgement, Side};
 use super::ledger::{Judgements, Ledger};
 use super::memory::{Memory, Present};
-use super::own::{self, Blindness, OwnJudge};
+use super::own::OwnJudge;
 use super::reach::{Facts, Graphs, concerns};
+use super::sitting::{self, Blindness};
 use super::toolchain::{Toolchain, owner_among};
 use super::verdict::{CheckLevel, Verdict};
 use crate::activity::{Activity, PhaseGuard};
@@ -156,14 +157,14 @@ impl Checker {
                 break account;
             }
             head_start.await;
-            let sitting = (&hearing, &*snapshot.reader, &reaches[..]);
-            own::hear((own, &mut blind), sitting, level == CheckLevel::Warn, &mut account).await?;
+            let shown = (&hearing, &*snapshot.reader, &reaches[..]);
+            sitting::hear((own, &mut blind), shown, level == CheckLevel::Warn, &mut account).await?;
             // What a blind judge was to take is the server's again.
             if !indices.iter().any(|index| blind.contains_key(index) && own[*index].relieves_server()) {
                 break account;
             }
         };
-        own::enter_blindness(own, &blind, draft, &mut account);
+        sitting::enter_blindness(own, &blind, draft, &mut account);
         let verdict = decide(account, level);
         if verdict.unfinished.is_none() {
             ledger.forget_what_an_install_could_mend();

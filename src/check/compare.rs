@@ -11,8 +11,8 @@ use crate::ops::File;
 
 pub(super) struct Comparison {
     pub introduced: Vec<Finding>,
-    /// How many errors are gone.
-    pub fixed: usize,
+    /// The errors that are no more.
+    pub gone: Vec<Finding>,
 }
 
 /// How the lines of a draft's files relate to their earlier selves. Diffs are made at first need.
@@ -111,8 +111,8 @@ pub(super) fn compare(before: Vec<Finding>, after: Vec<Finding>, lines: &mut Lin
             twin.map(|twin| alike.remove(twin)).is_none()
         });
     }
-    let fixed = unmatched.into_values().flatten().filter(Finding::is_error).count();
-    Comparison { introduced: introduced.into_iter().map(|(_, new)| new).collect(), fixed }
+    let gone = unmatched.into_values().flatten().filter(Finding::is_error).collect();
+    Comparison { introduced: introduced.into_iter().map(|(_, new)| new).collect(), gone }
 }
 
 /// A message without what an edit changes in passing: renamed words, and the `:line:column` of places.
@@ -151,7 +151,7 @@ mod tests {
         let change = FileChange { before: Some(before.clone()), after: Some(after.clone()), ..FileChange::default() };
         draft.files.insert(path.clone(), change);
         let comparison = compare(errors(&before), errors(&after), &mut Lines::new(&draft));
-        (comparison.introduced.iter().map(|finding| finding.range.start.line + 1).collect(), comparison.fixed)
+        (comparison.introduced.iter().map(|finding| finding.range.start.line + 1).collect(), comparison.gone.len())
     }
 
     const TWO: &str = "def f():\n    return 1\ndef g():\n    return bad\n";

@@ -18,6 +18,7 @@ mod memory;
 mod own;
 mod reach;
 mod rounds;
+mod sitting;
 mod switched_off;
 mod toolchain;
 mod verdict;

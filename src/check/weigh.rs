@@ -81,7 +81,7 @@ impl Scales<'_> {
         }
         account.notes.extend(remarks.into_iter().map(|(remark, files)| format!("{}: {remark}", files.join(", "))));
         let comparison = compare(before, after, &mut lines);
-        account.fixed = comparison.fixed;
+        account.fixed = comparison.gone.len();
         let mut new: BTreeMap<_, Vec<_>> = BTreeMap::new();
         comparison.introduced.into_iter().for_each(|it| new.entry(it.path.clone()).or_default().push(it));
         for due in files {

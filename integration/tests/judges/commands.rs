@@ -66,6 +66,21 @@ fn tests_judge_an_edit_of_the_same_size_through_an_editable_install() {
 }
 
 #[test]
+fn a_later_failure_is_excused_only_if_the_edit_mends_the_one_that_hid_it() {
+    let project = Project::new(&[
+        ("dryfit.toml", &declared("tests", "*.py", &["python3", "check.py"])),
+        ("a.py", "def one():\n    return 1\ndef two():\n    return 0\ndef three():\n    return -1\n"),
+        (
+            "check.py",
+            "import a\nassert a.one() == 1, 'first'\nassert a.two() == 2, 'second'\nassert a.three() == 3, 'third'\n",
+        ),
+    ]);
+    let mut dryfit = project.start(TRUST);
+    dryfit.edit([text("a.py", "return 1", "return 9")]).is("rejected").says("first");
+    dryfit.edit([text("a.py", "return 0", "return 2")]).is("applied").says("1 error to mend").says("third");
+}
+
+#[test]
 fn what_make_builds_from_its_own_folder_s_name_stays_in_the_mirror() {
     let judge = declared("make", "*.txt", &["make"]);
     let project =

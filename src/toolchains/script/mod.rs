@@ -20,7 +20,7 @@ use imports::Imports;
 use parking_lot::Mutex;
 use programs::{Program, Programs};
 use tokio::time::Instant;
-use version::TypeScript;
+use version::{TypeScript, Versions};
 
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
@@ -49,11 +49,7 @@ const INSTALL_MARKS: [&str; 4] = ["", ".package-lock.json", ".modules.yaml", ".y
 
 pub struct Script {
     supervisor: Arc<Supervisor>,
-    trust: Arc<Trust>,
-    /// By the folder of a file, or of the package.
-    versions: Derived<PathBuf, Option<TypeScript>>,
-    /// By a project's root.
-    served: Derived<PathBuf, Option<TypeScript>>,
+    versions: Versions,
     imports: PerFile<Imports>,
     /// By worktree.
     programs: Derived<Option<PathBuf>, Programs>,
@@ -63,42 +59,8 @@ pub struct Script {
 
 impl Script {
     pub fn new(supervisor: Arc<Supervisor>, trust: Arc<Trust>) -> Self {
-        let (versions, served, imports, programs, anchors) = Default::default();
-        Self { supervisor, trust, versions, served, imports, programs, anchors }
-    }
-
-    fn own_version(&self, snapshot: &Snapshot, file: &Path) -> Option<TypeScript> {
-        let folder = file.parent()?;
-        Option::clone(&self.versions.get(
-            snapshot,
-            folder.to_owned(),
-            |_| false,
-            || TypeScript::of(folder, snapshot.boundary()),
-        ))
-    }
-
-    /// The project's own that its server runs.
-    fn served_version(&self, snapshot: &Snapshot, root: &Path) -> Option<TypeScript> {
-        let find = || self.find_served_version(snapshot, root);
-        Option::clone(&self.served.get(snapshot, root.to_owned(), |path| self.may_read(path), find))
-    }
-
-    fn find_served_version(&self, snapshot: &Snapshot, root: &Path) -> Option<TypeScript> {
-        let programs = self.programs(snapshot, snapshot.worktree_of(root).as_deref());
-        let (top, below) = (root.join("any"), programs.all.iter().map(|it| &it.path).filter(|it| it.starts_with(root)));
-        let own = std::iter::once(&top).chain(below).find_map(|file| self.own_version(snapshot, file));
-        own.filter(|own| (own.is_native() || own.tsserver().is_some()) && self.trust.holds(&snapshot.top_of(root)))
-    }
-
-    /// The project's own TypeScript and the server's, if their major versions differ.
-    fn mismatch(&self, snapshot: &Snapshot, file: &Path) -> Option<(TypeScript, TypeScript)> {
-        let (own, project) = (self.own_version(snapshot, file)?, self.supervisor.project(file)?);
-        let installed = || {
-            let package = self.supervisor.need(&project.profile, "tsserver")?.ancestors().nth(2)?.to_owned();
-            Option::clone(&self.versions.get(snapshot, package.clone(), |_| false, || TypeScript::at(&package)))
-        };
-        let used = self.served_version(snapshot, &project.root).or_else(installed)?;
-        (own.major != used.major).then_some((own, used))
+        let (imports, programs, anchors) = Default::default();
+        Self { versions: Versions::new(supervisor.clone(), trust), supervisor, imports, programs, anchors }
     }
 
     fn programs(&self, snapshot: &Snapshot, worktree: Option<&Path>) -> Arc<Programs> {
@@ -175,7 +137,7 @@ impl Toolchain for Script {
         let code = error.code.as_ref().and_then(|code| code.parse().ok());
         // From version 6 on, `@types/*` are not loaded unasked.
         if code.is_some_and(|code| LACKS_TYPES.contains(&code))
-            && let Some((own, used)) = self.mismatch(suspect.texts.snapshot, &error.path)
+            && let Some((own, used)) = self.versions.mismatch(suspect.texts.snapshot, &error.path)
             && own.major < 6
             && used.major >= 6
         {
@@ -214,7 +176,7 @@ impl Setup for Script {
     }
 
     fn successor(&self, snapshot: &Snapshot, project: &Project) -> Option<&str> {
-        self.served_version(snapshot, &project.root).filter(TypeScript::is_native).map(|_| NATIVE)
+        self.versions.served(snapshot, &project.root).filter(TypeScript::is_native).map(|_| NATIVE)
     }
 
     /// tsserver notices a change to these only after a while.
@@ -226,7 +188,7 @@ impl Setup for Script {
         inputs.extend(own().flat_map(|program| program.files()).map(Path::to_owned));
         inputs.sort();
         inputs.dedup();
-        let own = self.served_version(snapshot, &project.root);
+        let own = self.versions.served(snapshot, &project.root);
         let program = match project.profile.name == NATIVE {
             true => Some(("tsc", vec![own.ok_or(Error::NoProfile(None))?.folder.join("bin").join("tsc")])),
             false => own.and_then(|own| own.tsserver()).map(|own| ("tsserver", vec![own])),
@@ -279,9 +241,9 @@ impl Setup for Script {
             )?,
         };
         judgement.caveats.extend(caveats);
-        if let Some((own, used)) = self.mismatch(snapshot, path) {
+        if let Some((own, used)) = self.versions.mismatch(snapshot, path) {
             judgement.judge += &format!(" with TypeScript {}", used.version);
-            let refusal = self.trust.grants(&snapshot.top_of(path)).err();
+            let refusal = self.versions.trust.grants(&snapshot.top_of(path)).err();
             judgement.notes.extend(
                 refusal.map(|it| format!("the project's own TypeScript is {}, which was not run; {it}", own.version)),
             );
@@ -313,7 +275,7 @@ impl Appointer for Script {
             let project = own.folder.ancestors().nth(2).and_then(|it| self.supervisor.project(&it.join("any.ts")));
             let served = project
                 .filter(|_| has_server || own.is_native())
-                .and_then(|it| self.served_version(texts.snapshot, &it.root));
+                .and_then(|it| self.versions.served(texts.snapshot, &it.root));
             served.is_some_and(|served| served.version == own.version)
         };
         compiling::appoint(occasion, programs, is_served).await
@@ -322,7 +284,7 @@ impl Appointer for Script {
     async fn others(&self, occasion: &Occasion<'_>) -> Vec<Listed> {
         let Texts { snapshot, worktree, .. } = occasion.texts[1];
         let programs = self.programs(snapshot, worktree);
-        let own = programs.all.iter().filter_map(|program| self.own_version(snapshot, &program.path));
+        let own = programs.all.iter().filter_map(|program| self.versions.own(snapshot, &program.path));
         let listed = |(subject, version)| Listed {
             name: "TypeScript".to_owned(),
             subject,
