@@ -131,22 +131,25 @@ impl Sitting<'_> {
         if is_placeless(before) && !is_placeless(after) && self.own.relieves_server() {
             return Some(format!("{name} failed before the edit, and named no place, so its errors may be old"));
         }
-        if is_placeless(after) && before.has_failed() {
+        let old = before.findings.iter().map(|it| Finding { path: later_path(draft, &it.path).clone(), ..it.clone() });
+        let mut lines = Lines::new(draft);
+        let comparison = compare(old.collect(), after.findings.clone(), &mut lines);
+        let were_hidden = comparison.gone.iter().any(|old| old.fatal && may_mend(draft, old, &mut lines));
+        if is_placeless(after) && (is_placeless(before) || were_hidden) {
             let last = Vec::from_iter(output.lines().rev().take(3).map(str::trim));
             let last = Vec::from_iter(last.into_iter().rev()).join("; ");
             return Some(format!(
                 "{name} fails with and without the edit, and names no place ({last}); mend that first"
             ));
         }
-        if !before.has_failed() && !output.is_empty() {
-            let message = format!("{name} passed before the edit, and fails after it");
+        if is_placeless(after) || (!before.has_failed() && !output.is_empty()) {
+            let message = match before.has_failed() {
+                true => format!("{name} fails in a new way after the edit"),
+                false => format!("{name} passed before the edit, and fails after it"),
+            };
             account.notes.push(format!("the end of what {name} printed:\n    {}", output.replace('\n', "\n    ")));
-            account.introduced.extend(after.errors().next().is_none().then(|| self.first_change(message)));
+            account.introduced.extend(is_placeless(after).then(|| self.first_change(message)));
         }
-        let old = before.findings.iter().map(|it| Finding { path: later_path(draft, &it.path).clone(), ..it.clone() });
-        let mut lines = Lines::new(draft);
-        let comparison = compare(old.collect(), after.findings.clone(), &mut lines);
-        let were_hidden = comparison.gone.iter().any(|old| old.fatal && may_mend(draft, old, &mut lines));
         let new = HashSet::<_>::from_iter(comparison.introduced.iter().map(|it| (&it.path, &it.range, &it.message)));
         let is_old = |error: &&Finding| !new.contains(&(&error.path, &error.range, &error.message));
         let blocker = after.errors().filter(is_old).find(|error| error.fatal).map(|error| {
@@ -154,7 +157,10 @@ impl Sitting<'_> {
             let line = error.range.start.line + 1;
             format!("{name} cannot see past an earlier error ({}:{line}: {message}); mend that first", error.path)
         });
-        account.fixed = account.fixed.max(comparison.gone.len());
+        let may_have_stopped = is_placeless(after) || after.errors().any(|error| error.fatal);
+        if were_hidden || !may_have_stopped {
+            account.fixed = account.fixed.max(comparison.gone.len());
+        }
         for finding in comparison.introduced {
             match () {
                 () if !finding.is_error() => account.warnings.push(finding),

@@ -28,6 +28,9 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         r#"^\s*File "(?<file>.+)", line (?<line>\d+)|^\s+at (?:.*\()?(?:file://)?(?<file2>.+?):(?<line2>\d+)(?::\d+)?\)?$"#,
     )
 });
+/// The line by which pytest or unittest begins what it says of one test.
+static TEST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^_+ (?<test>[^_ ].*?) _+$|^(?:FAIL|ERROR): (?<test2>\w+ \(.+)$"));
 static LEVEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)^(?<level>fatal error|error|warning|note|help|hint|info|information)(?:\[(?<code>[\w-]+)\]:?| (?<code2>[A-Z]+\d+):|:)\s*",
@@ -67,8 +70,14 @@ pub fn read(printed: &str, locate: impl Fn(&str) -> Option<PathBuf>) -> Vec<Rema
     };
     // Python prints the innermost frame last and the message after it. The others do the reverse.
     let (mut remarks, mut heading, mut innermost) = (Vec::new(), "", None::<Remark>);
+    let mut test = None;
     for line in printed.lines().map(str::trim_end).filter(|line| !line.is_empty() && line.len() <= MAX_LINE_BYTES) {
-        if let Some(found) = FRAME.captures(line) {
+        let known = remarks.len();
+        if let Some(found) = TEST.captures(line) {
+            test = part(&found, "test");
+        } else if line.starts_with("===") {
+            test = None;
+        } else if let Some(found) = FRAME.captures(line) {
             let frame = place(&found).map(|frame| Remark { is_fatal: true, ..frame });
             if found.name("file").is_some() {
                 innermost = frame.or(innermost);
@@ -85,6 +94,10 @@ pub fn read(printed: &str, locate: impl Fn(&str) -> Option<PathBuf>) -> Vec<Rema
             remarks.extend(worded(place, &found["text"]).filter(|_| label != "INFO"));
         } else if !line.starts_with([' ', '\t']) {
             heading = line;
+        }
+        // Two tests may fail in one helper.
+        if let Some((remark, test)) = remarks.get_mut(known).zip(test) {
+            remark.message = format!("{} in {test}", remark.message);
         }
     }
     remarks
@@ -153,6 +166,7 @@ mod tests {
                 "my a.py|2|1|fatal|-|KeyError: 1",
             ),
             ("Error: no\n    at lib:1:1\n    at f (my a.js:2:3)\n    at my b.js:1:1", "my a.js|2|1|fatal|-|Error: no"),
+            ("___ test_b ___\nmy a.py:9: \n_ _ _ _\nmy a.py:2: KeyError", "my a.py|2|1|error|-|KeyError in test_b"),
             ("other.c:1:1: error: elsewhere\nat 12:30 all is well", ""),
         ] {
             assert_eq!(found(printed), expected, "{printed}");

@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use regex::{NoExpand, Regex};
+
 use super::mirror::Mirror;
 use super::places::{self, Remark};
 use crate::error::Error;
@@ -72,8 +74,21 @@ impl<'a> Stage<'a> {
             let cause = if is_full { "the disk is full" } else { "it was killed, perhaps for want of memory" };
             return Err(Error::Refused(format!("{program} did not finish, since {cause}")));
         }
-        let [stdout, stderr] = [&transcript.stdout, &transcript.stderr].map(|it| places::without_colour(it));
+        let [stdout, stderr] =
+            [&transcript.stdout, &transcript.stderr].map(|it| self.with_own_paths(&places::without_colour(it)));
         Ok(Transcript { stdout, stderr, ..transcript })
+    }
+
+    /// A Windows program may print the copy's path in a code page, where it must still be known.
+    fn with_own_paths(&self, printed: &str) -> String {
+        let tree = self.launcher().to_guest(&self.mirror.tree);
+        if tree.is_ascii() {
+            return printed.to_owned();
+        }
+        let parts = tree.split(|it: char| !it.is_ascii()).map(regex::escape);
+        let garbled = Regex::new(&Vec::from_iter(parts).join(r"[^[:ascii:]]{1,2}"));
+        garbled
+            .map_or_else(|_| printed.to_owned(), |garbled| garbled.replace_all(printed, NoExpand(&tree)).into_owned())
     }
 
     /// The file that a program means which ran in the copy of `folder`.

@@ -83,7 +83,8 @@ fn a_file_leaves_a_private_folder_only_for_another() {
     dryfit.edit([relocate("keys/deep/a.txt", "open/a.txt")]).fails().says("the folder keys keeps out");
     dryfit.edit([relocate("keys/deep/a.txt", "vault/deep/a.txt")]).is("applied");
     assert_eq!(mode(project.path("vault")), 0o700);
-    fs::remove_dir_all(project.path("keys")).unwrap();
+    assert!(!project.path("keys/deep").exists());
+    fs::remove_dir(project.path("keys")).unwrap();
     dryfit.call("undo", json!({})).is("applied");
     assert_eq!(mode(project.path("keys")), 0o700);
     set_mode(project.path("keys/deep/a.txt"), 0o600);

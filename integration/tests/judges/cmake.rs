@@ -109,3 +109,30 @@ fn a_build_system_that_fails_is_quoted_and_the_flags_are_guessed() {
     let project = with_lists("message(FATAL_ERROR \"needs a licence\")\n");
     project.start(TRUST).edit([text("main.c", "(0)", "(1)")]).is("applied").says("needs a licence").omits("clean");
 }
+
+#[test]
+fn the_user_s_settings_hold_without_a_database_and_never_lead_the_build_into_the_workspace() {
+    let project =
+        with_lists("set(OUT ${CMAKE_SOURCE_DIR}/bin CACHE PATH out)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${OUT})\n");
+    shell(&project, "cmake -B build -G Ninja -DRATE=2");
+    let mut trial = Trial::new(project, TRUST, BUILD);
+    trial.builds([text(LISTS, "add_library", "add_compile_options(-O1)\nadd_library")]);
+    trial.builds([text("price.c", "net * RATE", "RATE * net")]);
+}
+
+#[test]
+fn what_an_earlier_build_left_or_cached_passes_no_edit() {
+    let project = with_lists("option(FAST \"(a) switch\" ON)\n");
+    let more = "file(READ VERSION V)\nconfigure_file(v.h.in v.h)\ninclude_directories(${CMAKE_BINARY_DIR})\n";
+    project.write(LISTS, project.read(LISTS) + more);
+    project.write("VERSION", "1");
+    project.write("v.h.in", "#define V @V@\n");
+    project.write("price.c", format!("#include \"v.h\"\n{}", PRICE.replace("RATE", "V")));
+    shell(&project, "cmake -B build -G Ninja -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+    let mut trial = Trial::new(project, TRUST, BUILD);
+    trial.builds([text("VERSION", "1", "2")]);
+    trial.breaks([text(LISTS, "in v.h", "in w.h")]).says("v.h");
+    trial.breaks([text(LISTS, "configure_file(v.h.in v.h)", "")]).says("v.h");
+    trial.breaks([delete("VERSION")]);
+    trial.preview([text(LISTS, " ON)", " OFF)")]).says("preview: partial").says("old value of FAST");
+}

@@ -195,3 +195,32 @@ fn a_judge_runs_behind_the_transport_of_its_files_server() {
     dryfit.edit([text("real/b.py", "1", "2")]).is("rejected").says("check.py:2").omits("elsewhere");
     dryfit.edit([text("real/b.py", "1", "2"), text("a.py", "1", "2"), create("c.py", "")]).says("applied: clean");
 }
+
+#[test]
+fn what_make_built_before_passes_no_broken_rule() {
+    let project = Project::new(&[
+        ("dryfit.toml", &declared("make", "*", &["make"])),
+        ("Makefile", "out/all: a.txt b.txt\n\tcat $^ > $@\n\tgrep -q b $@\n"),
+        ("a.txt", "a\n"),
+        ("b.txt", "b\n"),
+    ]);
+    shell(&project, "mkdir out");
+    let mut trial = Trial::new(project, TRUST, "make");
+    trial.builds([text("a.txt", "a", "c")]);
+    trial.builds([create("c.txt", "")]);
+    trial.breaks([text("Makefile", " b.txt", "")]);
+}
+
+#[test]
+fn an_old_failure_excuses_neither_one_in_the_same_helper_nor_a_run_that_ends_sooner() {
+    let tests = "import unittest\nimport a\nclass T(unittest.TestCase):\n    def same(self, x):\n        self.assertTrue(x == 1, 'no')\n    \
+        def test_one(self):\n        self.same(a.ONE)\n    def test_two(self):\n        self.same(2)\n";
+    let project = Project::new(&[
+        ("dryfit.toml", &declared("tests", "*.py", &["python3", "-m", "unittest"])),
+        ("a.py", "import os\nONE = 1\n"),
+        ("test_a.py", tests),
+    ]);
+    let mut dryfit = project.start(TRUST);
+    dryfit.edit([text("a.py", "= 1", "= 3")]).is("rejected").says("test_one");
+    dryfit.edit([text("a.py", "= 1", "= 1 if os.sep == '' else os._exit(3)")]).is("rejected").says("in a new way");
+}

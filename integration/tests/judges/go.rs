@@ -1,7 +1,7 @@
 //! `go`, for module settings and for cgo.
 
 use super::{NO_TRUST, TRUST, Trial};
-use crate::client::{Dryfit, Project, create, text};
+use crate::client::{Dryfit, Project, create, delete, text};
 
 const MODULE: &str = "module example.test/m\n\ngo 1.24\n";
 
@@ -16,6 +16,7 @@ fn module_settings_are_judged_by_their_effect_without_trust() {
     let mut trial = Trial::new(project, NO_TRUST, "go vet ./...");
     trial.breaks([text("go.mod", "1.24", "1.21")]).says("app/a_test.go:4");
     trial.breaks([text("go.mod", "/m", "/n")]);
+    trial.breaks([create("lib/go.mod", MODULE.replace("/m", "/lib").as_str())]).says("app/a.go:3");
     trial.builds([text("go.mod", "/m", "/n"), text("app/a.go", "/m/", "/n/")]).says("go build");
     let absent = [
         text("go.mod", "go 1", "require example.test/x v1.0.0\ngo 1"),
@@ -45,4 +46,22 @@ fn the_c_compiler_judges_new_c_names_and_c_files_only_with_trust() {
     trial.breaks([text("a.go", "C.one", "C.two")]).says("two");
     trial.breaks([text("a.h", "int one(void)", "int one(int)")]).says("a.go:8");
     start(NO_TRUST).preview([text("a.go", "C.abs(C.one())", "C.labs(1)")]).says("partial").says("dryfit trust");
+}
+
+#[test]
+fn a_module_outside_go_work_is_built_alone_and_a_library_s_c_is_linked() {
+    let project = Project::new(&[
+        ("go.work", "go 1.24\n\nuse ./a\nuse ./b\n"),
+        ("a/go.mod", MODULE),
+        ("a/a.go", "package a\n\n// int one(void);\nimport \"C\"\n\nvar One = C.one()\n"),
+        ("a/one.c", "int one(void) { return 1; }\n"),
+        ("b/go.mod", &MODULE.replace("/m", "/b")),
+        ("b/b.go", "package b\n"),
+    ]);
+    let mut command = project.command();
+    command.args(TRUST).env("CGO_ENABLED", "1").env("CC", "gcc");
+    let judge = "echo package a > a/a_test.go && CGO_ENABLED=1 CC=gcc go test ./a".to_owned();
+    let mut trial = Trial { dryfit: Dryfit::spawn(command), project, judge };
+    trial.builds([text("go.work", "use ./b\n", "")]);
+    trial.breaks([delete("a/one.c")]).says("one");
 }

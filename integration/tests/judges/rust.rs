@@ -1,7 +1,7 @@
 //! `cargo check`.
 
 use super::{TRUST, Trial};
-use crate::client::{Project, create, text};
+use crate::client::{Project, create, delete, text};
 
 const CHECK: &str = "cargo check --offline --workspace --all-targets";
 const LIBRARY: &str = "a/src/lib.rs";
@@ -67,4 +67,16 @@ fn an_old_error_blocks_only_the_crates_behind_it() {
     trial.preview([text(LIBRARY, "= 1", "= 2")]).says("preview: clean");
     trial.preview([text("c/src/main.rs", "    1", "    2")]).says("cannot see past").omits("clean");
     trial.preview([text("c/src/main.rs", "absent()", "")]).says("preview: clean");
+}
+
+#[test]
+fn a_deleted_crate_leaves_no_folder_for_a_pattern_to_match() {
+    let project = Project::new(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['crates/*']\nresolver = '2'\n"),
+        ("crates/a/Cargo.toml", &package("a", "")),
+        ("crates/a/src/lib.rs", ""),
+        ("crates/b/Cargo.toml", &package("b", "")),
+        ("crates/b/src/lib.rs", ""),
+    ]);
+    Trial::new(project, TRUST, CHECK).builds([delete("crates/b/Cargo.toml"), delete("crates/b/src/lib.rs")]);
 }

@@ -1,7 +1,7 @@
 //! The project's own TypeScript, and `tsc` for settings and data.
 
-use super::{NO_TRUST, TRUST, Trial, installed};
-use crate::client::{Project, create, text};
+use super::{NO_TRUST, TRUST, Trial, installed, shell};
+use crate::client::{Project, create, delete, text};
 
 const SETTINGS: &str = r#"{"compilerOptions": {"strict": true, "noEmit": true, "noUnusedLocals": true,
     "module": "esnext", "moduleResolution": "bundler", "resolveJsonModule": true}}"#;
@@ -93,4 +93,28 @@ fn a_linked_package_s_new_entry_point_is_judged_by_its_importers() {
     project.write("tax.ts", "export { vat } from 'rates';\n");
     std::os::unix::fs::symlink("../packages/rates", project.path("node_modules/rates")).unwrap();
     Trial::new(project, TRUST, "tsc").breaks([text("packages/rates/package.json", "a.ts", "b.ts")]).says("tax.ts:1");
+}
+
+#[test]
+fn output_that_was_built_under_other_settings_passes_no_edit() {
+    let project = shop(7);
+    let lib = r#"{"extends": "../base.json", "compilerOptions": {"outDir": "dist"}, "files": ["a.ts"]}"#;
+    let app = r#"{"extends": "./base.json", "files": ["app.ts"], "references": [{"path": "lib"}]}"#;
+    for (name, content) in [
+        (".gitignore", "dist\nnode_modules\n"),
+        ("base.json", r#"{"compilerOptions": {"composite": true, "module": "nodenext"}}"#),
+        ("tsconfig.json", app),
+        ("app.ts", "export { one } from 'lib';\n"),
+        ("lib/tsconfig.json", lib),
+        ("lib/package.json", r#"{"name": "lib", "exports": {".": "./dist/a.js"}}"#),
+        ("lib/a.ts", "export const one = 1;\n"),
+    ] {
+        project.write(name, content);
+    }
+    shell(&project, "ln -s ../lib node_modules/lib && node_modules/.bin/tsc -b");
+    let mut trial = Trial::new(project, TRUST, "rm -rf lib/dist && node_modules/.bin/tsc -b --force");
+    trial.builds([text("base.json", "true", "true, \"strict\": true")]);
+    trial.breaks([text("lib/package.json", "\".\":", "\"./a\":")]).says("app.ts:1");
+    trial.breaks([text("lib/tsconfig.json", "dist", "dist/esm")]).says("app.ts:1");
+    trial.breaks([delete("base.json")]).says("base.json");
 }

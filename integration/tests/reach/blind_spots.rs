@@ -152,12 +152,10 @@ fn settings_and_imported_data_beside_code_are_no_prose() {
     let mut dryfit = project.start(&[]);
     let code = |number| body("a.ts", "port", &format!("return {number};"));
     dryfit.edit([code(2), text("package.json", "1", "2"), text("CHANGES.md", "1", "2")]).is("applied").says("clean");
-    dryfit.edit([code(3), text("rates.json", "low", "high")]).is("applied").says("partial").says("rates.json");
-    dryfit
-        .edit([code(4), text("tsconfig.json", "es2022", "es2020")])
-        .is("applied")
-        .says("partial")
-        .says("tsconfig.json");
+    let reader = create("b.ts", "import rates from './rates.json';\nexport const low = rates.low;\n");
+    dryfit.edit([reader]).is("applied");
+    dryfit.edit([code(3), text("rates.json", "low", "high")]).is("rejected").says("b.ts:2");
+    dryfit.edit([code(4), text("tsconfig.json", "es2022", "es2020")]).says("applied: clean (tsc");
 }
 
 #[test]

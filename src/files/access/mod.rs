@@ -90,6 +90,13 @@ impl Protection {
         Ok(Self { file: Access::of(path)?, folders })
     }
 
+    /// Of the folders that a file leaves, the inner ones to which nobody has given an access of their own.
+    pub(super) fn plain_folders(&self) -> impl Iterator<Item = &Path> {
+        let is_plain =
+            |own: &Access, around: &Access| own == around || *own == Access { mode: Some(0o755), ..around.clone() };
+        self.folders.windows(2).take_while(move |pair| is_plain(&pair[0].1, &pair[1].1)).map(|pair| pair[0].0.as_path())
+    }
+
     /// The folders that must be made for the file to arrive at `path`, each with the access of the one that it
     /// stands in for. The outermost stands in for all that are left over.
     pub(super) fn new_folders<'a>(&self, path: &'a Path) -> Vec<(&'a Path, Option<Access>)> {

@@ -169,6 +169,13 @@ impl Inventory {
         tree.folders().filter(|folder| !folder.is_ignored()).map(|folder| folder.path.clone()).collect()
     }
 
+    /// The innermost folders that hold nothing, or only what git ignores. Without installed and built ones.
+    pub fn bare_folders(&self) -> Vec<Arc<Path>> {
+        let tree = self.tree.lock();
+        let bare = tree.folders().filter(|it| it.children.is_empty() && it.files.iter().all(|file| file.ignored));
+        bare.filter(|folder| !folder.is_closed()).map(|folder| folder.path.clone()).collect()
+    }
+
     /// The links and folders, not ignored, that the last scan could not follow, each with the reason.
     pub fn skipped(&self) -> Vec<(PathBuf, String)> {
         self.tree.lock().folders().flat_map(|folder| folder.skipped.iter().cloned()).collect()

@@ -93,6 +93,10 @@ impl Journal {
             let _ = fs::remove_file(self.entry_path(entry));
             return Ok(());
         }
+        // An empty folder would still be a member to Cargo, and a package to Python.
+        for gone in record.files.iter().filter(|file| file.after.is_none()) {
+            drop(gone.protection.plain_folders().try_for_each(fs::remove_dir));
+        }
         let mut places = self.places()?;
         let number = places.last().map_or(1, |last| last.number + 1);
         disk::rename(&written, &self.entry_path(number))?;

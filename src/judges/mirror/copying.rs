@@ -13,7 +13,10 @@ use crate::process::Launcher;
 #[derive(Clone, Copy)]
 pub enum Content<'a> {
     /// That of the user's file, with its stamp if any later write must change that.
-    File(Option<Stamp>),
+    File {
+        stamp: Option<Stamp>,
+        is_ignored: bool,
+    },
     Text(&'a [u8]),
     Link(&'a Path),
 }
@@ -29,7 +32,7 @@ impl Content<'_> {
         let mut hasher = blake3::Hasher::new();
         hasher.update(path.as_os_str().as_encoded_bytes());
         match self {
-            Self::File(_) => hasher.update(&[0, is_program(path).into()]).update_reader(File::open(path)?)?,
+            Self::File { .. } => hasher.update(&[0, is_program(path).into()]).update_reader(File::open(path)?)?,
             Self::Text(bytes) => hasher.update(&[0, is_program(path).into()]).update(bytes),
             Self::Link(target) => hasher.update(&[0, 2]).update(target.as_os_str().as_encoded_bytes()),
         };
@@ -39,7 +42,11 @@ impl Content<'_> {
     }
 
     pub fn original(&self) -> Option<Stamp> {
-        if let Self::File(stamp) = self { *stamp } else { None }
+        if let Self::File { stamp, .. } = self { *stamp } else { None }
+    }
+
+    pub fn is_ignored(&self) -> bool {
+        matches!(self, Self::File { is_ignored: true, .. })
     }
 }
 
@@ -57,7 +64,7 @@ impl Copier {
         self.tree.join(below).symlink_metadata().ok().as_ref().map(Stamp::of)
     }
 
-    /// Only the first copy of all keeps its file's time. Later ones must be newer than what was built from the last.
+    /// Unless it keeps its file's time, a copy is newer than what was built from the last.
     pub fn write(
         &mut self,
         path: &Path,
@@ -80,7 +87,7 @@ impl Copier {
                 file.write_all(bytes)?;
                 file.set_modified(self.unused_time(copy, bytes.len() as u64, SystemTime::now()))?;
             }
-            Content::File(_) => {
+            Content::File { .. } => {
                 let (mut original, mut file) = (File::open(path)?, create()?);
                 let size = io::copy(&mut original, &mut file)?;
                 let time = if keeps_time { original.metadata()?.modified()? } else { SystemTime::now() };
@@ -90,7 +97,7 @@ impl Copier {
         Ok(Stamp::of(&copy.symlink_metadata()?))
     }
 
-    /// With the folders that this empties, since Python would still import those.
+    /// With the folders that this empties, as in a commit.
     pub fn remove(&self, copy: &Path) -> io::Result<()> {
         let folders = Vec::from_iter(copy.ancestors().skip(1).take_while(|folder| *folder != self.tree));
         if folders.iter().all(|folder| is_real_folder(folder)) {
@@ -113,7 +120,7 @@ impl Copier {
     }
 
     /// A judge may have left a file or a link in a folder's place.
-    fn make_folder(&self, folder: &Path) -> io::Result<()> {
+    pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
         let folders = Vec::from_iter(folder.ancestors().take_while(|folder| folder.starts_with(&self.tree)));
         for folder in folders.into_iter().rev().filter(|folder| !is_real_folder(folder)) {
             clear(folder)?;

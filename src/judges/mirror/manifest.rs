@@ -24,6 +24,8 @@ pub struct Copy {
     pub stamp: Stamp,
     /// The stamp of the user's file, where that proves it to have this content.
     pub original: Option<Stamp>,
+    /// Git ignores the user's file, so a judge that writes to the copy has built it anew.
+    pub may_be_built: bool,
 }
 
 pub struct Manifest {

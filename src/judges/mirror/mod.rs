@@ -3,6 +3,7 @@
 mod copying;
 mod manifest;
 mod packages;
+mod products;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,7 @@ use std::time::SystemTime;
 use copying::{Content, Copier};
 use manifest::{Copy, Manifest};
 use rayon::prelude::*;
-use selection::{Original, Selection};
+use selection::{Original, Selection, describes_build};
 use tokio::time::Instant;
 
 use crate::error::Error;
@@ -100,10 +101,13 @@ impl Mirror {
     /// [`Self::lay`] will leave. What is done by the deadline stays done. Blocking.
     pub fn catch_up(&mut self, overlays: &Overlays, deadline: Instant) -> Result<State, Error> {
         let (now, keeps_times) = (SystemTime::now(), self.manifest.is_empty());
+        let were_bare = std::mem::take(&mut self.selection.bare_folders);
         let wanted = self.selection.look(&self.tree);
         let is_stale = |(path, original): &&(Arc<Path>, Original)| {
             !self.intact(path).is_some_and(|copy| match original {
-                Original::File(stamp) => copy.original == Some(*stamp),
+                Original::File { stamp, is_ignored } => {
+                    copy.original == Some(*stamp) && copy.may_be_built == *is_ignored
+                }
                 Original::Link(target) => Content::Link(target).digest(path).is_ok_and(|it| it == copy.digest),
             })
         };
@@ -115,6 +119,7 @@ impl Mirror {
                 self.manifest.paths().filter(|path| !kept.contains(&***path) && !overlays.contains_key(&***path));
             self.remove(Vec::from_iter(gone.cloned())).map_err(unwritable)?;
         }
+        self.follow_folders(&were_bare).map_err(unwritable)?;
         self.unlinked.clear();
         for batch in stale.chunks(BATCH) {
             if Instant::now() >= deadline {
@@ -122,7 +127,9 @@ impl Mirror {
             }
             let writes = batch.iter().filter(|(path, _)| !overlays.contains_key(&**path)).map(|(path, original)| {
                 let content = match original {
-                    Original::File(stamp) => Content::File(Some(*stamp).filter(|stamp| stamp.settled(now))),
+                    &Original::File { stamp, is_ignored } => {
+                        Content::File { stamp: stamp.settled(now).then_some(stamp), is_ignored }
+                    }
                     Original::Link(target) => Content::Link(target),
                 };
                 (path.clone(), content)
@@ -149,10 +156,19 @@ impl Mirror {
                 path.display()
             )));
         }
-        let gone = texts.iter().filter(|(path, bytes)| bytes.is_none() && self.manifest.lists(path));
+        let gone = texts.iter().filter(|(_, bytes)| bytes.is_none());
         self.remove(gone.map(|(path, _)| path.clone()).collect()).map_err(unwritable)?;
         let writes = texts.iter().filter_map(|(path, bytes)| Some((path.clone(), Content::Text(bytes.as_ref()?))));
-        self.write(writes.collect(), false).map_err(unwritable)
+        self.write(writes.collect(), false).and_then(|()| self.sweep()).map_err(unwritable)
+    }
+
+    fn follow_folders(&self, were_bare: &[Arc<Path>]) -> io::Result<()> {
+        let bare = foldhash::HashSet::from_iter(&self.selection.bare_folders);
+        for folder in were_bare.iter().filter(|folder| !bare.contains(folder)) {
+            let lost = folder.ancestors().take_while(|folder| **folder != *self.top && !folder.exists());
+            drop(lost.into_iter().try_for_each(|folder| fs::remove_dir(self.copy_of(folder))));
+        }
+        bare.iter().try_for_each(|folder| self.copier.make_folder(&self.copy_of(folder)))
     }
 
     fn texts(&self, overlays: &Overlays) -> Vec<(Arc<Path>, Option<Vec<u8>>)> {
@@ -160,14 +176,17 @@ impl Mirror {
         own.map(|(path, text)| (path.as_path().into(), text.as_ref().map(|text| text.encode()))).collect()
     }
 
-    /// The file's copy, unless someone has touched that.
+    /// The file's copy, unless someone has touched that in another way than by building it.
     fn intact(&self, path: &Path) -> Option<&Copy> {
         let (place, copy) = self.manifest.placed(path)?;
-        self.copier.stamp(place).is_some_and(|stamp: Stamp| stamp == copy.stamp).then_some(copy)
+        self.copier.stamp(place).is_some_and(|stamp: Stamp| stamp == copy.stamp || copy.may_be_built).then_some(copy)
     }
 
     fn remove(&mut self, paths: Vec<Arc<Path>>) -> io::Result<()> {
         for path in paths {
+            if self.intact(&path).is_some_and(|copy| !copy.may_be_built) {
+                self.call_for_sweep()?;
+            }
             self.copier.remove(&self.copy_of(&path))?;
             self.manifest.forget(&path);
         }
@@ -180,23 +199,36 @@ impl Mirror {
         let (mut same, mut changed, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
         for ((path, content), digest) in writes.into_iter().zip(digests) {
             match (digest, self.intact(&path)) {
-                (Some(digest), Some(copy)) if copy.digest == digest => {
-                    same.push((path, Copy { original: content.original(), ..*copy }))
+                (Some(digest), Some(copy)) if copy.digest == digest => same
+                    .push((path, Copy { original: content.original(), may_be_built: content.is_ignored(), ..*copy })),
+                (Some(digest), _) => {
+                    // What the user built must not seem newer than it is.
+                    let is_put_back =
+                        content.is_ignored() && self.manifest.get(&path).is_some_and(|it| it.digest == digest);
+                    changed.push((path, content, digest, keeps_times || is_put_back))
                 }
-                (Some(digest), _) => changed.push((path, content, digest)),
                 (None, _) => unreadable.extend(self.manifest.lists(&path).then_some(path)),
             }
         }
         self.remove(unreadable)?;
+        if changed
+            .iter()
+            .any(|(path, content, _, keeps_time)| !keeps_time && !content.is_ignored() && describes_build(path))
+        {
+            self.call_for_sweep()?;
+        }
         self.manifest.announce(changed.iter().map(|(path, ..)| path))?;
-        for (path, content, digest) in changed {
-            match self.copier.write(&path, &self.copy_of(&path), content, (&self.launcher, keeps_times)) {
-                Ok(stamp) => same.push((path, Copy { digest, stamp, original: content.original() })),
+        for (path, content, digest, keeps_time) in changed {
+            match self.copier.write(&path, &self.copy_of(&path), content, (&self.launcher, keeps_time)) {
+                Ok(stamp) => same.push((
+                    path,
+                    Copy { digest, stamp, original: content.original(), may_be_built: content.is_ignored() },
+                )),
                 Err(cause) if matches!(content, Content::Link(_)) && cause.kind() != io::ErrorKind::StorageFull => {
                     self.unlinked.push((path, cause.to_string()))
                 }
                 // It went after it was read, and the next scan will know.
-                Err(_) if matches!(content, Content::File(_)) && !path.exists() => {}
+                Err(_) if matches!(content, Content::File { .. }) && !path.exists() => {}
                 Err(cause) => return Err(cause),
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::packages::Packages;
 use crate::error::Error;
 use crate::files::{Boundary, Entry, Inventory, MAX_FILE_BYTES, Stamp};
-use crate::syntax::Language;
+use crate::syntax::{Language, is_cmake};
 
 /// What tells a build tool that there is nothing to do, or where the user's own sources lie.
 const BUILD_RECORDS: [&str; 4] = ["o", "lo", "gch", "tsbuildinfo"];
@@ -14,11 +14,17 @@ const BUILD_RECORDS: [&str; 4] = ["o", "lo", "gch", "tsbuildinfo"];
 const BULK: &str = "a lib obj pcm pch gcm class jar pdb log zip gz tgz xz zst tar whl png jpg jpeg gif webp mp3 mp4 wav \
     npy npz parquet pt ckpt safetensors db sqlite sqlite3";
 
+const BUILD_FILES: &str = "GNUmakefile makefile Makefile meson.build package.json pom.xml dryfit.toml";
+const BUILD_EXTENSIONS: [&str; 6] = ["mk", "am", "gradle", "kts", "csproj", "ninja"];
+
 const MAX_IGNORED_BYTES: u64 = 256 << 20;
 const BLOCK_BYTES: u64 = 4 << 10;
 
 pub enum Original {
-    File(Stamp),
+    File {
+        stamp: Stamp,
+        is_ignored: bool,
+    },
     /// To this path of the host.
     Link(PathBuf),
 }
@@ -28,6 +34,8 @@ pub struct Selection {
     /// Of every file, where the workspace's own holds only code.
     inventory: Inventory,
     packages: Packages,
+    /// As of the last look, the folders that may have no file to copy. A build may still need them.
+    pub bare_folders: Vec<Arc<Path>>,
 }
 
 impl Selection {
@@ -38,7 +46,7 @@ impl Selection {
             !name.starts_with(b".dryfit-") && !has_extension(path, BUILD_RECORDS) && !workspace.is_own(path)
         };
         let inventory = Inventory::new(Boundary::new(top, &[])?, is_tracked);
-        Ok(Self { top: top.to_owned(), inventory, packages: Packages::default() })
+        Ok(Self { top: top.to_owned(), inventory, packages: Packages::default(), bare_folders: Vec::new() })
     }
 
     /// Each by the user's path. `tree` is the copy of the top.
@@ -57,18 +65,25 @@ impl Selection {
         }
         apart.retain(|folder| **folder != *self.top);
         let is_near = |path: &Path| apart.iter().all(|folder| !path.starts_with(folder));
+        self.bare_folders = self.inventory.bare_folders().into_iter().filter(|folder| is_near(folder)).collect();
         let is_bulk = |entry: &Entry| entry.stamp.size > MAX_FILE_BYTES || has_extension(&entry.path, BULK.split(' '));
         let copied = files.into_iter().filter(|entry| is_near(&entry.path) && !(entry.ignored && is_bulk(entry)));
         let (mut ignored, tracked): (Vec<_>, Vec<_>) = copied.partition(|entry| entry.ignored);
         keep_within_budget(&mut ignored);
         let copied = tracked.into_iter().chain(ignored);
-        let mut wanted = Vec::from_iter(copied.map(|entry| (entry.path, Original::File(entry.stamp))));
+        let mut wanted = Vec::from_iter(
+            copied.map(|entry| (entry.path, Original::File { stamp: entry.stamp, is_ignored: entry.ignored })),
+        );
 
         projects.sort();
         projects.dedup();
         projects.retain(|folder| is_near(folder));
         let (installed, shims) = self.packages.of(&projects);
-        wanted.extend(shims.into_iter().filter_map(|path| Some((path.clone(), Original::File(Stamp::at(&path)?)))));
+        wanted.extend(
+            shims.into_iter().filter_map(|path| {
+                Some((path.clone(), Original::File { stamp: Stamp::at(&path)?, is_ignored: false }))
+            }),
+        );
         // A link to the workspace's own code must lead to its copy.
         let led = |real: PathBuf| match real.strip_prefix(&self.top) {
             Ok(below) if is_near(&real) && self.inventory.enters(&real) => tree.join(below),
@@ -79,6 +94,14 @@ impl Selection {
         wanted.extend(links.into_iter().chain(installed).map(|(link, real)| (link, Original::Link(led(real)))));
         wanted
     }
+}
+
+pub fn describes_build(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    is_cmake(path)
+        || BUILD_FILES.split(' ').any(|listed| name == listed)
+        || (name.starts_with("tsconfig") && name.ends_with(".json"))
+        || path.extension().is_some_and(|extension| BUILD_EXTENSIONS.iter().any(|listed| extension == *listed))
 }
 
 /// Code stays first, then the smallest files.

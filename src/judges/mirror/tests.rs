@@ -53,11 +53,40 @@ fn a_draft_comes_and_goes_and_what_a_judge_built_stays() {
     let mut mirror = site.open();
     let before = show(&mut mirror, &[]).unwrap();
     fs::write(mirror.tree.join("built"), "9").unwrap();
-    let after = show(&mut mirror, &[("a", Some("3")), ("old/b", None), ("new/c", Some("4"))]).unwrap();
-    assert_eq!(content(&mirror), "a=3 built=9 new/c=4");
-    assert!(!mirror.tree.join("old").exists() && before != after);
+    let after = show(&mut mirror, &[("a", Some("3")), ("new/c", Some("4"))]).unwrap();
+    assert_eq!(content(&mirror), "a=3 built=9 new/c=4 old/b=2");
+    assert_ne!(before, after);
+    show(&mut mirror, &[("old/b", None)]).unwrap();
+    assert!(!mirror.tree.join("old").exists());
     assert_eq!(show(&mut mirror, &[]).unwrap(), before);
-    assert_eq!(content(&mirror), "a=1 built=9 old/b=2");
+    assert_eq!(content(&mirror), "a=1 old/b=2");
+}
+
+#[test]
+fn what_was_built_goes_with_a_file_or_a_rule_unless_a_tool_keeps_track_of_it() {
+    let site = Site::new(&[(".gitignore", "made"), ("Makefile", "1"), ("a", "2"), ("made", "3")]);
+    let mut mirror = site.open();
+    for draft in [("Makefile", Some("4")), ("a", None)] {
+        show(&mut mirror, &[]).unwrap();
+        fs::create_dir_all(mirror.tree.join("target")).unwrap();
+        ["made", "new", "target/CACHEDIR.TAG"].iter().for_each(|name| fs::write(mirror.tree.join(name), "9").unwrap());
+        show(&mut mirror, &[("a", Some("5"))]).unwrap();
+        assert!(content(&mirror).ends_with(" made=9 new=9 target/CACHEDIR.TAG=9"), "{}", content(&mirror));
+        show(&mut mirror, &[draft]).unwrap();
+        assert!(content(&mirror).ends_with(" made=3 target/CACHEDIR.TAG=9"), "{}", content(&mirror));
+    }
+}
+
+#[test]
+fn folders_without_a_copied_file_come_and_go_too() {
+    let site = Site::new(&[("obj/a.o", "")]);
+    fs::create_dir_all(site.boundary.root().join("out/empty")).unwrap();
+    let mut mirror = site.open();
+    show(&mut mirror, &[]).unwrap();
+    assert!(mirror.tree.join("obj").is_dir() && mirror.tree.join("out/empty").is_dir());
+    fs::remove_dir_all(site.boundary.root().join("out")).unwrap();
+    show(&mut mirror, &[]).unwrap();
+    assert!(!mirror.tree.join("out").exists());
 }
 
 #[test]

@@ -9,16 +9,16 @@ use tokio::time::{Instant, timeout_at};
 
 use super::build::Build;
 use super::builds::Cpp;
-use super::command::{FileKind, users_database};
-use super::configuring::{CmakeRun, LISTS, Step, System, provide};
+use super::command::{FileKind, build_folders, users_database};
+use super::configuring::{CACHE, CmakeRun, LISTS, Step, System, overridden, provide};
 use super::gcc::{self, Gcc};
 use super::settings::{has_changed_since, is_build_file, is_makefile};
-use crate::check::{Judge, Rank};
+use crate::check::{Judge, Rank, is_inert};
 use crate::error::Error;
 use crate::files::{Snapshot, Stamp};
 use crate::judges::{Appointer, Appointment, Listed, Need, Occasion, Stage, find_program};
 use crate::lsp::Project;
-use crate::syntax::is_cmake;
+use crate::syntax::{Language, is_cmake};
 
 #[async_trait(?Send)]
 impl Appointer for Cpp {
@@ -30,27 +30,33 @@ impl Appointer for Cpp {
             let marked = occasion.folders_above(path).filter(|folder| occasion.texts[1].has_file(&folder.join(LISTS)));
             marked.last().map(Path::to_owned)
         };
-        let bearing = occasion.touched.iter().filter(|path| is_cmake(path) || is_template(path) || comes_or_goes(path));
+        let inputs =
+            Vec::from_iter(occasion.touched.iter().filter(|it| is_input(occasion, it)).map(|it| it.to_path_buf()));
+        let is_read = |path: &Path| inputs.iter().any(|input| input == path);
+        let bearing = occasion.touched.iter().filter(|path| is_cmake(path) || is_read(path) || comes_or_goes(path));
         let mut appointments = Vec::new();
         for root in BTreeSet::from_iter(bearing.filter_map(|path| root_of(path))) {
             let database = users_database(&self.boundary, &root, &self.options);
-            let users = database.as_deref().and_then(cmake_folder);
+            let users = self.users_cmake_folder(&root, database.as_deref());
             // The user builds it in some other way.
             if database.is_some() && users.is_none() {
                 continue;
             }
             let changes_flags =
-                occasion.touched.iter().any(|path| (is_cmake(path) || is_template(path)) && path.starts_with(&root));
+                occasion.touched.iter().any(|path| (is_cmake(path) || is_read(path)) && path.starts_with(&root));
             // The server has seen to it that nothing includes a source which is gone. The build may run a script.
             let is_new_code = |path: &&Path| {
-                let is_read = FileKind::of(path).is_some() || is_template(path) || is_cmake(path);
-                is_read && !path.ends_with(LISTS) && (changes_flags || !comes_or_goes(path))
+                (FileKind::of(path).is_some() || is_read(path) || is_cmake(path))
+                    && !path.ends_with(LISTS)
+                    && (changes_flags || !comes_or_goes(path))
             };
             let has_new_code = occasion.touched.iter().any(is_new_code);
+            let overridden = users.as_deref().map(|users| overridden_in(occasion, users)).unwrap_or_default();
             for (name, step) in [("cmake", Step::Configure), ("cmake --build", Step::Build { has_new_code })] {
-                let top = root.clone();
+                let (top, inputs) = (root.clone(), inputs.clone());
                 let covers = move |path: &Path| {
-                    let is_code = step != Step::Configure && (FileKind::of(path).is_some() || is_template(path));
+                    let is_code =
+                        step != Step::Configure && (FileKind::of(path).is_some() || inputs.iter().any(|it| it == path));
                     (is_code || is_cmake(path)) && path.starts_with(&top)
                 };
                 appointments.push(Appointment {
@@ -65,7 +71,11 @@ impl Appointer for Cpp {
                     covers: Box::new(covers),
                     need: Need::TrustToImprove,
                     is_eager: false,
-                    procedure: Box::new(CmakeRun::new(&root, users.clone(), step).starting_with(&occasion.touched)),
+                    procedure: Box::new(
+                        CmakeRun::new(&root, users.clone(), step)
+                            .starting_with(&occasion.touched)
+                            .despite(overridden.clone()),
+                    ),
                 });
                 if !occasion.is_trusted {
                     break;
@@ -120,12 +130,13 @@ impl Cpp {
         let (root, top) = (&project.root, snapshot.top_of(&project.root));
         let system = System::of(root).filter(|_| self.trust.holds(&top));
         let database = system.and_then(|_| users_database(&self.boundary, root, &self.options));
-        let users = database.as_deref().filter(|it| has_changed_since(snapshot, it)).and_then(cmake_folder);
+        let is_wanted = system.is_some() && database.as_deref().is_none_or(|it| has_changed_since(snapshot, it));
+        let users = is_wanted.then(|| self.users_cmake_folder(root, database.as_deref())).flatten();
         let Some(system) = system.filter(|_| database.is_none() || users.is_some()) else {
             build.take_database(None).await;
             return Ok(());
         };
-        let premise = premise(snapshot, root, database.as_deref());
+        let premise = premise(snapshot, root, users.as_ref().map(|users| users.join(CACHE)).as_deref());
         if build.has_tried(&premise) {
             return Ok(());
         }
@@ -143,19 +154,48 @@ impl Cpp {
         build.take_database(Some((premise, made))).await;
         Ok(())
     }
+
+    /// That of the database. Without one, the last that was configured.
+    fn users_cmake_folder(&self, root: &Path, database: Option<&Path>) -> Option<PathBuf> {
+        let folders = match database {
+            Some(database) => Vec::from_iter(database.parent().map(Path::to_owned)),
+            None => build_folders(root, &self.options),
+        };
+        let configured =
+            folders.into_iter().filter_map(|folder| Some((Stamp::at(&folder.join(CACHE))?.modified, folder)));
+        configured.max().map(|(_, folder)| folder)
+    }
 }
 
 fn is_source(path: &Path) -> bool {
     FileKind::of(path).is_some_and(|kind| !kind.is_header())
 }
 
-/// Such as `config.h.in`, from which CMake makes code.
-fn is_template(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "in") && FileKind::of(&path.with_extension("")).is_some()
+/// A template such as `config.h.in`, or another file that is no code and that a `CMakeLists.txt` above it names.
+fn is_input(occasion: &Occasion<'_>, path: &Path) -> bool {
+    let is_template = path.extension().is_some_and(|it| it == "in") && FileKind::of(&path.with_extension("")).is_some();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let names = |folder: &Path| {
+        occasion.texts[1].source(&folder.join(LISTS)).is_ok_and(|lists| {
+            let code = lists.text().lines().filter(|line| !line.trim_start().starts_with('#'));
+            code.flat_map(|line| line.split([' ', '\t', '"', '(', ')', '/', '=', ','])).any(|word| word == name)
+        })
+    };
+    let is_other = || !is_inert(path) && !is_cmake(path) && Language::for_path(path).is_none_or(|it| it.is_data());
+    is_template
+        || (occasion.draft.is_some()
+            && FileKind::of(path).is_none()
+            && is_other()
+            && occasion.folders_above(path).any(names))
 }
 
-fn cmake_folder(database: &Path) -> Option<PathBuf> {
-    database.parent().filter(|folder| folder.join("CMakeCache.txt").is_file()).map(Path::to_owned)
+fn overridden_in(occasion: &Occasion<'_>, users: &Path) -> Vec<(PathBuf, String)> {
+    let of = |path: &&Path| {
+        let [old, new] = occasion.texts.map(|texts| texts.source(path).ok());
+        let names = overridden(users, [old?.text(), new?.text()]);
+        (!names.is_empty()).then(|| (path.to_path_buf(), names.join(", ")))
+    };
+    occasion.touched.iter().filter(|path| is_cmake(path)).filter_map(of).collect()
 }
 
 /// The build files as they are, and which sources there are: a build may list those by a pattern.

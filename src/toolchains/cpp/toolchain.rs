@@ -46,7 +46,7 @@ impl Toolchain for Cpp {
     }
 
     fn may_read(&self, path: &Path) -> bool {
-        is_setting(path)
+        is_setting(path) || is_makefile(path)
     }
 
     fn foreign_extensions(&self) -> &'static [&'static str] {

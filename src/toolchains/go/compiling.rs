@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
 use regex::Regex;
+use serde_json::json;
 
 use super::header::Header;
 use super::modules::{GO_MOD, GO_WORK, Manifest};
@@ -23,6 +24,8 @@ const C_FILES: [&str; 6] = ["c", "h", "cc", "cpp", "cxx", "hpp"];
 /// Its words where only a download could tell.
 const NOT_FETCHED: [&str; 5] =
     ["GOPROXY=off", "missing go.sum entry", "GOTOOLCHAIN=local", "updates to go.mod needed", "GOFLAGS=-mod=mod"];
+const NOT_IN_WORKSPACE: &str = "does not contain modules listed in go.work";
+const PACKAGE_WITH_C: &str = "{{if .CgoFiles}}{{.Name}} {{.Dir}}{{end}}";
 const FILES_OF_PACKAGE: &str =
     "{{$in := .Dir}}{{range .GoFiles}}{{$in}}/{{.}}\n{{end}}{{range .CgoFiles}}{{$in}}/{{.}}\n{{end}}";
 
@@ -53,7 +56,12 @@ pub fn appoint(occasion: &Occasion<'_>, profile: Option<&Arc<Profile>>) -> Vec<A
     let manifests = texts.files(|path| path.ends_with(GO_MOD) && !texts.is_ignored(path));
     let modules = Vec::from_iter(manifests.iter().filter_map(|path| Some(path.parent()?.to_owned())));
     let with_c = BTreeSet::from_iter(c_files.iter().filter_map(|path| module_of(path)));
-    let reset = Vec::from_iter(modules.iter().filter(|it| settings.iter().any(|file| bears_on(occasion, file, it))));
+    // A module that comes or goes takes packages from the one around it, or gives them back.
+    let comes_or_goes = |file: &&PathBuf| occasion.changes(file, |it| it.before.is_none() != it.after.is_none());
+    let inner = settings.iter().filter(|file| file.ends_with(GO_MOD)).filter(comes_or_goes);
+    let outer = inner.filter_map(|file| Some(module_of(file.parent()?)?.join(GO_MOD)));
+    let bearing = Vec::from_iter(outer.chain(settings.iter().cloned()));
+    let reset = Vec::from_iter(modules.iter().filter(|it| bearing.iter().any(|file| bears_on(occasion, file, it))));
     let appointment = |module: &PathBuf| {
         let (links, own, modules) = (with_c.contains(module), module.clone(), modules.clone());
         let (settings, c_files) = (settings.clone(), c_files.clone());
@@ -116,6 +124,19 @@ fn changes_c(change: &FileChange) -> bool {
     preamble(old) != preamble(new) || NAME.find_iter(new).any(|name| !known.contains(name.as_str()))
 }
 
+impl Compile {
+    /// An overlay that gives a package a test, since a library is not linked without one. With a place for the program.
+    fn idle_test(&self, stage: &Stage<'_>, package: &str, folder: &str) -> Result<[String; 2], Error> {
+        let files = ["test.go", "overlay.json", "test"].map(|name| stage.products("go", &self.module).join(name));
+        let [test, overlay, product] = files.each_ref().map(|file| stage.launcher().to_guest(file));
+        let replacement = json!({"Replace": {format!("{folder}/dryfit_test.go"): test}});
+        std::fs::write(&files[0], format!("package {package}\n"))
+            .and_then(|()| std::fs::write(&files[1], replacement.to_string()))
+            .map_err(|cause| Error::Refused(format!("dryfit's cache cannot be written: {cause}")))?;
+        Ok([overlay, product])
+    }
+}
+
 #[async_trait(?Send)]
 impl Procedure for Compile {
     async fn program(&self, launcher: &Launcher) -> Result<PathBuf, String> {
@@ -126,17 +147,32 @@ impl Procedure for Compile {
         if stage.lacks(&self.module.join(GO_MOD)) {
             return Ok(Report::default());
         }
-        let run = async |words: &[&str]| {
-            let command = stage.command(go, words.iter().chain(&["-buildvcs=false", "./..."]), &self.module);
-            let offline = command.env("GOPROXY", "off").env("GOTOOLCHAIN", "local");
-            stage.run(self.profile.iter().fold(offline, |command, profile| profile.with_environment(command))).await
+        let run = async |words: &[&str], has_workspace: bool| {
+            let words = words[..1].iter().chain(&["-buildvcs=false"]).chain(&words[1..]);
+            let offline = stage.command(go, words, &self.module).env("GOPROXY", "off").env("GOTOOLCHAIN", "local");
+            let command = self.profile.iter().fold(offline, |command, profile| profile.with_environment(command));
+            stage.run(if has_workspace { command } else { command.env("GOWORK", "off") }).await
         };
         // It compiles each package and its tests, and neither links nor runs them.
-        let mut transcript = run(&["list", "-export", "-test", "-gcflags=-e", "-f", FILES_OF_PACKAGE]).await?;
+        let compile = ["list", "-export", "-test", "-gcflags=-e", "-f", FILES_OF_PACKAGE, "./..."];
+        let mut transcript = run(&compile, true).await?;
+        let has_workspace = !transcript.stderr.contains(NOT_IN_WORKSPACE);
+        if !has_workspace {
+            transcript = run(&compile, false).await?;
+        }
         let listed = std::mem::take(&mut transcript.stdout);
         let read = BTreeSet::from_iter(listed.lines().map(|named| stage.locate(named, &self.module)));
         if self.links && transcript.status.success() {
-            transcript = run(&["build", "-gcflags=-e"]).await?;
+            let packages = run(&["list", "-f", PACKAGE_WITH_C, "./..."], has_workspace).await?.stdout;
+            for (name, folder) in packages.lines().filter_map(|line| line.split_once(' ')) {
+                let [overlay, product] = self.idle_test(stage, name, folder)?;
+                transcript =
+                    run(&["test", "-c", "-vet=off", "-overlay", &overlay, "-o", &product, folder], has_workspace)
+                        .await?;
+                if !transcript.status.success() {
+                    break;
+                }
+            }
         }
         let is_whole = transcript.status.success();
         let lacking = transcript.stderr.lines().find(|line| NOT_FETCHED.iter().any(|words| line.contains(words)));

@@ -144,7 +144,8 @@ impl Procedure for Check {
         if !transcript.status.success() && NOT_FETCHED.iter().any(|words| transcript.stderr.contains(words)) {
             let cause = transcript.stderr.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
             let cause = stage.mapped_back(cause);
-            return Err(Error::Unjudgeable(format!("cargo check downloads nothing ({cause}); run `cargo fetch`")));
+            let remedy = if cause.contains("is not installed") { "install that" } else { "run `cargo fetch`" };
+            return Err(Error::Unjudgeable(format!("cargo check downloads nothing ({cause}); {remedy}")));
         }
         Ok(messages::report(stage, &self.root, transcript, platform))
     }

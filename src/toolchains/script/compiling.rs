@@ -25,6 +25,8 @@ struct Compile {
     /// It needs the declarations of other programs.
     refers: bool,
     is_trusted: bool,
+    /// Output folders that the draft gives up. What lies in them would still answer imports.
+    abandoned: Vec<PathBuf>,
 }
 
 /// `programs` are as the draft leaves them. `is_served` tells whether a server runs that TypeScript.
@@ -38,6 +40,11 @@ pub async fn appoint(
     let (scripts, data): (Vec<_>, Vec<_>) =
         occasion.touched.iter().copied().filter(|path| is_script(path) || is_json(path)).partition(|it| is_script(it));
     let graph = if data.is_empty() { None } else { occasion.graph("ts").await };
+    let earlier = (!data.is_empty() && occasion.draft.is_some()).then(|| Programs::read(occasion.texts[0]));
+    let earlier_self = |program: &Program| earlier.as_ref()?.all.iter().find(|it| it.path == program.path);
+    let is_set_up_by = |program: &Program, file: &Path| {
+        program.files().chain(earlier_self(program).into_iter().flat_map(Program::files)).any(|its| its == file)
+    };
     let names = |script: &Path, file: &Path| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         occasion.draft.is_some() && texts.source(script).is_ok_and(|source| source.text().contains(&*name))
@@ -46,7 +53,7 @@ pub async fn appoint(
     for file in data {
         let naming = Vec::from_iter(scripts.iter().copied().filter(|script| names(script, file)));
         let is_imported = graph.as_ref().is_some_and(|graph| graph.links_to(file).next().is_some());
-        let is_setting = programs.all.iter().any(|program| program.files().any(|its| its == file))
+        let is_setting = programs.all.iter().any(|program| is_set_up_by(program, file))
             || (file.ends_with("package.json") && occasion.changes(file, |change| settings::differ(file, change)));
         changed.extend((is_imported || is_setting || !naming.is_empty()).then(|| file.to_owned()));
         origins.extend(naming.into_iter().chain(is_imported.then_some(file)));
@@ -70,7 +77,7 @@ pub async fn appoint(
         })
     };
 
-    let is_reset = |program: &Program| program.files().any(|file| changed.contains(file));
+    let is_reset = |program: &Program| changed.iter().any(|file| is_set_up_by(program, file));
     let is_wanted = |index: &usize| {
         let program = &programs.all[*index];
         is_reset(program)
@@ -87,6 +94,9 @@ pub async fn appoint(
         let own = package_folders(program.folder(), boundary).map(|packages| packages.join(".bin"));
         let (folders, is_trusted) = (own.filter(|_| occasion.is_trusted).collect(), occasion.is_trusted);
         let refers = programs.referred_by(program).len() > 1 && (program.lists_any() || is_trusted);
+        let old = programs.referred_by(program).into_iter().filter_map(earlier_self).flat_map(Program::outputs);
+        let abandoned = old.filter(|old| programs.all.iter().flat_map(Program::outputs).all(|new| new != *old));
+        let abandoned = abandoned.filter(|_| refers && is_trusted).map(Path::to_owned).collect();
         Appointment {
             name: "tsc".to_owned(),
             subject: program.path.clone(),
@@ -95,7 +105,7 @@ pub async fn appoint(
             covers: Box::new(covers),
             need: if refers { Need::Trust } else { Need::Nothing },
             is_eager: false,
-            procedure: Box::new(Compile { settings: program.path.clone(), folders, refers, is_trusted }),
+            procedure: Box::new(Compile { settings: program.path.clone(), folders, refers, is_trusted, abandoned }),
         }
     };
     // The server is not asked about a file that one of these lists, so the other programs that list it need `tsc` too.
@@ -111,6 +121,10 @@ impl Procedure for Compile {
         find_program(launcher, &self.folders, "tsc", "run: npm install --global typescript@6").await
     }
 
+    fn variant(&self) -> String {
+        format!("{:?}", self.abandoned)
+    }
+
     async fn run(&self, stage: &Stage<'_>, tsc: &Path) -> Result<Report, Error> {
         if stage.lacks(&self.settings) {
             return Ok(Report::default());
@@ -121,6 +135,10 @@ impl Procedure for Compile {
         if !(self.refers && self.is_trusted) {
             words = [&["--project", &settings, "--incremental", "--tsBuildInfoFile", &record], &WRITING_NOTHING[..]]
                 .concat();
+        }
+        if !self.abandoned.is_empty() {
+            self.abandoned.iter().try_for_each(|folder| stage.mirror.discard_built(folder))?;
+            words.push("--force");
         }
         words.extend(["--pretty", "false"]);
         let transcript = stage.run(stage.command(tsc, words, folder)).await?;

@@ -97,6 +97,11 @@ pub fn users_database(boundary: &Boundary, root: &Path, options: &Options) -> Op
     find_natively(boundary, root, options).path().map(Path::to_owned)
 }
 
+/// Where the user may have a build, be it one that writes no database.
+pub fn build_folders(root: &Path, options: &Options) -> Vec<PathBuf> {
+    options.build_directory.clone().map_or_else(|| usual_places(root), |chosen| vec![chosen])
+}
+
 pub fn has_database_at(boundary: &Boundary, root: &Path, options: &Options) -> bool {
     users_database(boundary, root, options).is_some()
 }

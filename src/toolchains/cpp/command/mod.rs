@@ -19,8 +19,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use database::{
-    DATABASE, find_database, has_database_at, is_configured_on_linux, other_databases, program_name, split,
-    users_database,
+    DATABASE, build_folders, find_database, has_database_at, is_configured_on_linux, other_databases, program_name,
+    split, users_database,
 };
 pub use flags::takes_value;
 pub use gcc::GccCommand;

@@ -1,6 +1,10 @@
 //! The user's `CMakeCache.txt`, made over for a build of the mirror.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::files::read_source;
 use crate::judges::Stage;
@@ -34,6 +38,27 @@ pub fn carried_over(stage: &Stage<'_>, users: &Path, ours: &Path) -> Option<Stri
         format!("{key}={value}\n")
     };
     Some(entries.iter().map(entry).collect())
+}
+
+/// The entries of the cache in `users` that a CMake file defines in a new way. CMake goes by the cache.
+pub fn overridden(users: &Path, [old, new]: [&str; 2]) -> Vec<String> {
+    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im)^[ \t]*(\w*option|set|check_\w+|try_\w+|find_(?:file|library|path|program))\s*\(((?:\x22[^\x22]*\x22|[^)\x22])*)\)")
+            .expect("a valid pattern")
+    });
+    let definitions = |text: &str| {
+        let of = |found: regex::Captures| {
+            let (command, words) = (found[1].to_lowercase(), Vec::from_iter(found[2].split_whitespace()));
+            let is_lasting = command != "set" || (words.contains(&"CACHE") && !words.contains(&"FORCE"));
+            let name = if command.starts_with("check_") { words.last() } else { words.first() };
+            Some((name.filter(|_| is_lasting)?.to_string(), words.join(" ")))
+        };
+        BTreeSet::from_iter(DEFINITION.captures_iter(text).filter_map(of))
+    };
+    let (old, new) = (definitions(old), definitions(new));
+    let Ok(cache) = read_source(&users.join(NAME)) else { return Vec::new() };
+    let is_cached = |name: &String| old.iter().any(|it| it.0 == *name) && cache.text().contains(&format!("\n{name}:"));
+    new.difference(&old).map(|(name, _)| name.clone()).filter(is_cached).collect()
 }
 
 fn is_below(path: &str, folder: &str) -> bool {

@@ -10,6 +10,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::cache;
+use super::generated::SetAside;
 use super::likeness::is_described_alike;
 use crate::error::Error;
 use crate::files::Stamp;
@@ -42,17 +43,30 @@ pub struct CmakeRun {
     step: Step,
     /// The draft's files. Their errors should not wait for the rest of the build.
     edited: Vec<PathBuf>,
+    /// Each CMake file with the settings that the draft defines anew, and that the user's cache overrides.
+    overridden: Vec<(PathBuf, String)>,
     /// What Ninja could not make with the draft. The baseline need make no more than that.
     failed: RefCell<Vec<String>>,
 }
 
 impl CmakeRun {
     pub fn new(root: &Path, users: Option<PathBuf>, step: Step) -> Self {
-        Self { root: root.to_owned(), users, step, edited: Vec::new(), failed: RefCell::default() }
+        Self {
+            root: root.to_owned(),
+            users,
+            step,
+            edited: Vec::new(),
+            overridden: Vec::new(),
+            failed: RefCell::default(),
+        }
     }
 
     pub fn starting_with(self, edited: &[&Path]) -> Self {
         Self { edited: edited.iter().map(|path| path.to_path_buf()).collect(), ..self }
+    }
+
+    pub fn despite(self, overridden: Vec<(PathBuf, String)>) -> Self {
+        Self { overridden, ..self }
     }
 
     /// Each time from the user's cache, so that a refused draft leaves nothing in this one.
@@ -65,7 +79,8 @@ impl CmakeRun {
             words.push("-GNinja".to_owned());
         }
         std::fs::write(cache, carried.unwrap_or_default()).map_err(unwritable)?;
-        stage.run(stage.command(cmake, words, folder)).await
+        let generated = SetAside::from(folder).map_err(unwritable)?;
+        stage.run(stage.command(cmake, words, folder)).await.inspect(|_| generated.restore_times())
     }
 
     async fn build(&self, stage: &Stage<'_>, cmake: &Path, folder: &Path, objects: &Objects) -> Result<Report, Error> {
@@ -120,14 +135,14 @@ impl Procedure for CmakeRun {
 
     fn variant(&self) -> String {
         let settings = self.users.as_ref().and_then(|users| Stamp::at(&users.join(cache::NAME)));
-        format!("{:?} {settings:?} {:?}", self.step, self.failed.borrow())
+        format!("{:?} {settings:?} {:?} {:?}", self.step, self.overridden, self.failed.borrow())
     }
 
     async fn run(&self, stage: &Stage<'_>, cmake: &Path) -> Result<Report, Error> {
         if stage.lacks(&self.root.join(LISTS)) {
             return Ok(Report::default());
         }
-        let (folder, state) = (stage.products("cmake", &self.root), stage.mirror.state());
+        let (folder, state) = (stage.products("cmake", &self.root), (stage.mirror.state(), stage.mirror.last_sweep()));
         let record = folder.join(CONFIGURED);
         if self.step == Step::Configure || std::fs::read_to_string(&record).ok() != Some(format!("{state:?}")) {
             std::fs::write(&record, "").map_err(unwritable)?;
@@ -143,7 +158,10 @@ impl Procedure for CmakeRun {
         let objects = objects(stage, &folder);
         let report = if is_settled { Report::default() } else { self.build(stage, cmake, &folder, &objects).await? };
         let reads = move |path: &Path| FileKind::of(path).is_none_or(FileKind::is_header) || objects.contains_key(path);
-        Ok(Report { reads: Some(Box::new(reads)), ..report })
+        let caveat = |(file, names): &(PathBuf, String)| {
+            (file.clone(), format!("your CMakeCache.txt keeps the old value of {names}; try a new build folder too"))
+        };
+        Ok(Report { reads: Some(Box::new(reads)), caveats: self.overridden.iter().map(caveat).collect(), ..report })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Whether CMake has described the mirror's build just as it did the user's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::generated::code_in;
 use crate::files::read_source;
 use crate::judges::Stage;
 use crate::toolchains::cpp::command::FileKind;
@@ -27,7 +28,8 @@ pub fn is_described_alike(stage: &Stage<'_>, ours: &Path, users: &Path) -> bool 
         });
         own.is_some_and(|own| Some(own.replace(&our_name, &users_name).replace(&tree, &top)) == theirs)
     };
-    files.peek().is_some() && files.all(|below| is_alike(&below))
+    let is_still_made = |theirs: &PathBuf| theirs.strip_prefix(users).is_ok_and(|below| ours.join(below).exists());
+    files.peek().is_some() && files.all(|below| is_alike(&below)) && code_in(users).iter().all(is_still_made)
 }
 
 /// Without comments, the lists of the files that configuring reads, and the names of debug files, which differ between

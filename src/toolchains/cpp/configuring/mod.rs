@@ -3,8 +3,10 @@
 mod cache;
 mod cmake;
 mod database;
+mod generated;
 mod likeness;
 mod make;
 
+pub use cache::{NAME as CACHE, overridden};
 pub use cmake::{CmakeRun, LISTS, Step};
 pub use database::{System, provide};
