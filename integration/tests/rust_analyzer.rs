@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::{Project, body};
+use crate::client::{Project, body, text};
 
 fn shop() -> Project {
     Project::new(&[
@@ -43,6 +43,20 @@ fn an_unknown_name_is_rejected_unless_a_macro_may_make_it() {
     let deletion = json!({"op": "delete_symbol", "file": "src/lib.rs", "target": "gross"});
     dryfit.edit([deletion]).is("rejected").says("src/user.rs:1");
     dryfit.edit([body("src/lib.rs", "gross", "net + Order.price()")]).is("applied").says("partial");
+}
+
+#[test]
+fn dependencies_that_cannot_be_loaded_refuse_no_new_use_and_hide_no_broken_caller() {
+    let project = shop();
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[dependencies]\nnever-fetched = '1'\n");
+    project.write("src/lib.rs", "mod user;\npub fn tax() {}\n".to_owned() + &project.read("src/lib.rs"));
+    project.write("src/user.rs", "use crate::{gross, tax};\npub fn total() -> u32 {\n    tax();\n    gross(1)\n}\n");
+    let mut dryfit = project.start(&["--time-limit", "150"]);
+    let uses = "use never_fetched::{Rounding, rate};\nnet.rounded() * rate!()";
+    dryfit.edit([body("src/lib.rs", "gross", uses)]).is("applied").says("partial").says("cargo fetch");
+    dryfit.edit([text("src/lib.rs", "pub fn tax() {}", "pub use never_fetched::tax;")]).is("applied");
+    let deletion = json!({"op": "delete_symbol", "file": "src/lib.rs", "target": "gross"});
+    dryfit.edit([deletion]).is("rejected").says("src/user.rs:4");
 }
 
 #[cfg(unix)]

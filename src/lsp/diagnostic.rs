@@ -61,6 +61,8 @@ pub struct Diagnostic {
     pub is_lasting: bool,
     /// It is about an import that the server could not follow.
     pub is_unresolved: bool,
+    /// It comes from a server that could not load the project's libraries.
+    pub lacks_libraries: bool,
     pub tolerated_after_add_import: bool,
     /// It only marks code that the server does not check.
     pub marks_skipped: bool,
@@ -139,6 +141,7 @@ impl Diagnostic {
             fatal: severity == Severity::Error && matches(&recipe.fatal),
             is_lasting: matches(&recipe.lasting),
             is_unresolved: matches(&recipe.unresolved),
+            lacks_libraries: false,
             marks_skipped: matches(&recipe.skipped),
             tolerated_after_add_import: matches(&recipe.tolerated_after_add_import),
             code,

@@ -144,6 +144,8 @@ pub enum Need {
 pub struct Ready {
     pub notification: String,
     pub field: String,
+    /// Words in its `message` which say that the project was loaded without its libraries.
+    pub lacks_libraries: Option<String>,
 }
 
 /// How fresh diagnostics are obtained, and what they mean.

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::files::Stamp;
+use crate::lsp::profile::Ready;
 use crate::lsp::wire::{Expectation, Listener};
 use crate::lsp::{Profile, path_of};
 
@@ -18,6 +20,7 @@ pub struct Inbox {
     folders: Value,
     profile: Arc<Profile>,
     pub loaded: watch::Sender<bool>,
+    pub lacks_libraries: AtomicBool,
     pub listed: watch::Sender<bool>,
     publications: watch::Sender<HashMap<PathBuf, Publication>>,
     /// The code that an `#if` switches off in each file, as hints.
@@ -37,12 +40,19 @@ enum Publication {
 impl Inbox {
     pub fn new(settings: Value, folders: Value, profile: Arc<Profile>) -> Self {
         let [loaded, listed] = [profile.ready.is_none(), profile.listed.is_none()].map(watch::Sender::new);
-        let (publications, inactive, edits, watched) = Default::default();
-        Self { settings, folders, profile, loaded, listed, publications, inactive, edits, watched }
+        let (lacks_libraries, publications, inactive, edits, watched) = Default::default();
+        Self { settings, folders, profile, loaded, lacks_libraries, listed, publications, inactive, edits, watched }
     }
 
     pub fn expect_listing(&self) {
         self.listed.send_replace(self.profile.listed.is_none());
+    }
+
+    fn reported(&self, ready: &Ready, status: &Value) {
+        let message = status["message"].as_str().unwrap_or_default();
+        let lacks_libraries = ready.lacks_libraries.as_ref().is_some_and(|words| message.contains(words));
+        self.lacks_libraries.store(lacks_libraries, Ordering::Relaxed);
+        self.loaded.send_replace(status[&ready.field] == true);
     }
 
     fn logged(&self, message: &str) {
@@ -138,7 +148,7 @@ impl Listener for Inbox {
 
     fn notification(&self, method: &str, params: Value) {
         match &self.profile.ready {
-            Some(ready) if ready.notification == method => drop(self.loaded.send_replace(params[&ready.field] == true)),
+            Some(ready) if ready.notification == method => self.reported(ready, &params),
             _ if method == "textDocument/publishDiagnostics" && params.is_object() => drop(self.published(params)),
             _ if method == "textDocument/inactiveRegions" => drop(self.switched_off(&params)),
             _ if method == "window/logMessage" => self.logged(params["message"].as_str().unwrap_or_default()),

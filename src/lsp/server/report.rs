@@ -1,6 +1,7 @@
 //! From a server's answer to evidence, or to the reason why the answer is none.
 
 use std::path::Path;
+use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
@@ -34,6 +35,7 @@ impl Server {
         }
         let for_host = |message: &str| self.connection.launcher.to_host_within(message, &self.project.root);
         for diagnostic in &mut diagnostics {
+            diagnostic.lacks_libraries = self.inbox.lacks_libraries.load(Ordering::Relaxed);
             diagnostic.message = for_host(&diagnostic.message);
             if let Some(source) = documents.marked(path) {
                 diagnostic.move_to(marking::unmark(&diagnostic.range, source, recipe));

@@ -65,6 +65,15 @@ pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
     graph
 }
 
+/// Those of the file's package, as code spells them.
+pub fn dependencies_of(texts: Texts<'_>, file: &Path) -> Vec<String> {
+    let manifest = file.ancestors().skip(1).find_map(|folder| texts.source(&folder.join(MANIFEST)).ok());
+    let manifest: Table = manifest.and_then(|source| source.text().parse().ok()).unwrap_or_default();
+    let mut needed = BTreeSet::new();
+    dependencies(&manifest, false, &mut needed);
+    needed.into_iter().map(|name| name.replace('-', "_")).collect()
+}
+
 /// The keys of every table of dependencies, and the packages that they rename.
 fn dependencies<'a>(table: &'a Table, is_list: bool, needed: &mut BTreeSet<&'a str>) {
     for (key, value) in table {

@@ -5,6 +5,7 @@ mod conditions;
 mod crates;
 mod generated;
 mod messages;
+mod unloaded;
 
 use std::path::Path;
 
@@ -54,7 +55,8 @@ impl Toolchain for Rust {
     }
 
     fn weigh(&self, suspect: &Suspect<'_>) -> Weight {
-        generated::weigh(suspect, || suspect.texts.files(|path| self.owns(path)))
+        let files = || suspect.texts.files(|path| self.owns(path));
+        unloaded::weigh(suspect, files).unwrap_or_else(|| generated::weigh(suspect, files))
     }
 }
 

@@ -1,0 +1,39 @@
+//! Errors that may only show that the server could not load a package's dependencies.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::crates;
+use crate::check::{Suspect, Weight};
+use crate::text::{Word, Words, words_in};
+
+const REASON: &str = "errors that a dependency may explain were not counted, since rust-analyzer could not load any; \
+                      run `cargo fetch`, and restart dryfit";
+
+/// New code can reach a dependency without naming it, as by a trait's method. Old code was judged in the same
+/// blindness before the edit, so its new error is real unless it is about a name that a dependency provides.
+pub fn weigh(suspect: &Suspect<'_>, files: impl FnOnce() -> Vec<Arc<Path>>) -> Option<Weight> {
+    let Suspect { error, texts, is_written, .. } = *suspect;
+    if !error.diagnostic.as_ref()?.lacks_libraries || error.code.as_deref() == Some("syntax-error") {
+        return None;
+    }
+    let dependencies = crates::dependencies_of(texts, &error.path);
+    let is_imported = || {
+        let Ok(source) = texts.source(&error.path) else { return false };
+        let spelt = &source.text()[source.offset(error.range.start)..source.offset(error.range.end)];
+        let Some(name) = words_in(spelt).last().map(Word::of) else { return false };
+        let mut sources = files().into_iter().filter_map(|file| texts.source(&file).ok());
+        sources.any(|source| Words::of(imports_from(source.text(), &dependencies)).has(name))
+    };
+    (!dependencies.is_empty() && (is_written || is_imported())).then(|| Weight::Blind(REASON.to_owned()))
+}
+
+/// The paths of each `use` of these crates.
+fn imports_from<'a>(text: &'a str, crates: &'a [String]) -> impl Iterator<Item = &'a str> {
+    static USE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\buse\s+(?:::)?(\w+)([^;]*);").expect("a valid pattern"));
+    let all = USE.captures_iter(text).map(|found| found.extract().1);
+    all.filter_map(|[root, paths]| crates.iter().any(|name| name == root).then_some(paths))
+}
