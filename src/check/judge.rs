@@ -39,6 +39,8 @@ pub struct Judgement {
     pub switched_off: Vec<RangeInclusive<u32>>,
     /// The end of the output of a whole project's run that failed, unless the findings say it all.
     pub failure: Option<String>,
+    /// That run went on past its errors, so a server would find no more.
+    pub went_on: bool,
     /// Why the file is no part of what the judge checks.
     pub declined: Option<String>,
     /// Why finding nothing would prove less than it should.
@@ -84,8 +86,8 @@ pub trait Judge {
 
 impl Judgement {
     pub fn empty(judge: &str) -> Self {
-        let (findings, switched_off, failure, declined, caveats, notes, remarks) = Default::default();
-        Self { judge: judge.to_owned(), findings, switched_off, failure, declined, caveats, notes, remarks }
+        let (findings, switched_off, failure, went_on, declined, caveats, notes, remarks) = Default::default();
+        Self { judge: judge.to_owned(), findings, switched_off, failure, went_on, declined, caveats, notes, remarks }
     }
 
     /// Why the findings say nothing of the rest of the file.

@@ -52,11 +52,14 @@ pub async fn hear(
 }
 
 pub fn enter_blindness(judges: &[OwnJudge<'_>], blind: &Blindness, draft: &Draft, account: &mut Account) {
-    for (own, reason) in blind.iter().map(|(index, reason)| (&judges[*index], reason)) {
-        let edited = Vec::from_iter(draft.paths().filter(|path| (own.covers)(path)));
-        let places = if edited.is_empty() { vec![&own.subject] } else { edited };
-        account.unread.extend(places.into_iter().map(|path| (reason.clone(), path.to_string())));
-    }
+    blind.iter().for_each(|(index, reason)| enter_reason(&judges[*index], reason, draft, account));
+}
+
+/// Why a judge cannot vouch for the edit.
+fn enter_reason(own: &OwnJudge<'_>, reason: &str, draft: &Draft, account: &mut Account) {
+    let edited = Vec::from_iter(draft.paths().filter(|path| (own.covers)(path)));
+    let places = if edited.is_empty() { vec![&own.subject] } else { edited };
+    account.unread.extend(places.into_iter().map(|path| (reason.to_owned(), path.to_string())));
 }
 
 impl Sitting<'_> {
@@ -74,8 +77,10 @@ impl Sitting<'_> {
                 Some(Answer::Judged(before)) => before,
                 failure => return Ok(failure),
             };
-            if let Some(reason) = self.weigh(&before, &after, account) {
-                return Ok(Some(Answer::Blind(reason)));
+            match self.weigh(&before, &after, account) {
+                Some(reason) if after.went_on => enter_reason(own, &reason, hearing.draft, account),
+                Some(reason) => return Ok(Some(Answer::Blind(reason))),
+                None => {}
             }
         } else {
             // A run for the baseline is too dear for warnings alone.

@@ -127,6 +127,7 @@ impl MirrorJudge<'_> {
             let mut files = HashMap::new();
             judgement.findings = report.remarks.iter().map(|remark| self.finding(remark, texts, &mut files)).collect();
             judgement.failure.clone_from(&report.failure);
+            judgement.went_on = report.went_on;
         } else if report.reads.as_ref().is_some_and(|reads| !reads(path)) {
             judgement.declined = Some(format!("{} does not compile the file in this configuration", self.name));
         } else if let Some(switches) = &report.switches {

@@ -23,6 +23,8 @@ pub struct Report {
     pub remarks: Vec<Remark>,
     /// The end of the output of a run that failed, unless the remarks say it all.
     pub failure: Option<String>,
+    /// It went on past its errors, so a server would find no more.
+    pub went_on: bool,
     pub reads: Option<Reads>,
     pub switches: Option<Switches>,
     /// Why finding nothing in a file would prove less than it should.

@@ -65,8 +65,31 @@ fn an_old_error_blocks_only_the_crates_behind_it() {
     project.write("c/src/main.rs", "fn main() {\n    absent();\n}\nfn _one() -> u8 {\n    1\n}\n");
     let mut trial = Trial::new(project, TRUST, CHECK);
     trial.preview([text(LIBRARY, "= 1", "= 2")]).says("preview: clean");
-    trial.preview([text("c/src/main.rs", "    1", "    2")]).says("cannot see past").omits("clean");
+    trial.preview([text("c/src/main.rs", "    1", "    2")]).says("partial (cargo check").says("cannot see past");
+    trial.preview([text("c/src/main.rs", "    1", "    ()")]).says("c/src/main.rs:5");
     trial.preview([text("c/src/main.rs", "absent()", "")]).says("preview: clean");
+}
+
+#[test]
+fn behind_a_library_with_an_old_error_the_server_judges() {
+    let project = workspace();
+    project.write(LIBRARY, project.read(LIBRARY) + "pub fn old() -> u8 {\n    ()\n}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    let edit = text("b/src/lib.rs", "    base::work()", "    let _: u8 = true;\n    base::work()");
+    trial.preview([edit]).says("1 new error").says("rust-analyzer").says("b/src/lib.rs:2");
+}
+
+#[test]
+fn a_test_that_runs_only_when_named_is_compiled_too() {
+    let project = workspace();
+    let tests = "[features]\nmore = []\n[[test]]\nname = 'slow'\npath = 'slow.rs'\ntest = false\n\
+                 [[test]]\nname = 'off'\npath = 'off.rs'\ntest = false\nrequired-features = ['more']\n";
+    project.write("b/Cargo.toml", project.read("b/Cargo.toml") + tests);
+    project.write("b/slow.rs", "#[test]\nfn slow() {\n    drop(b::job());\n}\n");
+    project.write("b/off.rs", "");
+    let mut trial = Trial::new(project, TRUST, "cargo check --offline --workspace --test slow");
+    trial.builds([text("b/slow.rs", "fn slow", "fn slower")]);
+    trial.breaks([text("b/src/lib.rs", "job()", "job(_: u8)")]).says("b/slow.rs:3");
 }
 
 #[test]

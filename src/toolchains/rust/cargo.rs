@@ -14,7 +14,7 @@ use crate::check::Rank;
 use crate::error::Error;
 use crate::files::{Texts, tidied};
 use crate::judges::{Appointment, Need, Occasion, Procedure, Report, Stage, find_program};
-use crate::process::Launcher;
+use crate::process::{Launcher, Transcript};
 
 /// Cargo's words where only the network could tell.
 const NOT_FETCHED: [&str; 4] = ["offline mode", "--offline was specified", "in the offline", "is not installed"];
@@ -26,6 +26,8 @@ struct Check {
     root: PathBuf,
     /// `None` for all.
     packages: Option<BTreeSet<String>>,
+    /// The flags for the targets that `--all-targets` leaves out.
+    opted_out: BTreeSet<String>,
     platform: Platform,
 }
 
@@ -65,6 +67,8 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
     }
     let appointment = |(root, names): (PathBuf, _)| {
         let own = Vec::from_iter(packages.iter().map(|it| (it.clone(), manifests.workspace_of(it) == root)));
+        let members = own.iter().filter(|(_, is_own)| *is_own);
+        let opted_out = members.flat_map(|(package, _)| manifests.opted_out_of(package)).collect();
         let code = code.clone();
         let covers = move |path: &Path| {
             let innermost = own.iter().rfind(|(package, _)| path.starts_with(package));
@@ -78,7 +82,7 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
             covers: Box::new(covers),
             need: Need::TrustToImprove,
             is_eager: false,
-            procedure: Box::new(Check { root, packages: names, platform: platform.clone() }),
+            procedure: Box::new(Check { root, packages: names, opted_out, platform: platform.clone() }),
         }
     };
     by_workspace.into_iter().map(appointment).collect()
@@ -102,6 +106,18 @@ impl Manifests<'_> {
         Some(self.at(package)?.get("package")?.get("name")?.as_str()?.to_owned())
     }
 
+    /// Tests and benchmarks that run only when they are named. One that needs a feature is switched off.
+    fn opted_out_of(&mut self, package: &Path) -> Vec<String> {
+        let Some(manifest) = self.at(package) else { return Vec::new() };
+        let of_kind = |kind: &'static str| {
+            let targets = manifest.get(kind).and_then(Value::as_array).into_iter().flatten();
+            targets
+                .filter(move |it| it.get(kind) == Some(&false.into()) && it.get("required-features").is_none())
+                .filter_map(move |it| Some(format!("--{kind}={}", it.get("name")?.as_str()?)))
+        };
+        of_kind("test").chain(of_kind("bench")).collect()
+    }
+
     fn workspace_of(&mut self, package: &Path) -> PathBuf {
         if let Some(named) = self.at(package).and_then(|it| it.get("package")?.get("workspace")?.as_str()) {
             return tidied(&package.join(named));
@@ -117,6 +133,34 @@ impl Manifests<'_> {
     }
 }
 
+impl Check {
+    /// Beside `--all-targets`, Cargo ignores the targets that are named.
+    async fn check_all(&self, stage: &Stage<'_>, cargo: &Path) -> Result<Transcript, Error> {
+        let mut transcript = self.check(stage, cargo, ["--all-targets".to_owned()]).await?;
+        if !self.opted_out.is_empty() {
+            let more = self.check(stage, cargo, self.opted_out.iter().cloned()).await?;
+            transcript.stdout += &more.stdout;
+            if transcript.status.success() {
+                (transcript.status, transcript.stderr) = (more.status, more.stderr);
+            }
+        }
+        Ok(transcript)
+    }
+
+    async fn check(
+        &self,
+        stage: &Stage<'_>,
+        cargo: &Path,
+        targets: impl IntoIterator<Item = String>,
+    ) -> Result<Transcript, Error> {
+        // Were Cargo to stop at the first crate that fails, the errors of a baseline would depend on timing.
+        let fixed = ["check", "--offline", "--keep-going", "--message-format=json", "--quiet"].map(String::from);
+        let chosen = self.packages.iter().flatten().map(|name| format!("--package={name}"));
+        let chosen = chosen.chain(self.packages.is_none().then(|| "--workspace".to_owned()));
+        stage.run(stage.command(cargo, fixed.into_iter().chain(chosen).chain(targets), &self.root)).await
+    }
+}
+
 #[async_trait(?Send)]
 impl Procedure for Check {
     async fn program(&self, launcher: &Launcher) -> Result<PathBuf, String> {
@@ -124,22 +168,18 @@ impl Procedure for Check {
     }
 
     fn variant(&self) -> String {
-        format!("{:?}", self.packages)
+        format!("{:?}", (&self.packages, &self.opted_out))
     }
 
     async fn run(&self, stage: &Stage<'_>, cargo: &Path) -> Result<Report, Error> {
         if stage.lacks(&self.root.join(MANIFEST)) {
             return Ok(Report::default());
         }
-        let chosen = self.packages.iter().flatten().map(|name| format!("--package={name}"));
-        let chosen = chosen.chain(self.packages.is_none().then(|| "--workspace".to_owned()));
-        let fixed = ["check", "--offline", "--all-targets", "--message-format=json", "--quiet"].map(String::from);
         let platform = async || {
             let rustc = stage.command(&cargo.with_file_name("rustc"), ["--print", "cfg"], &self.root);
             rustc.answer().await.unwrap_or_default()
         };
-        let check = stage.run(stage.command(cargo, fixed.into_iter().chain(chosen), &self.root));
-        let (transcript, platform) = tokio::join!(check, self.platform.get_or_init(platform));
+        let (transcript, platform) = tokio::join!(self.check_all(stage, cargo), self.platform.get_or_init(platform));
         let transcript = transcript?;
         if !transcript.status.success() && NOT_FETCHED.iter().any(|words| transcript.stderr.contains(words)) {
             let cause = transcript.stderr.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();

@@ -11,12 +11,38 @@ use crate::files::read_source;
 use crate::judges::{Remark, Report, Stage};
 use crate::process::Transcript;
 
+/// No other target is built on one of these.
+const LEAVES: [&str; 4] = ["bin", "test", "example", "bench"];
+/// rustc may stop before it checks types at a missing trait, import or crate, as at an error without a code.
+const EARLY: [&str; 4] = ["E0404", "E0405", "E0432", "E0463"];
+
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Event {
-    CompilerMessage { message: Message },
-    CompilerArtifact { package_id: String, manifest_path: String, features: Vec<String>, filenames: Vec<String> },
+    CompilerMessage { target: Target, message: Message },
+    CompilerArtifact(Artifact),
     BuildScriptExecuted { package_id: String, cfgs: Vec<String> },
+}
+
+#[derive(Deserialize)]
+struct Artifact {
+    package_id: String,
+    manifest_path: String,
+    target: Target,
+    profile: Profile,
+    features: Vec<String>,
+    filenames: Vec<String>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+struct Target {
+    kind: Vec<String>,
+    src_path: String,
+}
+
+#[derive(Deserialize)]
+struct Profile {
+    test: bool,
 }
 
 #[derive(Deserialize)]
@@ -51,14 +77,19 @@ struct Expansion {
 pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platform: &str) -> Report {
     let (mut remarks, mut read, mut placeless) = (Vec::new(), HashSet::new(), Vec::new());
     let (mut folders, mut conditions) = (HashMap::new(), HashMap::<String, HashSet<String>>::new());
+    let (mut failed, mut built) = (HashSet::new(), HashSet::new());
     for event in transcript.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
         match event {
-            Event::CompilerMessage { message } => match remark(stage, root, &message) {
-                Some(remark) => remarks.push(remark),
-                None if message.level.starts_with("error") => placeless.push(message.message),
-                None => {}
-            },
-            Event::CompilerArtifact { package_id, manifest_path, features, filenames } => {
+            Event::CompilerMessage { target, message } => {
+                let is_error = message.level.starts_with("error");
+                failed.extend(is_error.then_some(target));
+                match remark(stage, root, &message) {
+                    Some(remark) => remarks.push(remark),
+                    None => placeless.extend(is_error.then_some(message.message)),
+                }
+            }
+            Event::CompilerArtifact(Artifact { package_id, manifest_path, target, profile, features, filenames }) => {
+                built.extend((!profile.test).then_some(target));
                 let manifest = stage.locate(&manifest_path, root);
                 if stage.mirror.holds(&manifest) {
                     let features = features.iter().map(|feature| format!("feature=\"{feature}\""));
@@ -83,7 +114,13 @@ pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platfo
     };
     let is_whole = transcript.status.success();
     let reads = move |path: &Path| !is_whole || read.contains(path) || is_setting(path);
+    let is_late = |remark: &Remark| remark.is_warning || remark.code.as_deref().is_some_and(|it| !EARLY.contains(&it));
+    let holds_up_nothing =
+        |target: &Target| built.contains(target) || target.kind.iter().all(|it| LEAVES.contains(&&**it));
     Report {
+        went_on: remarks.iter().any(|it| !it.is_warning)
+            && remarks.iter().all(is_late)
+            && failed.iter().all(holds_up_nothing),
         reads: Some(Box::new(reads)),
         switches: Some(Box::new(switches)),
         ..Report::of(&transcript, remarks).stopping()

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::crates;
-use crate::check::{Suspect, Weight};
+use crate::check::{Finding, Suspect, Weight};
 use crate::text::{Word, Words, words_in};
 
 const REASON: &str = "errors that a dependency may explain were not counted, since rust-analyzer could not load any; \
@@ -16,7 +16,7 @@ const REASON: &str = "errors that a dependency may explain were not counted, sin
 /// blindness before the edit, so its new error is real unless it is about a name that a dependency provides.
 pub fn weigh(suspect: &Suspect<'_>, files: impl FnOnce() -> Vec<Arc<Path>>) -> Option<Weight> {
     let Suspect { error, texts, is_written, .. } = *suspect;
-    if !error.diagnostic.as_ref()?.lacks_libraries || error.code.as_deref() == Some("syntax-error") {
+    if !error.diagnostic.as_ref()?.lacks_libraries || is_certain(error) {
         return None;
     }
     let dependencies = crates::dependencies_of(texts, &error.path);
@@ -28,6 +28,14 @@ pub fn weigh(suspect: &Suspect<'_>, files: impl FnOnce() -> Vec<Arc<Path>>) -> O
         sources.any(|source| Words::of(imports_from(source.text(), &dependencies)).has(name))
     };
     (!dependencies.is_empty() && (is_written || is_imported())).then(|| Weight::Blind(REASON.to_owned()))
+}
+
+/// Bad syntax, or two known types that differ. An unknown macro that returns early seems to yield `()`.
+fn is_certain(error: &Finding) -> bool {
+    match error.code.as_deref() {
+        Some("E0308") => !error.message.contains("()") && !error.message.contains("{unknown}"),
+        code => code == Some("syntax-error"),
+    }
 }
 
 /// The paths of each `use` of these crates.
