@@ -1,6 +1,6 @@
 //! What the check must be told of a language's projects.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -116,6 +116,16 @@ pub trait Toolchain: Send + Sync {
     /// For a toolchain whose `declarations` are not plain: which of the files that can see `changed` could notice
     /// their changes. `None` stands for all.
     async fn narrow(&self, _edit: &Edit<'_>, _changed: &[Arc<Path>]) -> Option<HashSet<Arc<Path>>> {
+        None
+    }
+
+    /// Whether the place lies in a declaration that only the file's `insiders` can name.
+    fn is_private_at(&self, _file: &Parsed, _offset: usize) -> bool {
+        false
+    }
+
+    /// The files that can name what is private to this one, with itself. `None` stands for all.
+    fn insiders(&self, _graph: &Graph, _file: &Arc<Path>) -> Option<BTreeSet<Arc<Path>>> {
         None
     }
 

@@ -60,6 +60,21 @@ fn what_cargo_did_not_compile_or_could_not_fetch_is_not_clean() {
 }
 
 #[test]
+fn a_private_name_counts_in_switched_off_code_only_within_its_module() {
+    let project = workspace();
+    let never = "#[cfg(target_os = \"none\")]\n";
+    project.write("c/src/main.rs", format!("mod one;\n{never}mod other;\nfn main() {{}}\n"));
+    project.write("c/src/other.rs", "use std::path::Path;\nfn f(_: &Path) {\n    crate::one::open();\n}\n");
+    let one = format!("use std::path::Path;\n{never}mod inner;\nfn near() {{}}\npub fn open() {{}}\n");
+    project.write("c/src/one.rs", one);
+    project.write("c/src/one/inner.rs", "fn f() {\n    super::near();\n}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.builds([text("c/src/one.rs", "use std::path::Path;\n", "")]);
+    trial.preview([text("c/src/one.rs", "near()", "near(_: u8)")]).says("partial").says("c/src/one/inner.rs");
+    trial.preview([text("c/src/one.rs", "pub fn open", "fn open")]).says("partial").says("c/src/other.rs");
+}
+
+#[test]
 fn an_old_error_blocks_only_the_crates_behind_it() {
     let project = workspace();
     project.write("c/src/main.rs", "fn main() {\n    absent();\n}\nfn _one() -> u8 {\n    1\n}\n");

@@ -7,7 +7,7 @@ mod names;
 mod pruning;
 mod sight;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use tokio::time::Instant;
 
 pub use deletions::Deletions;
 pub use facts::Facts;
-use names::Names;
+use names::{Names, Touched};
 use pruning::{Pruning, Seed, Spread};
 pub use sight::{Graphs, Sight, concerns};
 
@@ -26,7 +26,6 @@ use crate::error::Error;
 use crate::files::{Draft, FileChange, Overlays, Texts, WorkspacePath};
 use crate::ops::File;
 use crate::syntax::hidden_bodies;
-use crate::text::Word;
 
 /// Why a file that an edit left alone cannot have a new error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +86,7 @@ struct Changes {
     unknown: Vec<Arc<Path>>,
     /// The files in which only hidden bodies changed.
     bodies: Vec<Arc<Path>>,
-    touched: Vec<(Arc<Path>, BTreeSet<Word>)>,
+    touched: Vec<(Arc<Path>, Touched)>,
 }
 
 impl<'a> Survey<'a> {
@@ -147,14 +146,14 @@ impl<'a> Survey<'a> {
                 None => Some(Vec::new()),
             };
             let Some((before, after)) = declarations(&change.before).zip(declarations(&change.after)) else {
-                changes.touched.push((file.clone(), names::touched(change, true)));
+                changes.touched.push((file.clone(), names::touched(&**self.toolchain, change, true)));
                 changes.unknown.push(file);
                 continue;
             };
             let changed: Vec<_> = changed(&before, &after).into_iter().cloned().collect();
             if !changed.is_empty() {
                 let are_nameless = before.iter().chain(&after).all(|declaration| !declaration.is_plain());
-                changes.touched.push((file.clone(), names::touched(change, are_nameless)));
+                changes.touched.push((file.clone(), names::touched(&**self.toolchain, change, are_nameless)));
                 changes.seeds.push(Seed { file, changed, declarations: after.into() });
             }
         }
@@ -172,7 +171,9 @@ impl<'a> Survey<'a> {
         let pruning = || Pruning::new(self.after, &**self.toolchain, graph, self.facts);
         let spread = if narrowed.is_some() { Spread::default() } else { pruning().spread(&changes.seeds) };
         *names = pruning().without_types().spread(&changes.seeds).names;
-        changes.touched.into_iter().for_each(|(file, touched)| names.public.entry(file).or_default().extend(touched));
+        for (file, touched) in changes.touched {
+            names.add(self.toolchain.insiders(graph, &file), file, touched);
+        }
 
         let redirected = sight.redirected(|path| self.after.overlays.contains_key(path));
         let opaque = || spread.opaque.iter().chain(&changes.unknown).chain(&redirected);

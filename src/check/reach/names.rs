@@ -8,6 +8,7 @@ use std::sync::Arc;
 use similar::DiffTag;
 
 use crate::check::graph::{Graph, Link};
+use crate::check::toolchain::Toolchain;
 use crate::files::{FileChange, line_diff};
 use crate::ops::File;
 use crate::syntax::{Kind, Parsed, Symbol, encloses};
@@ -23,7 +24,23 @@ pub struct Names {
     pub own: HashMap<Arc<Path>, BTreeSet<Word>>,
 }
 
+/// The names that a change to one file touches.
+#[derive(Default)]
+pub struct Touched {
+    public: BTreeSet<Word>,
+    private: BTreeSet<Word>,
+}
+
 impl Names {
+    pub fn add(&mut self, insiders: Option<BTreeSet<Arc<Path>>>, file: Arc<Path>, touched: Touched) {
+        let public = self.public.entry(file).or_default();
+        public.extend(touched.public);
+        match insiders {
+            Some(all) => all.into_iter().for_each(|it| self.own.entry(it).or_default().extend(&touched.private)),
+            None => public.extend(touched.private),
+        }
+    }
+
     pub fn are_public_among(&self, words: &Words) -> bool {
         self.public.values().any(|names| words.has_any(names))
     }
@@ -50,54 +67,56 @@ impl Names {
 }
 
 /// The innermost symbols that the changed lines touch. With `loose`, also the words of lines outside all symbols.
-pub fn touched(change: &FileChange, loose: bool) -> BTreeSet<Word> {
+pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, loose: bool) -> Touched {
     let sides = [&change.before, &change.after];
     let [old, new] = sides.map(|file| file.as_ref().map_or("", |file| file.source().text()));
     let diff = line_diff(old, new);
     let old_symbols = change.before.as_ref().and_then(File::parsed).into_iter().flat_map(|it| it.outline().symbols());
     let old_names = HashSet::from_iter(old_symbols.map(|symbol| symbol.name.as_str()));
-    let mut names = BTreeSet::new();
+    let mut names = Touched::default();
     for (_, old, new) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|hunk| hunk.0 != DiffTag::Equal) {
         for (file, lines) in sides.into_iter().zip([old, new]) {
             if let Some(parsed) = file.as_ref().and_then(File::parsed).filter(|_| !lines.is_empty()) {
                 let source = parsed.source();
                 let bytes = source.line_range(lines.start).start..source.line_range(lines.end - 1).end;
-                names.extend(touched_in(parsed, &old_names, bytes, loose).into_iter().map(Word::of));
+                let words = parsed.identifiers().skip_while(|word| word.end <= bytes.start);
+                for word in words.take_while(|word| word.start < bytes.end) {
+                    let found = touched_by(parsed, &old_names, word.clone(), loose);
+                    let is_private = !found.is_empty() && toolchain.is_private_at(parsed, word.start);
+                    let kept = if is_private { &mut names.private } else { &mut names.public };
+                    kept.extend(found.into_iter().map(Word::of));
+                }
             }
         }
     }
     names
 }
 
-fn touched_in<'a>(file: &'a Parsed, old_names: &HashSet<&str>, changed: Range<usize>, loose: bool) -> Vec<&'a str> {
+fn touched_by<'a>(file: &'a Parsed, old_names: &HashSet<&str>, word: Range<usize>, loose: bool) -> Vec<&'a str> {
     let (outline, mut names) = (file.outline(), Vec::new());
-    let in_range = file.identifiers().skip_while(|word| word.end <= changed.start);
-    for word in in_range.take_while(|word| word.start < changed.end) {
-        let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
-        let around: Vec<_> = around.filter(|symbol| symbol.kind != Kind::Module).collect();
-        let is_in_body = |symbol: &Symbol| symbol.body.as_ref().is_some_and(|body| encloses(&body.range, &word));
-        if !loose && around.last().is_some_and(|outermost| file.is_in_callback(outermost.name_range.start)) {
-            continue;
+    let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
+    let around: Vec<_> = around.filter(|symbol| symbol.kind != Kind::Module).collect();
+    let is_in_body = |symbol: &Symbol| symbol.body.as_ref().is_some_and(|body| encloses(&body.range, &word));
+    if !loose && around.last().is_some_and(|outermost| file.is_in_callback(outermost.name_range.start)) {
+        return names;
+    }
+    // The members of a new type are reached only through something that names it.
+    if let [_, .., outermost] = around[..]
+        && !old_names.contains(outermost.name.as_str())
+    {
+        return vec![outermost.name.as_str()];
+    }
+    match around.iter().rfind(|symbol| symbol.kind.is_callable()).or(around.first()) {
+        Some(function) if function.kind.is_callable() && is_in_body(function) && !file.exposes_body(function) => {}
+        Some(symbol) => {
+            names.push(symbol.name.as_str());
+            // A type's users need not spell its fields or its constructor, and its enumerators are no symbols.
+            let is_unspelt =
+                symbol.kind == Kind::Field || symbol.name == "constructor" || symbol.name.starts_with("__");
+            names.extend(outline.parent(symbol).filter(|_| is_unspelt).map(|owner| owner.name.as_str()));
+            names.extend((symbol.kind == Kind::Enum).then(|| &file.text()[word]));
         }
-        // The members of a new type are reached only through something that names it.
-        if let [_, .., outermost] = around[..]
-            && !old_names.contains(outermost.name.as_str())
-        {
-            names.push(outermost.name.as_str());
-            continue;
-        }
-        match around.iter().rfind(|symbol| symbol.kind.is_callable()).or(around.first()) {
-            Some(function) if function.kind.is_callable() && is_in_body(function) && !file.exposes_body(function) => {}
-            Some(symbol) => {
-                names.push(symbol.name.as_str());
-                // A type's users need not spell its fields or its constructor, and its enumerators are no symbols.
-                let is_unspelt =
-                    symbol.kind == Kind::Field || symbol.name == "constructor" || symbol.name.starts_with("__");
-                names.extend(outline.parent(symbol).filter(|_| is_unspelt).map(|owner| owner.name.as_str()));
-                names.extend((symbol.kind == Kind::Enum).then(|| &file.text()[word]));
-            }
-            None => names.extend(loose.then(|| &file.text()[word])),
-        }
+        None => names.extend(loose.then(|| &file.text()[word])),
     }
     names
 }

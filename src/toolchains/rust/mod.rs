@@ -5,9 +5,12 @@ mod conditions;
 mod crates;
 mod generated;
 mod messages;
+mod privacy;
 mod unloaded;
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -48,6 +51,14 @@ impl Toolchain for Rust {
 
     fn declarations(&self, _: &Path, file: &Parsed) -> Option<Vec<Declaration>> {
         Some(vec![Declaration::of(file, file.tree().root_node(), |_| false)])
+    }
+
+    fn is_private_at(&self, file: &Parsed, offset: usize) -> bool {
+        privacy::is_private_at(file, offset)
+    }
+
+    fn insiders(&self, graph: &Graph, file: &Arc<Path>) -> Option<BTreeSet<Arc<Path>>> {
+        privacy::insiders(graph, file)
     }
 
     fn changes_settings(&self, path: &Path, _: &FileChange) -> bool {

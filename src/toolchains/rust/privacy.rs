@@ -1,0 +1,76 @@
+//! What lacks `pub` can be named only in its module, and in the modules below that.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use tree_sitter::Node;
+
+use super::crates::is_source;
+use crate::check::Graph;
+use crate::syntax::Parsed;
+
+/// Those that take a visibility. A macro, an `impl` and what a macro makes do not.
+const ITEMS: [&str; 10] = [
+    "use_declaration",
+    "mod_item",
+    "function_item",
+    "const_item",
+    "static_item",
+    "type_item",
+    "struct_item",
+    "enum_item",
+    "union_item",
+    "trait_item",
+];
+
+pub fn is_private_at(file: &Parsed, offset: usize) -> bool {
+    let around = std::iter::successors(file.tree().root_node().descendant_for_byte_range(offset, offset), Node::parent);
+    let member = around.into_iter().find(|node| node.parent().is_some_and(has_own_members));
+    let is_preface = |node: &Node| node.kind() == "attribute_item" || node.kind().ends_with("comment");
+    let item = std::iter::successors(member, Node::next_named_sibling).find(|node| !is_preface(node));
+    item.is_some_and(|item| {
+        ITEMS.contains(&item.kind()) && item.child(0).is_some_and(|first| first.kind() != "visibility_modifier")
+    })
+}
+
+/// The members of a trait, and of its `impl`, are as visible as the trait.
+fn has_own_members(list: Node) -> bool {
+    let is_own = |holder: Node| match holder.kind() {
+        "impl_item" => holder.child_by_field_name("trait").is_none(),
+        kind => kind == "mod_item",
+    };
+    list.kind() == "source_file" || (list.kind() == "declaration_list" && list.parent().is_some_and(is_own))
+}
+
+/// `None` for a file that is named by its path, since `include!` makes it a part of another module.
+pub fn insiders(graph: &Graph, file: &Arc<Path>) -> Option<BTreeSet<Arc<Path>>> {
+    if graph.links_to(file).any(|(_, link)| is_source(Path::new(&*link.written))) {
+        return None;
+    }
+    let (mut found, mut due) = (BTreeSet::from([file.clone()]), vec![file]);
+    while let Some(module) = due.pop() {
+        let below = graph.links(module).iter().filter(|link| link.at.is_some()).filter_map(|link| link.target());
+        due.extend(below.filter(|inner| found.insert(Arc::clone(inner))));
+    }
+    Some(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Source;
+
+    #[test]
+    fn only_what_could_have_pub_and_lacks_it_is_private() {
+        let text = "use a::no1;\npub use a::yes1;\n#[no2]\n/// Kept.\nfn no3() {}\n#[yes2]\npub(crate) struct S { yes3: u8 }\n\
+            impl yes4 { fn no4() {} pub fn yes5() {} }\nimpl T for S { fn yes6() {} }\npub trait T { fn yes7() {} }\n\
+            mod m { pub fn yes8() {} fn no5() {} }\nmacro_rules! yes9 { () => {} }\nenum E { no6 }\n";
+        let file = Parsed::new(Path::new("a.rs"), Source::new(text)).unwrap();
+        for (mark, is_private) in [("yes", false), ("no", true)] {
+            for (at, _) in text.match_indices(mark) {
+                assert_eq!(is_private_at(&file, at), is_private, "{}", &text[at..at + mark.len() + 1]);
+            }
+        }
+    }
+}
