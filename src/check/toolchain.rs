@@ -124,6 +124,11 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// Whether the change can break code of the `insiders` that spells none of its names.
+    fn reaches_insiders_unnamed(&self, _before: &Source, _after: &Source) -> bool {
+        false
+    }
+
     /// The files that can name what is private to this one, with itself. `None` stands for all.
     fn insiders(&self, _graph: &Graph, _file: &Arc<Path>) -> Option<BTreeSet<Arc<Path>>> {
         None

@@ -65,13 +65,25 @@ fn a_private_name_counts_in_switched_off_code_only_within_its_module() {
     let never = "#[cfg(target_os = \"none\")]\n";
     project.write("c/src/main.rs", format!("mod one;\n{never}mod other;\nfn main() {{}}\n"));
     project.write("c/src/other.rs", "use std::path::Path;\nfn f(_: &Path) {\n    crate::one::open();\n}\n");
-    let one = format!("use std::path::Path;\n{never}mod inner;\nfn near() {{}}\npub fn open() {{}}\n");
+    let one = format!("use std::path::Path;\n{never}mod inner;\nfn near(_: &Path) {{}}\npub fn open() {{}}\n");
     project.write("c/src/one.rs", one);
-    project.write("c/src/one/inner.rs", "fn f() {\n    super::near();\n}\n");
+    project.write("c/src/one/inner.rs", "fn f() {\n    super::near(\"\".as_ref());\n}\n");
     let mut trial = Trial::new(project, TRUST, CHECK);
-    trial.builds([text("c/src/one.rs", "use std::path::Path;\n", "")]);
-    trial.preview([text("c/src/one.rs", "near()", "near(_: u8)")]).says("partial").says("c/src/one/inner.rs");
+    trial.builds([text("c/src/one.rs", "path::Path;", "path::{Path, PathBuf};")]);
+    trial.preview([text("c/src/one.rs", "near(_: &Path)", "near()")]).says("partial").says("c/src/one/inner.rs");
     trial.preview([text("c/src/one.rs", "pub fn open", "fn open")]).says("partial").says("c/src/other.rs");
+}
+
+#[test]
+fn a_trait_bears_on_switched_off_code_that_does_not_spell_the_change() {
+    let project = workspace();
+    let main = "use std::io::Write;\ntrait Shape {\n}\nfn main() {}\n#[cfg(target_os = \"none\")]\n\
+                impl Shape for u8 {}\n#[cfg(target_os = \"none\")]\nfn f() {\n    std::io::stdout().flush();\n}\n";
+    project.write("c/src/main.rs", main);
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.preview([text("c/src/main.rs", "use std::io::Write;\n", "")]).says("partial").says("switched off");
+    trial.preview([text("c/src/main.rs", "{\n}", "{\n    fn area();\n}")]).says("partial").says("switched off");
+    trial.builds([text("c/src/main.rs", "fn main", "fn _fresh() {}\nfn main")]);
 }
 
 #[test]

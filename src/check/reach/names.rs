@@ -22,6 +22,8 @@ pub struct Names {
     pub public: HashMap<Arc<Path>, BTreeSet<Word>>,
     /// Those that mean something only in one file.
     pub own: HashMap<Arc<Path>, BTreeSet<Word>>,
+    /// The files whose code may be affected, whatever it spells.
+    exposed: HashSet<Arc<Path>>,
 }
 
 /// The names that a change to one file touches.
@@ -29,10 +31,14 @@ pub struct Names {
 pub struct Touched {
     public: BTreeSet<Word>,
     private: BTreeSet<Word>,
+    reaches_unnamed: bool,
 }
 
 impl Names {
     pub fn add(&mut self, insiders: Option<BTreeSet<Arc<Path>>>, file: Arc<Path>, touched: Touched) {
+        if touched.reaches_unnamed {
+            self.exposed.extend(insiders.iter().flatten().chain([&file]).cloned());
+        }
         let public = self.public.entry(file).or_default();
         public.extend(touched.public);
         match insiders {
@@ -62,7 +68,8 @@ impl Names {
     }
 
     fn are_own_among(&self, file: &Path, words: &Words) -> bool {
-        words.has_any(self.own.get(file).into_iter().flatten())
+        let is_exposed = self.exposed.contains(file) && words.iter().next().is_some();
+        is_exposed || words.has_any(self.own.get(file).into_iter().flatten())
     }
 }
 
@@ -73,7 +80,9 @@ pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, loose: bool) -> T
     let diff = line_diff(old, new);
     let old_symbols = change.before.as_ref().and_then(File::parsed).into_iter().flat_map(|it| it.outline().symbols());
     let old_names = HashSet::from_iter(old_symbols.map(|symbol| symbol.name.as_str()));
-    let mut names = Touched::default();
+    let both = change.before.as_ref().zip(change.after.as_ref());
+    let reaches_unnamed = both.is_some_and(|(old, new)| toolchain.reaches_insiders_unnamed(old.source(), new.source()));
+    let mut names = Touched { reaches_unnamed, ..Touched::default() };
     for (_, old, new) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|hunk| hunk.0 != DiffTag::Equal) {
         for (file, lines) in sides.into_iter().zip([old, new]) {
             if let Some(parsed) = file.as_ref().and_then(File::parsed).filter(|_| !lines.is_empty()) {
@@ -113,7 +122,9 @@ fn touched_by<'a>(file: &'a Parsed, old_names: &HashSet<&str>, word: Range<usize
             // A type's users need not spell its fields or its constructor, and its enumerators are no symbols.
             let is_unspelt =
                 symbol.kind == Kind::Field || symbol.name == "constructor" || symbol.name.starts_with("__");
-            names.extend(outline.parent(symbol).filter(|_| is_unspelt).map(|owner| owner.name.as_str()));
+            // Nor does what implements an interface spell a method that it lacks.
+            let owner = outline.parent(symbol).filter(|owner| is_unspelt || owner.kind == Kind::Interface);
+            names.extend(owner.map(|owner| owner.name.as_str()));
             names.extend((symbol.kind == Kind::Enum).then(|| &file.text()[word]));
         }
         None => names.extend(loose.then(|| &file.text()[word])),

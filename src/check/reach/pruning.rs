@@ -164,7 +164,7 @@ impl<'a> Pruning<'a> {
         if let Some(out) = self.outgoing(file, declaration) {
             if is_incidental { &mut out.incidental } else { &mut out.names }.extend(names);
         }
-        let Names { public, own } = &mut self.spread.names;
+        let Names { public, own, .. } = &mut self.spread.names;
         let kept = if declaration.exposure == Exposure::Public { public } else { own };
         kept.entry(file.clone()).or_default().extend(&declaration.names);
     }

@@ -4,6 +4,7 @@ mod cargo;
 mod conditions;
 mod crates;
 mod generated;
+mod imports;
 mod messages;
 mod privacy;
 mod unloaded;
@@ -55,6 +56,10 @@ impl Toolchain for Rust {
 
     fn is_private_at(&self, file: &Parsed, offset: usize) -> bool {
         privacy::is_private_at(file, offset)
+    }
+
+    fn reaches_insiders_unnamed(&self, before: &Source, after: &Source) -> bool {
+        imports::lose_unspelt(before.text(), after.text())
     }
 
     fn insiders(&self, graph: &Graph, file: &Arc<Path>) -> Option<BTreeSet<Arc<Path>>> {

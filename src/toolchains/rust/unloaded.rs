@@ -1,11 +1,9 @@
 //! Errors that may only show that the server could not load a package's dependencies.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
-
-use super::crates;
+use super::{crates, imports};
 use crate::check::{Finding, Suspect, Weight};
 use crate::text::{Word, Words, words_in};
 
@@ -25,7 +23,7 @@ pub fn weigh(suspect: &Suspect<'_>, files: impl FnOnce() -> Vec<Arc<Path>>) -> O
         let spelt = &source.text()[source.offset(error.range.start)..source.offset(error.range.end)];
         let Some(name) = words_in(spelt).last().map(Word::of) else { return false };
         let mut sources = files().into_iter().filter_map(|file| texts.source(&file).ok());
-        sources.any(|source| Words::of(imports_from(source.text(), &dependencies)).has(name))
+        sources.any(|source| Words::of(imports::from(source.text(), &dependencies)).has(name))
     };
     (!dependencies.is_empty() && (is_written || is_imported())).then(|| Weight::Blind(REASON.to_owned()))
 }
@@ -36,12 +34,4 @@ fn is_certain(error: &Finding) -> bool {
         Some("E0308") => !error.message.contains("()") && !error.message.contains("{unknown}"),
         code => code == Some("syntax-error"),
     }
-}
-
-/// The paths of each `use` of these crates.
-fn imports_from<'a>(text: &'a str, crates: &'a [String]) -> impl Iterator<Item = &'a str> {
-    static USE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\buse\s+(?:::)?(\w+)([^;]*);").expect("a valid pattern"));
-    let all = USE.captures_iter(text).map(|found| found.extract().1);
-    all.filter_map(|[root, paths]| crates.iter().any(|name| name == root).then_some(paths))
 }
