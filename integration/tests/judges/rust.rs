@@ -39,6 +39,10 @@ fn cargo_judges_code_manifests_and_included_files_across_crates() {
     trial.breaks([text("c/Cargo.toml", "2021", "2020")]).says("edition");
     trial.breaks([create("c/tests/t.rs", "#[test]\nfn t() {\n    absent();\n}\n")]).says("c/tests/t.rs:3");
     trial.builds([text("c/Cargo.toml", "0.1.0", "0.2.0")]);
+    trial.builds([
+        create("c/help.md", "Help"),
+        text("c/src/main.rs", "{}", "{\n    print!(include_str!(\"../help.md\"));\n}"),
+    ]);
 }
 
 #[test]

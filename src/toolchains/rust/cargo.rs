@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use tokio::sync::OnceCell;
 use toml::{Table, Value};
 
-use super::crates::{MANIFEST, is_setting, is_source};
+use super::crates::{MANIFEST, data_named, is_setting, is_source};
 use super::messages;
 use crate::check::Rank;
 use crate::error::Error;
@@ -43,7 +43,12 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
     let touched = occasion.touched.iter().filter_map(|path| Some((*path, manifests.package_of(path)?)));
     let touched = Vec::from_iter(touched);
     let graph = if touched.is_empty() { None } else { occasion.graph("rs").await };
-    let is_linked = |path: &Path| graph.as_ref().is_some_and(|graph| graph.links_to(path).next().is_some());
+    // The graph knows nothing of the draft.
+    let sources = touched.iter().filter(|(path, _)| is_source(path));
+    let included = BTreeSet::from_iter(sources.flat_map(|(path, _)| data_named(occasion.texts[1], path)));
+    let is_linked = |path: &Path| {
+        included.contains(path) || graph.as_ref().is_some_and(|graph| graph.links_to(path).next().is_some())
+    };
     let (mut origins, mut code, mut whole) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for (path, package) in &touched {
         let may_feed_script = occasion.texts[1].source(&package.join("build.rs")).is_ok_and(|script| {

@@ -1,14 +1,14 @@
 //! Which Rust files see which: all of a package see its library, and that sees the packages which it depends on.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use toml::{Table, Value};
 
 use crate::check::{Graph, Link, To, Way};
-use crate::files::Texts;
+use crate::files::{Texts, tidied};
 use crate::text::Source;
 
 pub const MANIFEST: &str = "Cargo.toml";
@@ -94,6 +94,13 @@ pub fn files_named(source: &Source) -> impl Iterator<Item = (&str, usize, bool)>
     NAMING.captures_iter(source.text()).filter_map(|found| {
         Some((found.get(1).or(found.get(2))?.as_str(), found.get(0)?.start(), found.get(2).is_some()))
     })
+}
+
+/// Those of them that are no source, such as a text for `include_str!`.
+pub fn data_named(texts: Texts<'_>, file: &Path) -> Vec<PathBuf> {
+    let Ok(source) = texts.source(file) else { return Vec::new() };
+    let paths = files_named(&source).filter(|(.., is_path)| *is_path);
+    paths.map(|(name, ..)| tidied(&file.with_file_name("").join(name))).filter(|path| !is_source(path)).collect()
 }
 
 fn link(texts: Texts<'_>, file: &Path, (name, at, is_path): (&str, usize, bool)) -> Option<Link> {
