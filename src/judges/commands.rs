@@ -11,7 +11,7 @@ use super::report::{Report, tail};
 use super::settings::{self, Declared};
 use super::stage::Stage;
 use super::trust::{Grant, SETTINGS, settings_in};
-use crate::check::{Answer, Covers, Finding, Hearing, Judge, Judgement, Rank, Side, is_inert};
+use crate::check::{Answer, Covers, Finding, Hearing, Judge, Judgement, Rank, Side};
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::process::Launcher;
@@ -57,7 +57,8 @@ pub fn appoint(
         Ok(read) => read,
         Err(mistake) => {
             let barred = Box::new(Barred(format!("{mistake}; mend that, and run `dryfit trust`")));
-            return Vec::from_iter(appointment(SETTINGS, Box::new(|path| !is_inert(path)), Need::Nothing, barred));
+            // Its judges may cover any file, prose and data too.
+            return Vec::from_iter(appointment(SETTINGS, Box::new(|_| true), Need::Nothing, barred));
         }
     };
     let is_changed = !grants.is_empty() && grants.iter().all(|grant| grant.settings != text);

@@ -86,6 +86,7 @@ fn a_mistake_in_the_settings_is_named_with_its_line() {
     dryfit.edit([text("dryfit.toml", "files", "flies")]).is("rejected").says("dryfit.toml:3:1").says("flies");
     project.write("dryfit.toml", project.read("dryfit.toml").replace("files", "flies"));
     dryfit.edit([create("A.java", "class A {}\n")]).says("dryfit.toml:3").omits("clean");
+    dryfit.edit([create("notes.md", "")]).says("dryfit.toml:3");
     run(&mut project.command(), &["trust"], "").exits(1).remarks("dryfit.toml:3");
     run(&mut project.command(), &["doctor"], "").exits(1).prints("dryfit.toml:3");
 }
