@@ -16,6 +16,7 @@ use crate::files::Stamp;
 const UNSWEPT: &str = "unswept";
 /// The same file, once that has been removed.
 const SWEPT: &str = "swept";
+
 impl Mirror {
     /// It moves on whenever the tree loses what judges built in it.
     pub fn last_sweep(&self) -> Option<Stamp> {

@@ -101,7 +101,7 @@ pub fn describes_build(path: &Path) -> bool {
     is_cmake(path)
         || BUILD_FILES.split(' ').any(|listed| name == listed)
         || (name.starts_with("tsconfig") && name.ends_with(".json"))
-        || path.extension().is_some_and(|extension| BUILD_EXTENSIONS.iter().any(|listed| extension == *listed))
+        || has_extension(path, BUILD_EXTENSIONS)
 }
 
 /// Code stays first, then the smallest files.

@@ -24,12 +24,9 @@ pub fn switched_off(path: &Path, source: &Source, holding: &HashSet<String>) -> 
     let lines = |found: regex::Captures| {
         let whole = found.get(0)?;
         let attribute = file.tree().root_node().named_descendant_for_byte_range(whole.start(), whole.end())?;
-        let is_preface = |node: &Node| node.kind() == "attribute_item" || node.kind().ends_with("comment");
         let subject = match attribute.kind() {
             "inner_attribute_item" => attribute.parent()?,
-            "attribute_item" => {
-                std::iter::successors(Some(attribute), Node::next_named_sibling).find(|node| !is_preface(node))?
-            }
+            "attribute_item" => past_preface(attribute)?,
             _ => return None,
         };
         // These hold their attributes.
@@ -38,6 +35,12 @@ pub fn switched_off(path: &Path, source: &Source, holding: &HashSet<String>) -> 
         Some(source.line_of(subject.start_byte()) as u32..=source.line_of(subject.end_byte().saturating_sub(1)) as u32)
     };
     off.into_iter().filter_map(lines).collect()
+}
+
+/// The node itself, or for an attribute or a comment the item that it stands before.
+pub fn past_preface(node: Node<'_>) -> Option<Node<'_>> {
+    let is_preface = |node: &Node| node.kind() == "attribute_item" || node.kind().ends_with("comment");
+    std::iter::successors(Some(node), Node::next_named_sibling).find(|node| !is_preface(node))
 }
 
 fn holds(condition: &str, holding: &HashSet<String>, is_test: bool) -> bool {

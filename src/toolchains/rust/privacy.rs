@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
+use super::conditions::past_preface;
 use super::crates::is_source;
 use crate::check::Graph;
 use crate::syntax::Parsed;
@@ -25,11 +26,10 @@ const ITEMS: [&str; 10] = [
 ];
 
 pub fn is_private_at(file: &Parsed, offset: usize) -> bool {
-    let around = std::iter::successors(file.tree().root_node().descendant_for_byte_range(offset, offset), Node::parent);
-    let member = around.into_iter().find(|node| node.parent().is_some_and(has_own_members));
-    let is_preface = |node: &Node| node.kind() == "attribute_item" || node.kind().ends_with("comment");
-    let item = std::iter::successors(member, Node::next_named_sibling).find(|node| !is_preface(node));
-    item.is_some_and(|item| {
+    let mut around =
+        std::iter::successors(file.tree().root_node().descendant_for_byte_range(offset, offset), Node::parent);
+    let member = around.find(|node| node.parent().is_some_and(has_own_members));
+    member.and_then(past_preface).is_some_and(|item| {
         ITEMS.contains(&item.kind()) && item.child(0).is_some_and(|first| first.kind() != "visibility_modifier")
     })
 }
