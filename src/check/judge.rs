@@ -30,13 +30,15 @@ pub struct Hearing<'a> {
 }
 
 /// What a judge said of one text of one file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Judgement {
     pub judge: String,
     /// Hints are dropped.
     pub findings: Vec<Finding>,
     /// The lines of code that is switched off, and so was not checked.
     pub switched_off: Vec<RangeInclusive<u32>>,
+    /// Those that the judge's reserve is expected to skip, if it would read the file.
+    pub off_in_reserve: Option<Vec<RangeInclusive<u32>>>,
     /// The end of the output of a whole project's run that failed, unless the findings say it all.
     pub failure: Option<String>,
     /// That run went on past its errors, so a server would find no more.
@@ -86,8 +88,7 @@ pub trait Judge {
 
 impl Judgement {
     pub fn empty(judge: &str) -> Self {
-        let (findings, switched_off, failure, went_on, declined, caveats, notes, remarks) = Default::default();
-        Self { judge: judge.to_owned(), findings, switched_off, failure, went_on, declined, caveats, notes, remarks }
+        Self { judge: judge.to_owned(), ..Self::default() }
     }
 
     /// Why the findings say nothing of the rest of the file.

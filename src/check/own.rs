@@ -20,6 +20,13 @@ pub struct OwnJudge<'a> {
     pub files: Vec<WorkspacePath>,
     /// It starts before the server has answered.
     pub is_eager: bool,
+    pub reserve: Option<Reserve<'a>>,
+}
+
+/// The same judge in another configuration, for code that the first has switched off.
+pub struct Reserve<'a> {
+    pub name: String,
+    pub judge: Box<dyn Judge + 'a>,
 }
 
 /// How its word stands to the language server's, in the files that it covers.

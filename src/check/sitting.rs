@@ -8,6 +8,7 @@ use super::finding::Finding;
 use super::judge::{Answer, Hearing, Judgement, Side};
 use super::own::{OwnJudge, Rank};
 use super::reach::{Reach, Stake};
+use super::reserve::{self, Skipped};
 use super::switched_off;
 use crate::error::Error;
 use crate::files::{Draft, Reader, WorkspacePath};
@@ -32,17 +33,24 @@ pub async fn hear(
     goes_past_errors: bool,
     account: &mut Account,
 ) -> Result<(), Error> {
+    let is_over = |account: &Account| (!account.introduced.is_empty() && !goes_past_errors) || account.is_late();
+    let mut held = Vec::new();
     for (index, own) in judges.iter().enumerate() {
-        let is_over = (!account.introduced.is_empty() && !goes_past_errors) || account.is_late();
-        if is_over || blind.contains_key(&index) {
+        if is_over(account) || blind.contains_key(&index) {
             continue;
         }
-        let sitting = Sitting { own, hearing, reader, reaches };
-        match sitting.enter(account).await? {
+        let (sitting, mut skipped) = (Sitting { own, hearing, reader, reaches }, Vec::new());
+        match sitting.enter(account, &mut skipped).await? {
             Some(Answer::Blind(reason)) => drop(blind.insert(index, reason)),
             Some(Answer::Unfinished(cause)) => sitting.cover(&own.subject, Coverage::Owed(Some(cause)), account),
-            _ => {}
+            _ => held.push((sitting, skipped)),
         }
+    }
+    // Last, so that they take no time from a judge that must answer.
+    for (sitting, mut skipped) in held {
+        let gap = |path: &WorkspacePath, seen: &Judgement| sitting.gap(path, seen);
+        skipped.retain(|it| !is_over(account) && reserve::may_settle(it, &gap));
+        reserve::hear(sitting.own, hearing, (&skipped, &gap), account).await?;
     }
     // Nobody has overruled these, and nobody will.
     if account.introduced.is_empty() && account.entries.keys().all(|path| !account.is_owed(path)) {
@@ -64,7 +72,7 @@ fn enter_reason(own: &OwnJudge<'_>, reason: &str, draft: &Draft, account: &mut A
 
 impl Sitting<'_> {
     /// Gives the answer of a judge that could not judge.
-    async fn enter(&self, account: &mut Account) -> Result<Option<Answer>, Error> {
+    async fn enter(&self, account: &mut Account, skipped: &mut Vec<Skipped>) -> Result<Option<Answer>, Error> {
         let (Self { own, hearing, .. }, stakes) = (self, self.stakes());
         let asked = Vec::from_iter([own.subject.clone()].into_iter().chain(stakes.iter().cloned()));
         let mut answers = own.judge.judge(hearing, Side::After, &asked).await?.into_iter();
@@ -103,6 +111,9 @@ impl Sitting<'_> {
                 None => judged.push(path.clone()),
             }
             gaps.extend(seen.caveats.iter().cloned().chain(self.unread(path, &seen)).map(|reason| (path, reason)));
+            if seen.off_in_reserve.is_some() && !after.has_failed() {
+                skipped.extend(self.gap(path, &seen).map(|reason| Skipped { path: path.clone(), seen, reason }));
+            }
         }
         self.speak_for(judged, account);
         account.unread.extend(gaps.into_iter().map(|(path, reason)| (reason, path.to_string())));
@@ -187,6 +198,10 @@ impl Sitting<'_> {
         };
         let at = Lines::new(draft).written(path).first().map_or(0, |line| file.source().line_range(*line).start);
         Finding::error(path, file, at..at, message)
+    }
+
+    fn gap(&self, path: &WorkspacePath, seen: &Judgement) -> Option<String> {
+        seen.declined.clone().or_else(|| self.unread(path, seen))
     }
 
     fn unread(&self, path: &WorkspacePath, seen: &Judgement) -> Option<String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, Exposure};
 use super::finding::Finding;
 use super::graph::Graph;
 use crate::error::Error;
@@ -124,9 +124,9 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
-    /// Whether the change can break code of the `insiders` that spells none of its names.
-    fn reaches_insiders_unnamed(&self, _before: &Source, _after: &Source) -> bool {
-        false
+    /// Whose code the change can break, though it spells none of its names. `File` stands for the `insiders`.
+    fn reaches_unnamed(&self, _before: &Source, _after: &Source) -> Option<Exposure> {
+        None
     }
 
     /// The files that can name what is private to this one, with itself. `None` stands for all.

@@ -74,6 +74,11 @@ pub trait Procedure {
         format!("{:?}", self.arguments())
     }
 
+    /// Its name and procedure in a configuration that has more code switched on.
+    fn reserve(&self) -> Option<(String, Box<dyn Procedure>)> {
+        None
+    }
+
     async fn run(&self, stage: &Stage<'_>, program: &Path) -> Result<Report, Error>;
 }
 

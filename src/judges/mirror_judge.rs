@@ -133,6 +133,9 @@ impl MirrorJudge<'_> {
         } else if let Some(switches) = &report.switches {
             judgement.switched_off = texts.source(path).map(|source| switches(path, &source)).unwrap_or_default();
         }
+        if judgement.declined.is_some() || !judgement.switched_off.is_empty() {
+            judgement.off_in_reserve = report.forecast.as_ref().and_then(|forecast| forecast(texts, path));
+        }
         judgement
     }
 

@@ -9,7 +9,7 @@ use super::commands::{self, Proofreader};
 use super::mirror_judge::MirrorJudge;
 use super::mirrors::Mirrors;
 use super::trust::{Grant, SETTINGS, Trust};
-use crate::check::{Checker, Judge, OwnJudge, Rank};
+use crate::check::{Checker, Judge, OwnJudge, Rank, Reserve};
 use crate::files::{Boundary, Draft, Overlays, Snapshot, Texts};
 use crate::lsp::Supervisor;
 use crate::process::Launcher;
@@ -51,7 +51,16 @@ impl Panel {
             let (name, subject, own) = (SETTINGS.to_owned(), path.clone(), path.clone());
             let (judge, covers) = (Box::new(Proofreader), Box::new(move |path: &Path| *path == *own));
             let (rank, files) = (Rank::After, Vec::new());
-            convened.judges.push(OwnJudge { judge, name, subject, rank, covers, files, is_eager: false });
+            convened.judges.push(OwnJudge {
+                judge,
+                name,
+                subject,
+                rank,
+                covers,
+                files,
+                is_eager: false,
+                reserve: None,
+            });
         }
         for seat in self.seats(snapshot, checker, draft).await {
             let Ok(subject) = boundary.resolve(&seat.appointment.subject) else { continue };
@@ -69,18 +78,22 @@ impl Panel {
             let listed = (matches!(rank, Rank::After) && program.is_ok()).then(|| snapshot.listing().files.values());
             let listed = listed.into_iter().flatten().filter(|entry| !entry.ignored && covers(&entry.path));
             let files = listed.map(|entry| boundary.listed(&entry.path)).collect();
-            let judge = Box::new(MirrorJudge {
-                name: name.clone(),
-                subject: subject.clone(),
-                top,
-                program,
-                procedure,
-                appointers: if seat.is_trusted { &self.appointers } else { &[] },
-                mirrors: &self.mirrors,
-                snapshot,
-                reports: Default::default(),
-            });
-            convened.judges.push(OwnJudge { judge, name, subject, rank, covers, files, is_eager });
+            let judge = |name: &str, procedure| {
+                Box::new(MirrorJudge {
+                    name: name.to_owned(),
+                    subject: subject.clone(),
+                    top: top.clone(),
+                    program: program.clone(),
+                    procedure,
+                    appointers: if seat.is_trusted { &self.appointers } else { &[] },
+                    mirrors: &self.mirrors,
+                    snapshot,
+                    reports: Default::default(),
+                })
+            };
+            let reserve = procedure.reserve().map(|(name, other)| Reserve { judge: judge(&name, other), name });
+            let judge = judge(&name, procedure);
+            convened.judges.push(OwnJudge { judge, name, subject, rank, covers, files, is_eager, reserve });
         }
         convened
     }

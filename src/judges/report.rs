@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::places::Remark;
+use crate::files::Texts;
 use crate::process::Transcript;
 use crate::text::Source;
 
@@ -13,6 +14,9 @@ const TAIL_BYTES: usize = 1_200;
 
 /// The lines of a file, counted from 0, that the run had switched off.
 pub type Switches = Box<dyn Fn(&Path, &Source) -> Vec<RangeInclusive<u32>> + Send + Sync>;
+
+/// The lines that the judge's reserve is expected to switch off, if it would read the file.
+pub type Forecast = Box<dyn Fn(Texts<'_>, &Path) -> Option<Vec<RangeInclusive<u32>>> + Send + Sync>;
 
 /// Whether the run took a file into account, for a judge that tells.
 pub type Reads = Box<dyn Fn(&Path) -> bool + Send + Sync>;
@@ -27,6 +31,7 @@ pub struct Report {
     pub went_on: bool,
     pub reads: Option<Reads>,
     pub switches: Option<Switches>,
+    pub forecast: Option<Forecast>,
     /// Why finding nothing in a file would prove less than it should.
     pub caveats: Vec<(PathBuf, String)>,
 }

@@ -6,7 +6,7 @@ pub struct Word(u32);
 
 impl Word {
     /// Every text spells it.
-    const ANY: Self = Self(0);
+    pub const ANY: Self = Self(0);
 
     /// A name such as `$total` or `operator==` goes by its longest word.
     pub fn of(name: &str) -> Self {

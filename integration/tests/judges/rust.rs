@@ -134,3 +134,66 @@ fn a_deleted_crate_leaves_no_folder_for_a_pattern_to_match() {
     ]);
     Trial::new(project, TRUST, CHECK).builds([delete("crates/b/Cargo.toml"), delete("crates/b/src/lib.rs")]);
 }
+
+fn with_features() -> Project {
+    let project = workspace();
+    let features = "[features]\nmore = []\n[[example]]\nname = 'shown'\nrequired-features = ['more']\n";
+    project.write("c/Cargo.toml", package("c", features));
+    project.write("c/examples/shown.rs", "fn main() {\n    drop(1);\n}\n");
+    let main = "#[cfg(feature = \"more\")]\nmod more;\n#[cfg(target_os = \"none\")]\nmod never;\nfn one() {}\n\
+                fn main() {\n    one();\n    #[cfg(feature = \"more\")]\n    drop(1);\n}\n";
+    project.write("c/src/main.rs", main);
+    project.write("c/src/more.rs", "fn _more() {\n    super::one();\n}\n");
+    project.write("c/src/never.rs", "fn _never() {}\n");
+    project
+}
+
+#[test]
+fn code_behind_a_feature_is_judged_with_all_features() {
+    let mut trial = Trial::new(with_features(), TRUST, &format!("{CHECK} --all-features"));
+    for (file, grade) in [("c/src/main.rs", "partial"), ("c/examples/shown.rs", "syntax only")] {
+        trial.builds([text(file, "drop(1)", "drop(2)")]).says("--all-features");
+        trial.preview([text(file, "drop(1)", "drop()")]).says(grade).says(&format!("fails ({file}:"));
+    }
+    let widened = [text("c/src/main.rs", "fn one()", "fn one(_: u8)"), text("c/src/main.rs", "one();", "one(1);")];
+    trial.preview(widened.clone()).says("partial").says("fails (c/src/more.rs:2");
+    trial.builds(widened.into_iter().chain([text("c/src/more.rs", "one()", "one(1)")]));
+    trial.builds([text("c/src/main.rs", "one();", "one();\n    one();")]).omits("--all-features");
+    trial.preview([create("c/src/stray.rs", "fn f() {}\n")]).says("does not compile the file").omits("clean");
+}
+
+#[test]
+fn features_that_do_not_build_together_refuse_nothing_and_run_only_at_need() {
+    let mut trial = Trial::new(with_features(), TRUST, CHECK);
+    let refusal = text("c/src/more.rs", "fn _more", "compile_error!(\"not with all\");\nfn _more");
+    trial.dryfit.edit([refusal]).is("applied").says("syntax only").says("not with all");
+    trial.preview([text("c/src/never.rs", "_never", "_ever")]).says("does not compile").omits("--all-features");
+    trial.builds([text("c/src/main.rs", "one();", "one();\n    one();")]);
+}
+
+#[test]
+fn tests_see_a_programs_names_only_if_they_include_its_text() {
+    let project = workspace();
+    let never = "#[cfg(target_os = \"none\")]\nfn _f() {\n    open();\n}\n";
+    project.write("c/src/main.rs", "pub fn open() {}\nfn main() {}\n");
+    project.write("c/tests/t.rs", never);
+    project.write("b/tests/t.rs", never);
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.builds([text("c/src/main.rs", "open()", "open(_: u8)")]);
+    trial.preview([text("b/src/lib.rs", "pub fn", "pub fn open() {}\npub fn")]).says("partial").says("b/tests/t.rs");
+    let included = "include!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/src/main.rs\"));\n#[cfg";
+    trial.dryfit.edit([text("c/tests/t.rs", "#[cfg", included)]).is("applied");
+    trial.preview([text("c/src/main.rs", "pub fn open", "pub fn shut")]).says("partial").says("c/tests/t.rs");
+}
+
+#[test]
+fn a_re_export_bears_on_switched_off_code_by_what_it_offers() {
+    let project = workspace();
+    let library = "mod way {\n    pub fn one() {}\n    pub fn two() {}\n}\nmod all {\n    pub fn three() {}\n}\n\
+                   pub use all::*;\npub use way::one;\n";
+    project.write(LIBRARY, library);
+    project.write("b/src/lib.rs", "#[cfg(target_os = \"none\")]\nfn _f(way: u8) {\n    base::three();\n}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.builds([text(LIBRARY, "way::one", "way::two")]);
+    trial.preview([text(LIBRARY, "pub use all::*;\n", "")]).says("partial").says("b/src/lib.rs");
+}

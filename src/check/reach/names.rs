@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use similar::DiffTag;
 
+use crate::check::declaration::Exposure;
 use crate::check::graph::{Graph, Link};
 use crate::check::toolchain::Toolchain;
 use crate::files::{FileChange, line_diff};
@@ -81,8 +82,9 @@ pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, loose: bool) -> T
     let old_symbols = change.before.as_ref().and_then(File::parsed).into_iter().flat_map(|it| it.outline().symbols());
     let old_names = HashSet::from_iter(old_symbols.map(|symbol| symbol.name.as_str()));
     let both = change.before.as_ref().zip(change.after.as_ref());
-    let reaches_unnamed = both.is_some_and(|(old, new)| toolchain.reaches_insiders_unnamed(old.source(), new.source()));
-    let mut names = Touched { reaches_unnamed, ..Touched::default() };
+    let unnamed = both.and_then(|(old, new)| toolchain.reaches_unnamed(old.source(), new.source()));
+    let mut names = Touched { reaches_unnamed: unnamed.is_some(), ..Touched::default() };
+    names.public.extend((unnamed == Some(Exposure::Public)).then_some(Word::ANY));
     for (_, old, new) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|hunk| hunk.0 != DiffTag::Equal) {
         for (file, lines) in sides.into_iter().zip([old, new]) {
             if let Some(parsed) = file.as_ref().and_then(File::parsed).filter(|_| !lines.is_empty()) {

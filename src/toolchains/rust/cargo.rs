@@ -9,7 +9,7 @@ use tokio::sync::OnceCell;
 use toml::{Table, Value};
 
 use super::crates::{MANIFEST, data_named, is_setting, is_source};
-use super::messages;
+use super::{features, messages};
 use crate::check::Rank;
 use crate::error::Error;
 use crate::files::{Texts, tidied};
@@ -19,9 +19,12 @@ use crate::process::{Launcher, Transcript};
 /// Cargo's words where only the network could tell.
 const NOT_FETCHED: [&str; 4] = ["offline mode", "--offline was specified", "in the offline", "is not installed"];
 
+const ALL_FEATURES: &str = "--all-features";
+
 /// What `rustc --print cfg` printed.
 pub type Platform = Arc<OnceCell<String>>;
 
+#[derive(Clone)]
 struct Check {
     root: PathBuf,
     /// `None` for all.
@@ -29,6 +32,8 @@ struct Check {
     /// The flags for the targets that `--all-targets` leaves out.
     opted_out: BTreeSet<String>,
     platform: Platform,
+    has_all_features: bool,
+    reserve: Option<Box<Check>>,
 }
 
 /// Each manifest is read once.
@@ -70,10 +75,20 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
         let names = by_workspace.entry(root.clone()).or_insert_with(|| Some(BTreeSet::new()));
         *names = names.take().zip(name.filter(|_| !whole.contains(&root))).map(|(all, name)| &all | &[name].into());
     }
-    let appointment = |(root, names): (PathBuf, _)| {
+    let appointment = |(root, names): (PathBuf, Option<BTreeSet<String>>)| {
         let own = Vec::from_iter(packages.iter().map(|it| (it.clone(), manifests.workspace_of(it) == root)));
-        let members = own.iter().filter(|(_, is_own)| *is_own);
-        let opted_out = members.flat_map(|(package, _)| manifests.opted_out_of(package)).collect();
+        let members = Vec::from_iter(own.iter().filter(|(_, is_own)| *is_own).map(|(package, _)| package));
+        let has_features = members.iter().any(|package| manifests.at(package).is_some_and(features::has_any));
+        let mut check = |has_all_features, reserve| Check {
+            root: root.clone(),
+            packages: names.clone(),
+            opted_out: members.iter().flat_map(|package| manifests.opted_out_of(package, has_all_features)).collect(),
+            platform: platform.clone(),
+            has_all_features,
+            reserve,
+        };
+        let reserve = has_features.then(|| Box::new(check(true, None)));
+        let procedure = Box::new(check(false, reserve));
         let code = code.clone();
         let covers = move |path: &Path| {
             let innermost = own.iter().rfind(|(package, _)| path.starts_with(package));
@@ -87,7 +102,7 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
             covers: Box::new(covers),
             need: Need::TrustToImprove,
             is_eager: false,
-            procedure: Box::new(Check { root, packages: names, opted_out, platform: platform.clone() }),
+            procedure,
         }
     };
     by_workspace.into_iter().map(appointment).collect()
@@ -111,13 +126,14 @@ impl Manifests<'_> {
         Some(self.at(package)?.get("package")?.get("name")?.as_str()?.to_owned())
     }
 
-    /// Tests and benchmarks that run only when they are named. One that needs a feature is switched off.
-    fn opted_out_of(&mut self, package: &Path) -> Vec<String> {
+    /// Tests and benchmarks that run only when they are named.
+    fn opted_out_of(&mut self, package: &Path, has_all_features: bool) -> Vec<String> {
         let Some(manifest) = self.at(package) else { return Vec::new() };
         let of_kind = |kind: &'static str| {
             let targets = manifest.get(kind).and_then(Value::as_array).into_iter().flatten();
             targets
-                .filter(move |it| it.get(kind) == Some(&false.into()) && it.get("required-features").is_none())
+                .filter(move |it| it.get(kind) == Some(&false.into()))
+                .filter(move |it| has_all_features || it.get("required-features").is_none())
                 .filter_map(move |it| Some(format!("--{kind}={}", it.get("name")?.as_str()?)))
         };
         of_kind("test").chain(of_kind("bench")).collect()
@@ -162,6 +178,7 @@ impl Check {
         let fixed = ["check", "--offline", "--keep-going", "--message-format=json", "--quiet"].map(String::from);
         let chosen = self.packages.iter().flatten().map(|name| format!("--package={name}"));
         let chosen = chosen.chain(self.packages.is_none().then(|| "--workspace".to_owned()));
+        let chosen = chosen.chain(self.has_all_features.then(|| ALL_FEATURES.to_owned()));
         stage.run(stage.command(cargo, fixed.into_iter().chain(chosen).chain(targets), &self.root)).await
     }
 }
@@ -174,6 +191,10 @@ impl Procedure for Check {
 
     fn variant(&self) -> String {
         format!("{:?}", (&self.packages, &self.opted_out))
+    }
+
+    fn reserve(&self) -> Option<(String, Box<dyn Procedure>)> {
+        Some((format!("cargo check {ALL_FEATURES}"), self.reserve.clone()?))
     }
 
     async fn run(&self, stage: &Stage<'_>, cargo: &Path) -> Result<Report, Error> {

@@ -33,7 +33,7 @@ pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
         Some((Arc::<Path>::from(path.parent()?), manifest))
     };
     let packages: BTreeMap<_, _> = texts.files(|path| path.ends_with(MANIFEST)).iter().filter_map(read).collect();
-    let mut graph = Graph::default();
+    let (mut graph, mut seen_from_outside) = (Graph::default(), BTreeMap::new());
     for (folder, manifest) in &packages {
         let mut needed = BTreeSet::new();
         manifest.iter().for_each(|manifest| dependencies(manifest, false, &mut needed));
@@ -47,22 +47,35 @@ pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
             Some(name) => manifest.is_none() || name.is_some_and(|name| needed.contains(name)),
             None => true,
         };
-        let others = packages.iter().filter(|(_, other)| is_needed(other));
-        graph.add_group(folder, others.map(|(other, _)| Link::implied(other.clone(), Way::Import)));
+        let others = Vec::from_iter(packages.iter().filter(|(_, it)| is_needed(it)).map(|(other, _)| other.clone()));
+        graph.add_group(folder, others.iter().map(|other| Link::implied(other.clone(), Way::Import)));
+        if manifest.as_ref().is_some_and(|manifest| has_only_programs(texts, folder, manifest)) {
+            seen_from_outside.insert(folder, others);
+        }
     }
     for file in &files {
         let package = file.ancestors().find(|folder| packages.contains_key(*folder));
         let package: Arc<Path> = package.or(file.parent()).unwrap_or(file).into();
         let outer = OUTER_TARGETS.iter().map(|name| package.join(name)).find(|folder| file.starts_with(folder));
-        let group = outer.map_or(package.clone(), Arc::from);
-        graph.add_group(&group, [file.clone(), package].map(|seen| Link::implied(seen, Way::Import)));
+        let source = texts.source(file);
+        let stays_outside = outer.is_some() && source.as_ref().is_ok_and(|source| !may_name_any_file(source));
+        let seen = seen_from_outside.get(&package).filter(|_| stays_outside).cloned().unwrap_or(vec![package.clone()]);
+        let group = outer.map_or(package, Arc::from);
+        graph.add_group(&group, [file.clone()].into_iter().chain(seen).map(|it| Link::implied(it, Way::Import)));
         graph.add(file, [Link::implied(group, Way::Import)]);
-        match texts.source(file) {
+        match source {
             Ok(source) => graph.add(file, files_named(&source).filter_map(|named| link(texts, file, named))),
             Err(_) => graph.add_unknown(file),
         }
     }
     graph
+}
+
+/// With no library and no build script, nothing of a package reaches its tests, examples and benchmarks.
+fn has_only_programs(texts: Texts<'_>, folder: &Path, manifest: &Table) -> bool {
+    let names_script = manifest.get("package").is_none_or(|package| package.get("build").is_some());
+    let has_file = |name: &&str| texts.source(&folder.join(name)).is_ok();
+    !names_script && !manifest.contains_key("lib") && !["src/lib.rs", "build.rs"].iter().any(has_file)
 }
 
 /// Those of the file's package, as code spells them.
@@ -96,7 +109,14 @@ pub fn files_named(source: &Source) -> impl Iterator<Item = (&str, usize, bool)>
     })
 }
 
-/// Those of them that are no source, such as a text for `include_str!`.
+/// As with `include!(concat!(..))`, or a `path` in `cfg_attr`.
+pub fn may_name_any_file(source: &Source) -> bool {
+    static COMPUTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\binclude!|\bcfg_attr\s*\([^\]]*\bpath\b").expect("a valid pattern"));
+    COMPUTED.is_match(source.text())
+}
+
+/// The named files that are no source, such as a text for `include_str!`.
 pub fn data_named(texts: Texts<'_>, file: &Path) -> Vec<PathBuf> {
     let Ok(source) = texts.source(file) else { return Vec::new() };
     let paths = files_named(&source).filter(|(.., is_path)| *is_path);

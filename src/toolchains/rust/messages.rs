@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::conditions;
 use super::crates::is_setting;
-use crate::files::read_source;
+use super::{conditions, features};
+use crate::files::{Texts, read_source};
 use crate::judges::{Remark, Report, Stage};
 use crate::process::Transcript;
 
@@ -107,10 +108,14 @@ pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platfo
         let own = conditions.remove(&id).unwrap_or_default();
         (folder, HashSet::from_iter(platform.lines().map(str::to_owned).chain(own)))
     };
-    let by_folder = HashMap::<PathBuf, HashSet<String>>::from_iter(folders.into_iter().map(of_package));
+    let by_folder = Arc::new(HashMap::<PathBuf, HashSet<String>>::from_iter(folders.into_iter().map(of_package)));
+    let shared = by_folder.clone();
+    let forecast = move |texts: Texts<'_>, path: &Path| {
+        features::still_off(texts, path, path.ancestors().find_map(|folder| shared.get(folder))?)
+    };
     let switches = move |path: &Path, source: &_| {
         let holding = path.ancestors().find_map(|folder| by_folder.get(folder));
-        holding.map(|holding| conditions::switched_off(path, source, holding)).unwrap_or_default()
+        holding.map(|holding| conditions::switched_off(path, source, &|it| holding.contains(it))).unwrap_or_default()
     };
     let is_whole = transcript.status.success();
     let reads = move |path: &Path| !is_whole || read.contains(path) || is_setting(path);
@@ -123,6 +128,7 @@ pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platfo
             && failed.iter().all(holds_up_nothing),
         reads: Some(Box::new(reads)),
         switches: Some(Box::new(switches)),
+        forecast: Some(Box::new(forecast)),
         ..Report::of(&transcript, remarks).stopping()
     }
 }

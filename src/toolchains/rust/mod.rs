@@ -3,6 +3,7 @@
 mod cargo;
 mod conditions;
 mod crates;
+mod features;
 mod generated;
 mod imports;
 mod messages;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::check::{Declaration, Graph, Suspect, Toolchain, Weight};
+use crate::check::{Declaration, Exposure, Graph, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{FileChange, Snapshot, Texts};
 use crate::judges::{Appointer, Appointment, Occasion, Stage};
@@ -43,7 +44,7 @@ impl Toolchain for Rust {
 
     fn links_alike(&self, _: &Path, before: &Source, after: &Source) -> bool {
         let named = |source| Vec::from_iter(crates::files_named(source).map(|(name, ..)| name));
-        named(before) == named(after)
+        named(before) == named(after) && crates::may_name_any_file(before) == crates::may_name_any_file(after)
     }
 
     fn is_import_at(&self, file: &Parsed, offset: usize) -> bool {
@@ -58,7 +59,7 @@ impl Toolchain for Rust {
         privacy::is_private_at(file, offset)
     }
 
-    fn reaches_insiders_unnamed(&self, before: &Source, after: &Source) -> bool {
+    fn reaches_unnamed(&self, before: &Source, after: &Source) -> Option<Exposure> {
         imports::lose_unspelt(before.text(), after.text())
     }
 

@@ -10,6 +10,7 @@ use super::conditions::past_preface;
 use super::crates::is_source;
 use crate::check::Graph;
 use crate::syntax::Parsed;
+use crate::text::words_in;
 
 /// Those that take a visibility. A macro, an `impl` and what a macro makes do not.
 const ITEMS: [&str; 10] = [
@@ -28,9 +29,15 @@ const ITEMS: [&str; 10] = [
 pub fn is_private_at(file: &Parsed, offset: usize) -> bool {
     let mut around =
         std::iter::successors(file.tree().root_node().descendant_for_byte_range(offset, offset), Node::parent);
+    let way = around.clone().find(|node| node.parent().is_some_and(|it| it.child_by_field_name("path") == Some(*node)));
     let member = around.find(|node| node.parent().is_some_and(has_own_members));
     member.and_then(past_preface).is_some_and(|item| {
-        ITEMS.contains(&item.kind()) && item.child(0).is_some_and(|first| first.kind() != "visibility_modifier")
+        // A re-export offers the names at the ends of its paths. In `a::{self}` that is `a`.
+        let is_on_the_way = way.and_then(|it| it.parent()).is_some_and(|path| {
+            item.kind() == "use_declaration" && !words_in(&file.text()[offset..path.end_byte()]).any(|it| it == "self")
+        });
+        let lacks_pub = item.child(0).is_some_and(|first| first.kind() != "visibility_modifier");
+        is_on_the_way || (ITEMS.contains(&item.kind()) && lacks_pub)
     })
 }
 
@@ -65,7 +72,8 @@ mod tests {
     fn only_what_could_have_pub_and_lacks_it_is_private() {
         let text = "use a::no1;\npub use a::yes1;\n#[no2]\n/// Kept.\nfn no3() {}\n#[yes2]\npub(crate) struct S { yes3: u8 }\n\
             impl yes4 { fn no4() {} pub fn yes5() {} }\nimpl T for S { fn yes6() {} }\npub trait T { fn yes7() {} }\n\
-            mod m { pub fn yes8() {} fn no5() {} }\nmacro_rules! yes9 { () => {} }\nenum E { no6 }\n";
+            mod m { pub fn yes8() {} fn no5() {} }\nmacro_rules! yes9 { () => {} }\nenum E { no6 }\n\
+            pub use no7::no8::{no9::yesa, yesb, noa as yesc};\npub use nob::yesd::{self, yese};\n";
         let file = Parsed::new(Path::new("a.rs"), Source::new(text)).unwrap();
         for (mark, is_private) in [("yes", false), ("no", true)] {
             for (at, _) in text.match_indices(mark) {
