@@ -25,7 +25,9 @@ pub fn gap(
         return Some(WRITES_SKIPPED);
     }
     let code = Words::of(lines().flat_map(|line| code_in(file, line)));
-    reach.graph().is_some_and(|graph| reach.names.are_in_sight_among(graph, path, &code)).then_some(NAMES_SKIPPED)
+    // Only the old graph knows who saw a file that is deleted.
+    let mut graphs = reach.sight.iter().flat_map(|sight| [&sight.after, &sight.before]);
+    graphs.any(|graph| reach.names.are_in_sight_among(graph, path, &code)).then_some(NAMES_SKIPPED)
 }
 
 /// The words of a line that lie in no comment or string.

@@ -197,3 +197,14 @@ fn a_re_export_bears_on_switched_off_code_by_what_it_offers() {
     trial.builds([text(LIBRARY, "way::one", "way::two")]);
     trial.preview([text(LIBRARY, "pub use all::*;\n", "")]).says("partial").says("b/src/lib.rs");
 }
+
+#[test]
+fn a_deleted_files_names_count_in_switched_off_code() {
+    let project = workspace();
+    let never = "#[cfg(target_os = \"none\")]\nfn _f() {\n    It.open();\n}\n";
+    project.write("c/src/main.rs", "mod more;\nmod user;\npub struct It;\nfn main() {}\n");
+    project.write("c/src/more.rs", "impl crate::It {\n    pub fn open(&self) {}\n}\n");
+    project.write("c/src/user.rs", format!("use crate::It;\n{never}"));
+    let edit = [delete("c/src/more.rs"), text("c/src/main.rs", "mod more;\n", "")];
+    Trial::new(project, TRUST, CHECK).preview(edit).says("partial").says("c/src/user.rs");
+}
