@@ -28,7 +28,8 @@ fn an_idle_server_stops_and_the_next_edit_starts_another() {
     let mut scripted = Scripted::start(&["pull"], "limits.idle_seconds = 0.5", &[]);
     scripted.write("fine").is("applied");
     eventually(|| !scripted.is_alive());
-    scripted.dryfit.call("workspace_status", json!({})).says("idle");
+    // The end is entered only after the process is gone.
+    eventually(|| scripted.dryfit.call("workspace_status", json!({})).text.contains("idle"));
     scripted.write("BAD").is("rejected");
 }
 
