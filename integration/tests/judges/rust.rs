@@ -208,3 +208,16 @@ fn a_deleted_files_names_count_in_switched_off_code() {
     let edit = [delete("c/src/more.rs"), text("c/src/main.rs", "mod more;\n", "")];
     Trial::new(project, TRUST, CHECK).preview(edit).says("partial").says("c/src/user.rs");
 }
+
+#[test]
+fn a_module_with_a_path_keeps_its_private_names_and_an_included_file_does_not() {
+    let project = workspace();
+    let main = "#[path = \"far.rs\"]\nmod near;\ninclude!(\"part.rs\");\nfn main() {}\n\
+                #[cfg(target_os = \"none\")]\nfn _f() {\n    open();\n}\n";
+    project.write("c/src/main.rs", main);
+    project.write("c/src/far.rs", "fn open() {}\n");
+    project.write("c/src/part.rs", "fn open() {}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.builds([text("c/src/far.rs", "open()", "open(_: u8)")]);
+    trial.preview([text("c/src/part.rs", "open()", "open(_: u8)")]).says("partial").says("c/src/main.rs");
+}

@@ -13,6 +13,8 @@ use crate::text::Source;
 
 pub const MANIFEST: &str = "Cargo.toml";
 
+const INCLUDE: &str = "include";
+
 const SETTINGS: [&str; 6] =
     [MANIFEST, "Cargo.lock", ".cargo/config.toml", ".cargo/config", "rust-toolchain.toml", "rust-toolchain"];
 
@@ -130,5 +132,12 @@ fn link(texts: Texts<'_>, file: &Path, (name, at, is_path): (&str, usize, bool))
     let mut places = as_module.filter(|_| !is_path).chain(is_path.then(|| folders[1].join(name)));
     let boundary = texts.snapshot.boundary();
     let found = places.find_map(|place| boundary.resolve(place).ok().filter(|real| texts.has_file(real)))?;
-    Some(Link { at: Some(at), ..Link::new(name, To::Node(Arc::from(&*found))) })
+    let is_included = texts.source(file).ok()?.text()[at..].starts_with(INCLUDE);
+    let written = if is_included { format!("{INCLUDE}!({name})") } else { name.to_owned() };
+    Some(Link { at: Some(at), ..Link::new(written, To::Node(Arc::from(&*found))) })
+}
+
+/// Whether the link makes its target a part of another module, where `mod` makes it one of its own.
+pub fn is_include(link: &Link) -> bool {
+    link.written.strip_prefix(INCLUDE).is_some_and(|rest| rest.starts_with('!'))
 }

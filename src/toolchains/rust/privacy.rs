@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tree_sitter::Node;
 
 use super::conditions::past_preface;
-use super::crates::is_source;
+use super::crates::is_include;
 use crate::check::Graph;
 use crate::syntax::Parsed;
 use crate::text::words_in;
@@ -50,9 +50,9 @@ fn has_own_members(list: Node) -> bool {
     list.kind() == "source_file" || (list.kind() == "declaration_list" && list.parent().is_some_and(is_own))
 }
 
-/// `None` for a file that is named by its path, since `include!` makes it a part of another module.
+/// `None` for a file that is a part of another module.
 pub fn insiders(graph: &Graph, file: &Arc<Path>) -> Option<BTreeSet<Arc<Path>>> {
-    if graph.links_to(file).any(|(_, link)| is_source(Path::new(&*link.written))) {
+    if graph.links_to(file).any(|(_, link)| is_include(link)) {
         return None;
     }
     let (mut found, mut due) = (BTreeSet::from([file.clone()]), vec![file]);
