@@ -103,6 +103,10 @@ impl Sitting<'_> {
         let mut gaps = Vec::from_iter(after.caveats.iter().map(|caveat| (&own.subject, caveat.clone())));
         for (path, answer) in stakes.iter().zip(answers) {
             let Answer::Judged(seen) = answer else { continue };
+            if seen.declined.is_some() && self.spells_only_namesakes(path) {
+                judged.push(path.clone());
+                continue;
+            }
             match &seen.declined {
                 Some(reason) if matches!(own.rank, Rank::Instead) && !account.own_files.contains(path) => {
                     self.cover(path, Coverage::Blind(reason.clone()), account)
@@ -127,6 +131,14 @@ impl Sitting<'_> {
         let all = self.hearing.draft.candidates().map(|(path, _)| path).chain(named);
         let covered = all.filter(|path| (self.own.covers)(path) && **path != self.own.subject);
         BTreeSet::from_iter(covered).into_iter().cloned().collect()
+    }
+
+    /// Whether all the changed names in a dependent are those of files that it cannot see.
+    fn spells_only_namesakes(&self, path: &WorkspacePath) -> bool {
+        let (draft, reach) = (self.hearing.draft, self.reaches.iter().find(|reach| reach.covers(path)));
+        let file = draft.read(self.reader, path).ok().filter(|_| !draft.files.contains_key(path));
+        let sees = |(reach, file): (_, File)| switched_off::sees_any(reach, path, &Words::of([file.source().text()]));
+        reach.zip(file).is_some_and(|it| !sees(it))
     }
 
     fn is_deleted(&self, path: &WorkspacePath) -> bool {

@@ -25,9 +25,14 @@ pub fn gap(
         return Some(WRITES_SKIPPED);
     }
     let code = Words::of(lines().flat_map(|line| code_in(file, line)));
+    sees_any(reach, path, &code).then_some(NAMES_SKIPPED)
+}
+
+/// Whether one of the words is a changed name that the file can see.
+pub fn sees_any(reach: &Reach<'_>, path: &WorkspacePath, words: &Words) -> bool {
     // Only the old graph knows who saw a file that is deleted.
     let mut graphs = reach.sight.iter().flat_map(|sight| [&sight.after, &sight.before]);
-    graphs.any(|graph| reach.names.are_in_sight_among(graph, path, &code)).then_some(NAMES_SKIPPED)
+    graphs.any(|graph| reach.names.are_in_sight_among(graph, path, words))
 }
 
 /// The words of a line that lie in no comment or string.

@@ -221,3 +221,14 @@ fn a_module_with_a_path_keeps_its_private_names_and_an_included_file_does_not() 
     trial.builds([text("c/src/far.rs", "open()", "open(_: u8)")]);
     trial.preview([text("c/src/part.rs", "open()", "open(_: u8)")]).says("partial").says("c/src/main.rs");
 }
+
+#[test]
+fn a_file_that_is_not_compiled_counts_only_for_names_that_it_can_see() {
+    let project = workspace();
+    project.write("c/src/main.rs", "pub fn open() {}\nfn main() {}\n");
+    project.write("c/tests/t/main.rs", "#[cfg(target_os = \"none\")]\nmod never;\npub fn help() {}\n");
+    project.write("c/tests/t/never.rs", "fn f() {\n    open();\n}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.builds([text("c/src/main.rs", "open()", "open(_: u8)"), text("c/tests/t/main.rs", "help()", "aid()")]);
+    trial.preview([text("c/tests/t/main.rs", "pub fn", "pub fn open() {}\npub fn")]).says("c/tests/t/never.rs");
+}
