@@ -232,3 +232,15 @@ fn a_file_that_is_not_compiled_counts_only_for_names_that_it_can_see() {
     trial.builds([text("c/src/main.rs", "open()", "open(_: u8)"), text("c/tests/t/main.rs", "help()", "aid()")]);
     trial.preview([text("c/tests/t/main.rs", "pub fn", "pub fn open() {}\npub fn")]).says("c/tests/t/never.rs");
 }
+
+#[test]
+fn an_impl_goes_by_its_types_name() {
+    let project = workspace();
+    let main = "mod more;\npub struct It;\n#[derive(Default)]\npub struct Is;\nfn main() {}\n\
+                #[cfg(target_os = \"none\")]\nimpl Is {}\n";
+    project.write("c/src/main.rs", main);
+    project.write("c/src/more.rs", "use crate::*;\nimpl std::marker::Unpin for Is {}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.builds([text("c/src/more.rs", "*;\n", "*;\nimpl It {\n    pub fn open() {}\n}\n")]);
+    trial.preview([text("c/src/more.rs", "impl std::marker::Unpin for Is {}\n", "")]).says("partial");
+}

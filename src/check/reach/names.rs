@@ -103,6 +103,14 @@ pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, loose: bool) -> T
     names
 }
 
+/// A block that adds members to a type is named by its header. Code spells the type, and never the header's keyword.
+fn spellings(symbol: &Symbol) -> Vec<&str> {
+    match (&symbol.scope, symbol.name.split_once(' ')) {
+        (Some(scope), Some((_, header))) => vec![scope, header],
+        _ => vec![&symbol.name],
+    }
+}
+
 fn touched_by<'a>(file: &'a Parsed, old_names: &HashSet<&str>, word: Range<usize>, loose: bool) -> Vec<&'a str> {
     let (outline, mut names) = (file.outline(), Vec::new());
     let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
@@ -115,12 +123,12 @@ fn touched_by<'a>(file: &'a Parsed, old_names: &HashSet<&str>, word: Range<usize
     if let [_, .., outermost] = around[..]
         && !old_names.contains(outermost.name.as_str())
     {
-        return vec![outermost.name.as_str()];
+        return spellings(outermost);
     }
     match around.iter().rfind(|symbol| symbol.kind.is_callable()).or(around.first()) {
         Some(function) if function.kind.is_callable() && is_in_body(function) && !file.exposes_body(function) => {}
         Some(symbol) => {
-            names.push(symbol.name.as_str());
+            names.extend(spellings(symbol));
             // A type's users need not spell its fields or its constructor, and its enumerators are no symbols.
             let is_unspelt =
                 symbol.kind == Kind::Field || symbol.name == "constructor" || symbol.name.starts_with("__");
