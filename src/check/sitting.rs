@@ -114,9 +114,11 @@ impl Sitting<'_> {
                 Some(_) => {}
                 None => judged.push(path.clone()),
             }
-            gaps.extend(seen.caveats.iter().cloned().chain(self.unread(path, &seen)).map(|reason| (path, reason)));
+            let unread = self.unread(path, &seen);
+            gaps.extend(seen.caveats.iter().chain(&unread).map(|reason| (path, reason.clone())));
             if seen.off_in_reserve.is_some() && !after.has_failed() {
-                skipped.extend(self.gap(path, &seen).map(|reason| Skipped { path: path.clone(), seen, reason }));
+                let reason = seen.declined.clone().or(unread);
+                skipped.extend(reason.map(|reason| Skipped { path: path.clone(), seen, reason }));
             }
         }
         self.speak_for(judged, account);

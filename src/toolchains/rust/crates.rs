@@ -60,13 +60,14 @@ pub fn graph(texts: Texts<'_>, files: Vec<Arc<Path>>) -> Graph {
         let package: Arc<Path> = package.or(file.parent()).unwrap_or(file).into();
         let outer = OUTER_TARGETS.iter().map(|name| package.join(name)).find(|folder| file.starts_with(folder));
         let source = texts.source(file);
-        let stays_outside = outer.is_some() && source.as_ref().is_ok_and(|source| !may_name_any_file(source));
-        let seen = seen_from_outside.get(&package).filter(|_| stays_outside).cloned().unwrap_or(vec![package.clone()]);
+        let stays_outside = || outer.is_some() && source.as_ref().is_ok_and(|source| !may_name_any_file(source));
+        let seen =
+            seen_from_outside.get(&package).filter(|_| stays_outside()).cloned().unwrap_or(vec![package.clone()]);
         let group = outer.map_or(package, Arc::from);
         graph.add_group(&group, [file.clone()].into_iter().chain(seen).map(|it| Link::implied(it, Way::Import)));
         graph.add(file, [Link::implied(group, Way::Import)]);
         match source {
-            Ok(source) => graph.add(file, files_named(&source).filter_map(|named| link(texts, file, named))),
+            Ok(source) => graph.add(file, files_named(&source).filter_map(|named| link(texts, file, &source, named))),
             Err(_) => graph.add_unknown(file),
         }
     }
@@ -125,14 +126,14 @@ pub fn data_named(texts: Texts<'_>, file: &Path) -> Vec<PathBuf> {
     paths.map(|(name, ..)| tidied(&file.with_file_name("").join(name))).filter(|path| !is_source(path)).collect()
 }
 
-fn link(texts: Texts<'_>, file: &Path, (name, at, is_path): (&str, usize, bool)) -> Option<Link> {
+fn link(texts: Texts<'_>, file: &Path, source: &Source, (name, at, is_path): (&str, usize, bool)) -> Option<Link> {
     let folders = [file.with_extension(""), file.parent()?.to_owned()];
     let as_module =
         folders.iter().flat_map(|folder| [folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")]);
     let mut places = as_module.filter(|_| !is_path).chain(is_path.then(|| folders[1].join(name)));
     let boundary = texts.snapshot.boundary();
     let found = places.find_map(|place| boundary.resolve(place).ok().filter(|real| texts.has_file(real)))?;
-    let is_included = texts.source(file).ok()?.text()[at..].starts_with(INCLUDE);
+    let is_included = source.text()[at..].starts_with(INCLUDE);
     let written = if is_included { format!("{INCLUDE}!({name})") } else { name.to_owned() };
     Some(Link { at: Some(at), ..Link::new(written, To::Node(Arc::from(&*found))) })
 }
