@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::finding::Finding;
 use super::judge::Unfinished;
 use super::reach::Proof;
-use crate::files::WorkspacePath;
+use crate::files::{Draft, WorkspacePath};
 
 /// What stands behind one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +61,10 @@ pub struct Account {
 impl Account {
     pub fn gap(&mut self, path: &WorkspacePath, reason: impl Into<String>) {
         self.gaps.push((reason.into(), path.to_string()));
+    }
+
+    pub fn cover(&mut self, draft: &Draft, path: &WorkspacePath, coverage: Coverage) {
+        self.entries.insert(path.clone(), Entry { is_edited: draft.files.contains_key(path), coverage });
     }
 
     pub fn is_owed(&self, path: &WorkspacePath) -> bool {

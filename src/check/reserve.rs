@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::account::{Account, Coverage, Entry};
+use super::account::{Account, Coverage};
 use super::judge::{Answer, Hearing, Judgement, Side};
 use super::own::{OwnJudge, Reserve};
 use crate::error::Error;
@@ -45,8 +45,7 @@ pub async fn hear(
         let is_settled = matches!(answer, Answer::Judged(again) if gap(path, &both(seen, again)).is_none());
         if is_settled && !account.is_owed(path) {
             account.unread.retain(|(its, place)| (its, place) != (reason, &path.to_string()));
-            let is_edited = hearing.draft.files.contains_key(path);
-            account.entries.insert(path.clone(), Entry { is_edited, coverage: Coverage::Judged(name.clone()) });
+            account.cover(hearing.draft, path, Coverage::Judged(name.clone()));
             account.own_files.insert(path.clone());
         }
     }

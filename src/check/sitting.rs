@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::account::{Account, Coverage, Entry};
+use super::account::{Account, Coverage};
 use super::compare::{Lines, compare};
 use super::finding::Finding;
 use super::judge::{Answer, Hearing, Judgement, Side};
@@ -42,7 +42,7 @@ pub async fn hear(
         let (sitting, mut skipped) = (Sitting { own, hearing, reader, reaches }, Vec::new());
         match sitting.enter(account, &mut skipped).await? {
             Some(Answer::Blind(reason)) => drop(blind.insert(index, reason)),
-            Some(Answer::Unfinished(cause)) => sitting.cover(&own.subject, Coverage::Owed(Some(cause)), account),
+            Some(Answer::Unfinished(cause)) => account.cover(hearing.draft, &own.subject, Coverage::Owed(Some(cause))),
             _ => held.push((sitting, skipped)),
         }
     }
@@ -109,7 +109,7 @@ impl Sitting<'_> {
             }
             match &seen.declined {
                 Some(reason) if matches!(own.rank, Rank::Instead) && !account.own_files.contains(path) => {
-                    self.cover(path, Coverage::Blind(reason.clone()), account)
+                    account.cover(hearing.draft, path, Coverage::Blind(reason.clone()))
                 }
                 Some(_) => {}
                 None => judged.push(path.clone()),
@@ -145,12 +145,6 @@ impl Sitting<'_> {
 
     fn is_deleted(&self, path: &WorkspacePath) -> bool {
         self.hearing.draft.files.get(path).is_some_and(|change| change.after.is_none())
-    }
-
-    fn cover(&self, path: &WorkspacePath, coverage: Coverage, account: &mut Account) {
-        account
-            .entries
-            .insert(path.clone(), Entry { is_edited: self.hearing.draft.files.contains_key(path), coverage });
     }
 
     /// Enters the new findings of a run that failed. Gives the reason if that says nothing of the rest.
@@ -230,7 +224,7 @@ impl Sitting<'_> {
         let is_above = matches!(rank, Rank::Above { .. } | Rank::Instead);
         let deleted = Vec::from_iter(self.hearing.draft.paths().filter(|path| self.is_deleted(path) && covers(path)));
         let mut settled = HashSet::<String>::from_iter(deleted.iter().filter(|_| is_above).map(ToString::to_string));
-        deleted.into_iter().for_each(|path| self.cover(path, Coverage::Gone, account));
+        deleted.into_iter().for_each(|path| account.cover(self.hearing.draft, path, Coverage::Gone));
         for path in judged {
             let is_open = match account.entries.get(&path).map(|entry| &entry.coverage) {
                 Some(Coverage::Owed(_)) => continue,
@@ -241,7 +235,7 @@ impl Sitting<'_> {
                 _ => true,
             };
             if is_open {
-                self.cover(&path, Coverage::Judged(name.clone()), account);
+                account.cover(self.hearing.draft, &path, Coverage::Judged(name.clone()));
             }
             settled.extend((is_open || is_above).then(|| path.to_string()));
             account.own_files.insert(path);

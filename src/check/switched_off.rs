@@ -31,8 +31,8 @@ pub fn gap(
 /// Whether one of the words is a changed name that the file can see.
 pub fn sees_any(reach: &Reach<'_>, path: &WorkspacePath, words: &Words) -> bool {
     // Only the old graph knows who saw a file that is deleted.
-    let mut graphs = reach.sight.iter().flat_map(|sight| [&sight.after, &sight.before]);
-    graphs.any(|graph| reach.names.are_in_sight_among(graph, path, words))
+    let sees = |graph| reach.names.are_in_sight_among(graph, path, words);
+    reach.sight.as_ref().is_some_and(|it| sees(&it.after) || (!Arc::ptr_eq(&it.before, &it.after) && sees(&it.before)))
 }
 
 /// The words of a line that lie in no comment or string.

@@ -124,6 +124,12 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// What a member's `heading` in this file means to all but the `insiders`, in terms that hold in any file.
+    /// `None` if that depends on where it stands.
+    fn meaning(&self, _file: &Parsed, _heading: &str) -> Option<String> {
+        None
+    }
+
     /// Whose code the change can break, though it spells none of its names. `File` stands for the `insiders`.
     fn reaches_unnamed(&self, _before: &Source, _after: &Source) -> Option<Exposure> {
         None

@@ -244,3 +244,30 @@ fn an_impl_goes_by_its_types_name() {
     trial.builds([text("c/src/more.rs", "*;\n", "*;\nimpl It {\n    pub fn open() {}\n}\n")]);
     trial.preview([text("c/src/more.rs", "impl std::marker::Unpin for Is {}\n", "")]).says("partial");
 }
+
+#[test]
+fn a_member_that_only_moves_with_its_type_is_no_changed_name() {
+    let project = workspace();
+    let it = "use std::fmt::Result;\npub struct It {\n    pub size: u8,\n}\nimpl It {\n    \
+              pub fn open(&self) -> Result {\n        Ok(())\n    }\n}\n";
+    let main = "mod old;\nmod user;\npub use old::It;\npub fn make() -> It {\n    todo!()\n}\nfn main() {}\n";
+    project.write("c/src/main.rs", main);
+    project.write("c/src/old.rs", it);
+    let never = "#[cfg(target_os = \"none\")]\nfn _f() {\n    let it = crate::make();\n    (it.size, it.open());\n}\n";
+    project.write("c/src/user.rs", never);
+    let moved = |new: &str| {
+        [delete("c/src/old.rs"), create("c/src/new.rs", new), text("c/src/main.rs", main, &main.replace("old", "new"))]
+    };
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    for (old, new) in [
+        ("&self", "&mut self"),
+        ("size: u8", "size: u16"),
+        ("pub fn", "fn"),
+        ("pub fn", "#[cfg(unix)]\n    pub fn"),
+        ("impl It", "#[cfg(unix)]\nimpl It"),
+        ("use std::fmt::Result;", "type Result = std::io::Result<()>;"),
+    ] {
+        trial.preview(moved(&it.replace(old, new))).says("partial").says("c/src/user.rs");
+    }
+    trial.builds(moved(&it.replace("fmt::Result", "fmt::{Debug, Result}").replace("Ok(())", "todo!()")));
+}

@@ -3,6 +3,7 @@
 mod blind;
 mod deletions;
 mod facts;
+mod moves;
 mod names;
 mod pruning;
 mod sight;
@@ -134,8 +135,8 @@ impl<'a> Survey<'a> {
 
     fn changes(&self) -> Changes {
         let mut changes = Changes::default();
-        for &path in &self.edited {
-            let change = &self.draft.files[path];
+        let edits = Vec::from_iter(self.edited.iter().map(|&path| &self.draft.files[path]));
+        for ((&path, &change), moved) in self.edited.iter().zip(&edits).zip(moves::moved(&**self.toolchain, &edits)) {
             let file = Arc::from(&**path);
             if is_inside_hidden_bodies(change) {
                 changes.bodies.push(file);
@@ -146,14 +147,14 @@ impl<'a> Survey<'a> {
                 None => Some(Vec::new()),
             };
             let Some((before, after)) = declarations(&change.before).zip(declarations(&change.after)) else {
-                changes.touched.push((file.clone(), names::touched(&**self.toolchain, change, true)));
+                changes.touched.push((file.clone(), names::touched(&**self.toolchain, change, &moved, true)));
                 changes.unknown.push(file);
                 continue;
             };
             let changed: Vec<_> = changed(&before, &after).into_iter().cloned().collect();
             if !changed.is_empty() {
                 let are_nameless = before.iter().chain(&after).all(|declaration| !declaration.is_plain());
-                changes.touched.push((file.clone(), names::touched(&**self.toolchain, change, are_nameless)));
+                changes.touched.push((file.clone(), names::touched(&**self.toolchain, change, &moved, are_nameless)));
                 changes.seeds.push(Seed { file, changed, declarations: after.into() });
             }
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use similar::DiffTag;
 
+use super::moves::Moved;
 use crate::check::declaration::Exposure;
 use crate::check::graph::{Graph, Link};
 use crate::check::toolchain::Toolchain;
@@ -75,7 +76,8 @@ impl Names {
 }
 
 /// The innermost symbols that the changed lines touch. With `loose`, also the words of lines outside all symbols.
-pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, loose: bool) -> Touched {
+/// A member that has only moved is news to none but the insiders of its two files.
+pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, moved: &Moved, loose: bool) -> Touched {
     let sides = [&change.before, &change.after];
     let [old, new] = sides.map(|file| file.as_ref().map_or("", |file| file.source().text()));
     let diff = line_diff(old, new);
@@ -86,14 +88,15 @@ pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, loose: bool) -> T
     let mut names = Touched { reaches_unnamed: unnamed.is_some(), ..Touched::default() };
     names.public.extend((unnamed == Some(Exposure::Public)).then_some(Word::ANY));
     for (_, old, new) in diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|hunk| hunk.0 != DiffTag::Equal) {
-        for (file, lines) in sides.into_iter().zip([old, new]) {
+        for ((file, lines), moved) in sides.into_iter().zip([old, new]).zip(moved) {
             if let Some(parsed) = file.as_ref().and_then(File::parsed).filter(|_| !lines.is_empty()) {
                 let source = parsed.source();
                 let bytes = source.line_range(lines.start).start..source.line_range(lines.end - 1).end;
                 let words = parsed.identifiers().skip_while(|word| word.end <= bytes.start);
                 for word in words.take_while(|word| word.start < bytes.end) {
                     let found = touched_by(parsed, &old_names, word.clone(), loose);
-                    let is_private = !found.is_empty() && toolchain.is_private_at(parsed, word.start);
+                    let has_moved = || moved.iter().any(|member| encloses(member, &word));
+                    let is_private = !found.is_empty() && (has_moved() || toolchain.is_private_at(parsed, word.start));
                     let kept = if is_private { &mut names.private } else { &mut names.public };
                     kept.extend(found.into_iter().map(Word::of));
                 }

@@ -59,6 +59,10 @@ impl Toolchain for Rust {
         privacy::is_private_at(file, offset)
     }
 
+    fn meaning(&self, file: &Parsed, heading: &str) -> Option<String> {
+        imports::with_origins(file, heading)
+    }
+
     fn reaches_unnamed(&self, before: &Source, after: &Source) -> Option<Exposure> {
         imports::lose_unspelt(before.text(), after.text())
     }
