@@ -11,43 +11,42 @@ use crate::syntax::{Parsed, Symbol};
 /// Where they lie in one file, before the change and after it.
 pub type Moved = [Vec<Range<usize>>; 2];
 
+/// All that decides what it is to its users, and where it lies.
+type Member = (String, Range<usize>);
+
 /// For each of the changes, in order.
 pub fn moved(toolchain: &dyn Toolchain, changes: &[&FileChange]) -> Vec<Moved> {
-    let versions = Vec::from_iter(
-        changes
-            .iter()
-            .map(|it| [&it.before, &it.after].map(|file| file.as_ref().and_then(File::parsed).map(|it| &**it))),
-    );
-    let types = Vec::from_iter(versions.iter().map(|&[old, new]| [types_only_in(old, new), types_only_in(new, old)]));
-    let [went, came] = [0, 1].map(|side| HashSet::<_>::from_iter(types.iter().flat_map(|it| &it[side])));
-    let members = Vec::from_iter(versions.iter().zip(&types).map(|(files, types)| {
-        [0, 1].map(|side| {
-            let moving =
-                Vec::from_iter(types[side].iter().copied().filter(|it| went.contains(it) && came.contains(it)));
-            files[side]
-                .filter(|_| !moving.is_empty())
-                .map_or_else(Vec::new, |file| members_of(toolchain, file, &moving))
-        })
-    }));
-    let [old, new] =
-        [0, 1].map(|side| HashSet::<_>::from_iter(members.iter().flat_map(|it| &it[side]).map(|it| &it.0)));
-    let kept = |members: &Vec<(String, Range<usize>)>| {
-        Vec::from_iter(members.iter().filter(|it| old.contains(&it.0) && new.contains(&it.0)).map(|it| it.1.clone()))
+    // The commonest edit needs no outline for this.
+    if changes.len() < 2 {
+        return vec![Moved::default(); changes.len()];
+    }
+    let went = Vec::from_iter(changes.iter().map(|it| &types_in(&it.before) - &types_in(&it.after)));
+    let came = Vec::from_iter(changes.iter().map(|it| &types_in(&it.after) - &types_in(&it.before)));
+    let members = |file: &Option<File>, types: &HashSet<&str>, elsewhere: &[HashSet<&str>]| {
+        let moving = Vec::from_iter(types.iter().copied().filter(|it| elsewhere.iter().any(|all| all.contains(it))));
+        let file = file.as_ref().and_then(File::parsed).filter(|_| !moving.is_empty());
+        file.map_or_else(Vec::new, |file| members_of(toolchain, file, &moving))
     };
-    members.iter().map(|sides| sides.each_ref().map(kept)).collect()
+    let old = Vec::from_iter(changes.iter().zip(&went).map(|(it, types)| members(&it.before, types, &came)));
+    let new = Vec::from_iter(changes.iter().zip(&came).map(|(it, types)| members(&it.after, types, &went)));
+    let kept = &meanings(&old) & &meanings(&new);
+    let places = |members: &Vec<Member>| {
+        Vec::from_iter(members.iter().filter(|(meaning, _)| kept.contains(meaning)).map(|(_, place)| place.clone()))
+    };
+    old.iter().zip(&new).map(|(old, new)| [places(old), places(new)]).collect()
 }
 
-fn types_only_in<'a>(file: Option<&'a Parsed>, other: Option<&'a Parsed>) -> HashSet<&'a str> {
-    let types = |file: Option<&'a Parsed>| {
-        let symbols = file.into_iter().flat_map(|it| it.outline().symbols());
-        let declared = symbols.filter(|it| it.kind.is_type() && it.scope.is_none() && it.parent.is_none());
-        HashSet::<_>::from_iter(declared.map(|it| it.name.as_str()))
-    };
-    &types(file) - &types(other)
+fn types_in(file: &Option<File>) -> HashSet<&str> {
+    let symbols = file.iter().filter_map(File::parsed).flat_map(|it| it.outline().symbols());
+    let declared = symbols.filter(|it| it.kind.is_type() && it.scope.is_none() && it.parent.is_none());
+    declared.map(|it| it.name.as_str()).collect()
 }
 
-/// Each with all that decides what it is to its users.
-fn members_of(toolchain: &dyn Toolchain, file: &Parsed, types: &[&str]) -> Vec<(String, Range<usize>)> {
+fn meanings(members: &[Vec<Member>]) -> HashSet<&String> {
+    members.iter().flatten().map(|(meaning, _)| meaning).collect()
+}
+
+fn members_of(toolchain: &dyn Toolchain, file: &Parsed, types: &[&str]) -> Vec<Member> {
     let outline = file.outline();
     let head = |symbol: &Symbol| {
         &file.text()[symbol.range.start..symbol.body.as_ref().map_or(symbol.range.end, |body| body.range.start)]

@@ -31,15 +31,15 @@ pub fn with_origins(file: &Parsed, text: &str) -> Option<String> {
     for statement in root.children(&mut root.walk()).filter(|it| it.kind() == "use_declaration") {
         walk(statement, |node| {
             let ways =
-                std::iter::successors(node.parent(), Node::parent).filter_map(|it| it.child_by_field_name("path"));
+                || std::iter::successors(node.parent(), Node::parent).filter_map(|it| it.child_by_field_name("path"));
             let brings_spelt = match node.kind() {
                 "use_wildcard" => true,
                 "identifier" => spelt.contains(file.text_of(node)) && !file.text()[node.end_byte()..].starts_with("::"),
-                "self" => ways.clone().take(1).flat_map(|it| words_in(file.text_of(it))).any(|it| spelt.contains(it)),
+                "self" => ways().take(1).flat_map(|it| words_in(file.text_of(it))).any(|it| spelt.contains(it)),
                 _ => false,
             };
             if brings_spelt {
-                origins.insert(Vec::from_iter([node].into_iter().chain(ways).map(|it| file.text_of(it))).join(" "));
+                origins.insert(Vec::from_iter([node].into_iter().chain(ways()).map(|it| file.text_of(it))).join(" "));
             }
             true
         });
