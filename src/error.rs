@@ -27,8 +27,16 @@ pub enum Error {
     Target { path: String, cause: TargetError },
     #[error("{path}{}: {cause}", cause.place())]
     Operation { path: String, cause: OpError },
-    #[error("step {number} of {count} ({name}) failed, and nothing was written: {cause}")]
-    Step { number: usize, count: usize, name: &'static str, cause: Box<Error> },
+    #[error("{}", failed_steps(.failed, *.count, .draft.as_deref()))]
+    Steps { failed: Vec<FailedStep>, count: usize, draft: Option<String> },
+    /// Its arguments do not fit its operation.
+    #[error("{0}")]
+    WrongStep(String),
+    /// All steps were taken, and together leave something that more steps must mend.
+    #[error(
+        "{cause}. Nothing was written; the edit is kept as draft {draft}: send edit with draft=\"{draft}\" and the steps that it lacks"
+    )]
+    Unsettled { cause: Box<Error>, draft: String },
     #[error(
         "another program has changed {} since you read it, and nothing was written. The present text:\n{}\n\
          Send the edit again, with that change in it if it is to stay.",
@@ -74,6 +82,14 @@ pub enum Error {
     Refused(String),
 }
 
+#[derive(Debug)]
+pub struct FailedStep {
+    /// From 1.
+    pub number: usize,
+    pub name: String,
+    pub cause: Error,
+}
+
 impl Error {
     /// No server can judge the file, as opposed to one that should have and did not.
     pub fn is_no_server(&self) -> bool {
@@ -94,6 +110,16 @@ impl Error {
 /// For a call that needs the file's symbols.
 pub fn tree_of(path: &WorkspacePath, file: &File) -> Result<Arc<Parsed>, Error> {
     file.tree().cloned().map_err(|cause| Error::NoTree { path: path.to_string(), cause })
+}
+
+fn failed_steps(failed: &[FailedStep], count: usize, draft: Option<&str>) -> String {
+    let lines = failed
+        .iter()
+        .map(|FailedStep { number, name, cause }| format!("step {number} of {count} ({name}) failed: {cause}\n"));
+    let kept = draft.map(|id| {
+        format!(" The other steps are kept as draft {id}: send edit with draft=\"{id}\" and only the mended steps.")
+    });
+    format!("{}Nothing was written.{}", String::from_iter(lines), kept.unwrap_or_default())
 }
 
 fn no_profile(language: Option<&Language>) -> String {

@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::terminal::{BAD, DOUBTFUL, GOOD, print, print_painted, with_progress};
 use crate::error::Error;
 use crate::judges::Listed;
-use crate::tools::count;
+use crate::text::count;
 use crate::workspace::{Client, Examination, Workspace};
 
 const HEADING: Style = Style::new().bold();

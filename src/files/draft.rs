@@ -1,13 +1,13 @@
 //! An edit that is not written yet: per file, the original and the candidate.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
     BadFile, Boundary, CommitError, FileError, FileWrite, MAX_FILE_BYTES, Overlays, PathError, Protection, Purpose,
-    Reader, WorkspacePath, ensure_guarded, is_ignored_by_git,
+    Reader, WorkspacePath, ensure_guarded, is_ignored_by_git, read_bytes,
 };
 use crate::ops::File;
-use crate::text::{Source, TextEdit};
+use crate::text::{EncodingError, Source, TextEdit};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DraftError {
@@ -17,8 +17,20 @@ pub enum DraftError {
     File(#[from] BadFile),
     #[error(transparent)]
     Commit(#[from] CommitError),
-    #[error("{0} already exists and is never overwritten; edit it, or put a delete_file step before this one")]
+    #[error(transparent)]
+    Glob(#[from] globset::Error),
+    #[error(
+        "{0} already exists, and is never overwritten unasked; send create_file with overwrite=true, or delete it first"
+    )]
     Exists(WorkspacePath),
+    #[error("{0} is a symbolic link, and links are not moved; move the files beside it one by one")]
+    HoldsLink(String),
+    #[error(
+        "{0} is past the limit of {1} files or {2} MiB for a folder that moves; clear out what is built or installed in it"
+    )]
+    LargeFolder(WorkspacePath, usize, u64),
+    #[error("{0} cannot move into itself")]
+    IntoItself(WorkspacePath),
     #[error(
         "git ignores {from} and would not ignore {to}, so the next commit could publish it; nothing was \
          written. First add {to} to a .gitignore, or stop ignoring {from}"
@@ -35,10 +47,37 @@ pub struct Draft {
     pub steps: Vec<String>,
     /// Old and new names, which messages of old errors may hold.
     pub renames: Vec<(String, String)>,
-    /// The places that a rename may have missed. They hold the draft until the caller has been shown them.
+    /// The places that a refactoring could not change safely. They hold the draft until the caller has been shown them.
     pub doubts: Vec<String>,
+    /// The files and folders that the caller named. A reply lists the others.
+    pub named: BTreeSet<WorkspacePath>,
+    pub unsettled: Unsettled,
+    /// It is what was left of an edit that failed, and is written only with more steps.
+    pub lacks_steps: bool,
     /// Set while the draft is just the reversal of an edit.
     pub undoing: Option<Purpose>,
+}
+
+/// What steps leave for after the last one.
+#[derive(Clone, Default)]
+pub struct Unsettled {
+    /// The files whose imports must follow them: by each one's new path, its first.
+    pub moves: BTreeMap<WorkspacePath, WorkspacePath>,
+    /// The files that symbols have moved to, and that must close no import cycle.
+    pub arrivals: BTreeSet<WorkspacePath>,
+    /// The files whose code a refactoring wrote, and that stay formatted if they were.
+    pub rewritten: BTreeSet<WorkspacePath>,
+}
+
+impl Unsettled {
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty() && self.arrivals.is_empty() && self.rewritten.is_empty()
+    }
+
+    pub fn note_move(&mut self, from: WorkspacePath, to: WorkspacePath) {
+        let first = self.moves.remove(&from).unwrap_or(from);
+        self.moves.extend((first != to).then_some((to, first)));
+    }
 }
 
 /// `None` stands for no file.
@@ -81,6 +120,9 @@ impl Draft {
     /// The file as the steps so far leave it.
     pub fn read(&self, reader: &Reader, path: &WorkspacePath) -> Result<File, BadFile> {
         match self.files.get(path) {
+            Some(FileChange { after: Some(file), .. }) if file.source().is_binary() => {
+                Err(BadFile::new(path, EncodingError::Binary))
+            }
             Some(FileChange { after: Some(file), .. }) => Ok(file.clone()),
             Some(_) => Err(BadFile::new(path, FileError::Missing)),
             None => reader.read(path),
@@ -117,13 +159,35 @@ impl Draft {
     }
 
     pub fn remove(&mut self, reader: &Reader, path: &WorkspacePath) -> Result<(File, FileChange), DraftError> {
-        let file = self.open_existing(reader, path)?;
         let change = self.open(reader, path)?;
+        let file = change.after.clone().ok_or_else(|| BadFile::new(path, FileError::Missing))?;
         let emptied = FileChange { before: change.before.clone(), is_vacated: true, ..FileChange::default() };
         Ok((file, std::mem::replace(change, emptied)))
     }
 
-    pub fn relocate(&mut self, reader: &Reader, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), DraftError> {
+    /// A file, or each file of a folder. Gives the old and the new path of each.
+    pub fn relocate_all(
+        &mut self,
+        reader: &Reader,
+        from: &WorkspacePath,
+        to: &WorkspacePath,
+    ) -> Result<Vec<(WorkspacePath, WorkspacePath)>, DraftError> {
+        let mut moves = Vec::new();
+        for file in self.files_below(&reader.boundary, from)?.into_iter().filter(|file| file != from) {
+            if to.starts_with(from) {
+                return Err(DraftError::IntoItself(from.clone()));
+            }
+            let new = reader.boundary.resolve(to.join(file.strip_prefix(from).unwrap_or(&file)))?;
+            moves.push((file, new));
+        }
+        if moves.is_empty() {
+            moves.push((from.clone(), to.clone()));
+        }
+        moves.iter().try_for_each(|(from, to)| self.relocate(reader, from, to))?;
+        Ok(moves)
+    }
+
+    fn relocate(&mut self, reader: &Reader, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), DraftError> {
         self.refuse_existing(to)?;
         let (file, left) = self.remove(reader, from)?;
         let change = self.put(reader, to, File::new(to, file.source().clone()))?;
@@ -223,16 +287,25 @@ impl Draft {
         let overlays = std::cell::LazyCell::new(|| self.overlays());
         for (from, to) in self.files.iter().filter_map(|(to, change)| Some((change.source.as_ref()?, to))) {
             ensure_guarded(boundary, from, to)?;
-            if is_ignored_by_git(boundary, from, &Overlays::new()) && !is_ignored_by_git(boundary, to, &overlays) {
-                return Err(DraftError::Published { from: from.to_string(), to: to.to_string() });
-            }
+            ensure_unpublished(boundary, (from, to), &overlays)?;
         }
         Ok(())
     }
 
-    /// What is kept of a draft whose reply has gone out: no trees, and no doubts.
+    /// Refuses to take text out of what git ignores.
+    pub fn ensure_no_publishing(
+        &self,
+        boundary: &Boundary,
+        from: &WorkspacePath,
+        to: &WorkspacePath,
+    ) -> Result<(), DraftError> {
+        ensure_unpublished(boundary, (from, to), &self.overlays())
+    }
+
+    /// What is kept of a draft whose reply has gone out: no trees, and none of the doubts that the reply showed.
     pub fn unparsed(&self) -> Self {
-        let mut draft = Self { doubts: Vec::new(), ..self.clone() };
+        let mut draft = self.clone();
+        draft.doubts.retain(|_| self.lacks_steps);
         for file in draft.files.values_mut().flat_map(|change| change.before.iter_mut().chain(&mut change.after)) {
             *file = File::Plain(file.source().clone());
         }
@@ -267,30 +340,26 @@ impl Draft {
     pub fn paths(&self) -> impl Iterator<Item = &WorkspacePath> {
         self.files.keys()
     }
+}
 
-    /// The change as a unified diff.
-    pub fn diff(&self) -> String {
-        let mut diff = String::new();
-        for (path, change) in &self.files {
-            let name = |file: &Option<File>| file.as_ref().map_or("/dev/null".to_owned(), |_| path.to_string());
-            let [old, new] =
-                [&change.before, &change.after].map(|file| file.as_ref().map_or("", |file| file.source().text()));
-            let lines = line_diff(old, new);
-            diff += &format!("--- {}\n+++ {}\n", name(&change.before), name(&change.after));
-            diff += &lines.unified_diff().context_radius(2).to_string().replace("\r\n", "\n");
-        }
-        diff
+fn ensure_unpublished(
+    boundary: &Boundary,
+    (from, to): (&WorkspacePath, &WorkspacePath),
+    overlays: &Overlays,
+) -> Result<(), DraftError> {
+    match is_ignored_by_git(boundary, from, &Overlays::new()) && !is_ignored_by_git(boundary, to, overlays) {
+        true => Err(DraftError::Published { from: from.to_string(), to: to.to_string() }),
+        false => Ok(()),
     }
 }
 
-/// Past its time limit the diff is coarser, but still right.
-pub fn line_diff<'a>(old: &'a str, new: &'a str) -> similar::TextDiff<'a, 'a, str> {
-    similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new)
-}
-
+/// A binary file can be moved, though not read.
 fn read_if_present(reader: &Reader, path: &WorkspacePath) -> Result<Option<File>, BadFile> {
     match reader.read(path) {
         Err(BadFile { cause: FileError::Missing, .. }) => Ok(None),
+        Err(BadFile { cause: FileError::Encoding(_), .. }) => {
+            Ok(Some(File::Plain(Source::of_any(&read_bytes(path).map_err(|cause| BadFile::new(path, cause))?))))
+        }
         read => read.map(Some),
     }
 }

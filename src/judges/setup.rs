@@ -106,6 +106,11 @@ pub trait Setup: Send + Sync {
         false
     }
 
+    /// For a language whose tools expect one format of all its code: the indent of that.
+    fn only_format(&self) -> Option<Indent> {
+        None
+    }
+
     /// Another path at which to have the file's text formatted, for a server that takes no indent from the request.
     async fn place_to_format(
         &self,

@@ -39,10 +39,27 @@ impl Spot {
         self.class_around().filter(|_| self.audience() == Audience::Member)
     }
 
+    /// The same as text, also for a method that is written outside its type.
+    pub fn owner_name(&self) -> Option<String> {
+        let (outline, symbol) = (self.file.parsed()?.outline(), self.declared()?);
+        let parent = outline.parent(symbol).map(|parent| parent.scope.as_ref().unwrap_or(&parent.name));
+        symbol.owner.last().or(parent).cloned()
+    }
+
     /// The name of the innermost type that holds it.
     pub fn class_around(&self) -> Option<Self> {
         let class = self.symbols_around().into_iter().find(|symbol| symbol.kind.is_type());
         class.map(|class| self.at(class.name_range.clone()))
+    }
+
+    /// The name of the innermost function that holds it, and that can be called by a name.
+    pub(super) fn function_around(&self) -> Option<Self> {
+        let names = self
+            .symbols_around()
+            .into_iter()
+            .filter(|it| it.kind.is_callable())
+            .map(|it| self.at(it.name_range.clone()));
+        names.into_iter().find(|name| !name.name().starts_with(['"', '\'', '`']))
     }
 
     /// Whether it follows a value or a module, as in `a.name`.
@@ -68,11 +85,11 @@ impl Spot {
         around.filter(|symbol| !symbol.name_range.contains(&self.range.start)).collect()
     }
 
-    pub(super) fn text_before(&self) -> &str {
+    pub fn text_before(&self) -> &str {
         &self.file.source().text()[..self.range.start]
     }
 
-    pub(super) fn text_after(&self) -> &str {
+    pub fn text_after(&self) -> &str {
         &self.file.source().text()[self.range.end..]
     }
 }

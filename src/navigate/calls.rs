@@ -45,10 +45,17 @@ pub(super) fn is_call(spot: &Spot) -> bool {
     spot.declared().is_none() && after_type_arguments(spot).starts_with('(')
 }
 
-/// Where the arguments open with which a type of this name is made, as in `Box(1)` and `Box box{1}`.
-pub(super) fn argument_list(class: &Spot) -> Option<usize> {
-    let rest = after_type_arguments(class).trim_start_matches(is_word).trim_start();
-    rest.starts_with(['(', '{']).then(|| class.file.source().text().len() - rest.len())
+impl Spot {
+    /// Where the arguments open with which it is called. A type is also made as in `Box box{1}`.
+    pub fn opening_of_arguments(&self, is_type: bool) -> Option<usize> {
+        let (text, mut rest) = (self.file.source().text(), after_type_arguments(self));
+        let is_declarable = is_type && self.file.parsed().is_some_and(|it| it.language().conventions.preprocessor);
+        if is_declarable {
+            rest = rest.trim_start_matches(is_word).trim_start();
+        }
+        rest = rest.strip_prefix("?.").or(rest.strip_prefix('!')).unwrap_or(rest);
+        (rest.starts_with('(') || is_declarable && rest.starts_with('{')).then(|| text.len() - rest.len())
+    }
 }
 
 fn after_type_arguments(spot: &Spot) -> &str {
@@ -57,7 +64,8 @@ fn after_type_arguments(spot: &Spot) -> &str {
         match character {
             '<' | '[' => depth += 1,
             '>' | ']' if depth > 0 => depth -= 1,
-            ';' | '\n' => break,
+            ';' => break,
+            '\n' if depth == 0 => break,
             _ if depth > 0 || character == ' ' => {}
             _ => return &rest[at..],
         }

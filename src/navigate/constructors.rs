@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use super::calls::{argument_list, is_call};
+use super::calls::is_call;
 use super::cpp_entity::Entity;
 use super::found::Found;
 use super::navigator::Navigator;
@@ -18,6 +18,13 @@ const NAMES: [(&str, &str); 4] =
 
 pub(super) fn is_constructor_name(file: &Parsed, name: &str) -> bool {
     NAMES.contains(&(file.language().family, name))
+}
+
+impl Spot {
+    /// Whether it declares a method that its language runs to make an object.
+    pub fn is_constructor(&self) -> bool {
+        self.file.parsed().is_some_and(|parsed| is_constructor_name(parsed, self.name()))
+    }
 }
 
 impl Navigator<'_> {
@@ -82,7 +89,7 @@ impl Navigator<'_> {
             if !is_listed && used.text_before().ends_with('<') && used.text_after().starts_with(">(") {
                 found.unresolved.push(used.site());
             }
-            let arguments = argument_list(used).map(|at| used.at(at..at + 1));
+            let arguments = used.opening_of_arguments(true).map(|at| used.at(at..at + 1));
             let is_special = used.declared().is_some() || used.text_before().ends_with('~');
             let Some(probe) = is_special.then(|| used.clone()).or(arguments) else { continue };
             let meanings = self.entities(&probe, &mut caveats).await?;

@@ -1,5 +1,6 @@
 //! Definitions and references: from a language server where there is one, else from syntax.
 
+mod aliases;
 mod assist;
 mod audience;
 mod calls;
@@ -11,6 +12,8 @@ mod cpp_uses;
 mod definition;
 mod family;
 mod found;
+mod functions;
+mod lookup;
 mod mentions;
 mod navigator;
 mod place;

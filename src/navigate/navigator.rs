@@ -64,7 +64,7 @@ impl Navigator<'_> {
     }
 
     /// False for a library, even one that is installed inside the workspace.
-    pub(super) fn is_own_code(&self, path: &Path) -> bool {
+    pub fn is_own_code(&self, path: &Path) -> bool {
         self.overlays.contains_key(path) || self.snapshot.listing().files.contains_key(path)
     }
 
@@ -88,9 +88,14 @@ impl Navigator<'_> {
 
     /// The wanted files of the spot's worktree that spell its name. None is parsed for this.
     pub(super) fn files_spelling(&self, spot: &Spot, is_wanted: impl Fn(&Path) -> bool) -> Vec<WorkspacePath> {
-        let worktree = self.snapshot.worktree_of(&spot.path);
+        self.files_with_word(&spot.path, spot.name(), is_wanted)
+    }
+
+    /// The same for any word, in the worktree of the file `near`.
+    pub fn files_with_word(&self, near: &Path, word: &str, is_wanted: impl Fn(&Path) -> bool) -> Vec<WorkspacePath> {
+        let worktree = self.snapshot.worktree_of(near);
         let texts = Texts { snapshot: &self.snapshot, overlays: &self.overlays, worktree: worktree.as_deref() };
-        let files = self.checker.spelling(texts, texts.files(is_wanted), spot.name());
+        let files = self.checker.spelling(texts, texts.files(is_wanted), word);
         files.into_iter().filter_map(|path| self.boundary().resolve(path).ok()).collect()
     }
 

@@ -44,6 +44,16 @@ impl Spot {
         snippet(self.file.source(), self.range.start).trim()
     }
 
+    pub fn file_and_line(&self) -> String {
+        format!("{}:{}", self.path, self.file.source().line_of(self.range.start) + 1)
+    }
+
+    /// As a reply names a place that was not changed.
+    pub fn doubt(&self, reason: &str) -> String {
+        let column = self.site().start.character + 1;
+        format!("{}:{column}: {} ({reason})", self.file_and_line(), self.excerpt())
+    }
+
     pub fn site(&self) -> Site {
         let source = self.file.source();
         Site {

@@ -34,6 +34,34 @@ impl Navigator<'_> {
         found.map(Found::tidied)
     }
 
+    /// Callers and their callers, or callees and theirs. Each site comes with its depth, from 1, below the one that led to it.
+    pub async fn call_tree(&self, spot: &Spot, relation: Relation, depth: usize) -> Result<(Found, Vec<usize>), Error> {
+        let mut found = self.references(spot, relation, false).await?;
+        let mut pending = Vec::from_iter(found.sites.drain(..).rev().map(|site| (site, 1)));
+        let (mut depths, mut seen) =
+            (Vec::new(), HashSet::from([self.at_definition(spot).await.unwrap_or_else(|_| spot.clone()).site()]));
+        while let Some((site, level)) = pending.pop() {
+            let there = self.spot_at(&site).filter(|it| level < depth && self.is_own_code(&it.path));
+            let next = there.and_then(|it| if relation == Relation::Callers { it.function_around() } else { Some(it) });
+            found.sites.push(site);
+            depths.push(level);
+            let Some(next) = next.filter(|it| seen.insert(it.site())) else { continue };
+            match self.references(&next, relation, false).await {
+                Ok(more) => {
+                    pending.extend(more.sites.into_iter().rev().map(|site| (site, level + 1)));
+                    found.unresolved.extend(more.unresolved);
+                    found.caveats.extend(more.caveats);
+                }
+                // It has no body.
+                Err(Error::Refused(_)) => {}
+                Err(error) if error.is_late() => found.caveats.push("the time limit left deeper calls out".to_owned()),
+                Err(error) => return Err(error),
+            }
+        }
+        let sites = std::mem::take(&mut found.sites);
+        Ok((Found { sites, ..found.tidied() }, depths))
+    }
+
     pub(super) async fn uses(&self, spot: &Spot, with_declaration: bool) -> Result<Found, Error> {
         if let Some(module) = self.module_sites(spot).await? {
             let declarations = module.declarations.into_iter().filter(|_| with_declaration);
@@ -74,6 +102,7 @@ impl Navigator<'_> {
             found.sites.extend(trace.uses.iter().map(Spot::site));
             found.unresolved.extend(trace.unresolved.iter().map(Spot::site));
             found.caveats.extend(trace.caveats);
+            found.sites.extend(self.uses_through_aliases(origin, &found.sites).await?);
             found
         };
         let uses = Vec::from_iter(found.sites.iter().filter_map(|site| self.spot_at(site)).chain([origin.clone()]));

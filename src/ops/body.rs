@@ -5,7 +5,7 @@ use super::layout::fit::tidy;
 use super::layout::interior::Interior;
 use super::layout::lines;
 use super::{OpError, Step};
-use crate::syntax::{Fragment, LeadingStrings, Parsed, Symbol};
+use crate::syntax::{Fragment, LeadingStrings, Parsed, Symbol, tokens};
 
 /// The function with a body that a step names. Prototypes and overload signatures do not count.
 pub fn function<'f>(file: &'f Parsed, step: &Step) -> Result<&'f Symbol, OpError> {
@@ -56,8 +56,12 @@ pub fn append_to_body(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
 
 fn insert(editor: &mut Editor, step: &Step, end: fn(&Interior) -> usize) -> Result<(), OpError> {
     let interior = interior(editor, step)?;
-    let text = interior.place().statements(step.content());
-    editor.apply_inside(&interior.symbol, [lines::below(&interior.file, end(&interior), 0, &text)])
+    let (file, text, end) = (&*interior.file, interior.place().statements(step.content()), end(&interior));
+    let above = interior.block.statements.iter().rfind(|statement| statement.start < end);
+    if above.is_some_and(|above| tokens(&file.text()[above.clone()]).next() == Some("return")) {
+        editor.note(format!("the new code lies below the final `return` of `{}`", interior.symbol.name));
+    }
+    editor.apply_inside(&interior.symbol, [lines::below(file, end, 0, &text)])
 }
 
 pub fn replace_docstring(editor: &mut Editor, step: &Step) -> Result<(), OpError> {

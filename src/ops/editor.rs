@@ -54,7 +54,7 @@ pub fn find_again<'f>(file: &'f Parsed, symbol: &Symbol) -> Option<&'f Symbol> {
 
 impl Editor {
     pub fn new(operation: &'static str, file: File) -> Self {
-        let outcome = Outcome { file, notes: Vec::new(), lost: Vec::new() };
+        let outcome = Outcome { file, notes: Vec::new(), lost: Vec::new(), matches: None };
         Self { operation, outcome, plans: None, intent: Intent::KeepValues, last_edit: None }
     }
 
@@ -110,6 +110,10 @@ impl Editor {
         self.outcome.lost.push(target);
     }
 
+    pub fn count_matches(&mut self, count: usize) {
+        self.outcome.matches = Some(count);
+    }
+
     pub fn intend(&mut self, intent: Intent) {
         self.intent = intent;
     }
@@ -129,8 +133,8 @@ impl Editor {
         self.change(self.spell(splices)?, &Admission::Within(0..0))
     }
 
-    pub fn apply_freely(&mut self, splice: Splice) -> Result<(), OpError> {
-        self.change(self.spell([splice])?, &Admission::Anywhere)
+    pub fn apply_freely(&mut self, splices: impl IntoIterator<Item = Splice>) -> Result<(), OpError> {
+        self.change(self.spell(splices)?, &Admission::Anywhere)
     }
 
     pub fn would_parse(&self, splice: &Splice) -> bool {

@@ -24,7 +24,8 @@ pub enum NoTree {
 
 impl File {
     pub fn new(path: &Path, source: Source) -> Self {
-        Parsed::attempt(path, source.clone()).map_or(Self::Plain(source), Self::of)
+        let parsed = (!source.is_binary()).then(|| Parsed::attempt(path, source.clone())).flatten();
+        parsed.map_or(Self::Plain(source), Self::of)
     }
 
     fn of(parsed: Parsed) -> Self {

@@ -8,7 +8,7 @@ use super::layout::interior::Interior;
 use super::layout::spacing::{Size, gap};
 use super::layout::{lines, list};
 use super::{OpError, Step, imports, keys, tables};
-use crate::syntax::{Fragment, Intent, Parsed, Symbol};
+use crate::syntax::{Fragment, Intent, Kind, Parsed, Symbol};
 use crate::text::Splice;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -95,6 +95,9 @@ pub fn beside(
 
 pub fn add_top_level(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let file = editor.code()?;
+    if !step.target().trim().is_empty() {
+        return add_to_namespace(editor, &file, step);
+    }
     let (source, landmarks) = (file.source(), file.landmarks());
     let text = Place::at(&file, 0).with_indent("").definition(step.content());
     let new = Size::of_content(&file, &text, false).unwrap_or(Size::Definition);
@@ -120,4 +123,23 @@ pub fn add_top_level(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         }
     };
     editor.apply([insertion])
+}
+
+fn add_to_namespace(editor: &mut Editor, file: &Parsed, step: &Step) -> Result<(), OpError> {
+    let is_namespace = |symbol: &Symbol| symbol.kind == Kind::Module && symbol.body.is_some();
+    let namespace =
+        file.outline().resolve_among(step.target(), "a namespace; use add_method for a type", is_namespace)?;
+    let interior = Interior::open(editor, namespace)?;
+    let (file, text) = (&*interior.file, interior.place().definition(step.content()));
+    let members = file.outline().members(Some(&interior.symbol));
+    let new = Size::of_content(file, &text, false).unwrap_or(Size::Definition);
+    let gap_to = |member: &Symbol| gap(file, Some(&interior.symbol), member.range.end, [new, Size::of(file, member)]);
+    let insertion = match (members.first(), members.last()) {
+        (Some(first), _) if step.is_at("top") => {
+            lines::above(file, file.with_leading_comment(first.range.start), &text, gap_to(first))
+        }
+        (_, Some(last)) => lines::below(file, interior.bottom(), gap_to(last), &text),
+        _ => lines::below(file, interior.bottom(), usize::from(interior.content().is_some()), &text),
+    };
+    editor.apply_inside(&interior.symbol, [insertion])
 }

@@ -6,7 +6,7 @@ use super::layout::fit::Place;
 use super::layout::interior::Interior;
 use super::layout::spacing::{Size, gap};
 use super::layout::{lines, list};
-use super::{OpError, Step};
+use super::{OpError, Step, sections};
 use crate::syntax::{Fragment, Holds, Kind, Methods, Parsed, Symbol};
 use crate::text::Splice;
 
@@ -19,6 +19,9 @@ fn has_members(symbol: &Symbol) -> bool {
 pub fn add_method(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let file = editor.file_if(|language| language.methods != Methods::Nowhere, "use add_top_level or replace_text")?;
     let (outline, methods) = (file.outline(), file.language().conventions.methods);
+    if step.position.is_some() && !file.language().conventions.sections {
+        return refuse(format!("a type of {} has no sections; leave out `position`", file.language().name));
+    }
     let object = |symbol: &Symbol| {
         file.collection(symbol).filter(|own| own.holds == Holds::Keys && file.language().conventions.padded_braces)
     };
@@ -56,10 +59,15 @@ pub fn add_method(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let interior = Interior::open(editor, owner)?;
     let (file, text) = (&*interior.file, interior.place().definition(step.content()));
     let new = Size::of_content(file, step.content(), true).unwrap_or(Size::Definition);
-    let last =
-        file.outline().members(Some(&interior.symbol)).last().map_or(Size::Definition, |last| Size::of(file, last));
-    let bottom = interior.bottom();
-    let is_first = interior.content().is_none() || file.text()[..bottom].ends_with(':');
+    let (bottom, label) = end_of_section(editor, &interior, step.position.as_deref());
+    if let Some(label) = label {
+        let insertion =
+            lines::below(file, bottom, usize::from(interior.content().is_some()), &format!("{label}\n{text}"));
+        return editor.apply_inside(&interior.symbol, [insertion]);
+    }
+    let above = file.outline().members(Some(&interior.symbol)).into_iter().rfind(|member| member.range.start < bottom);
+    let last = above.map_or(Size::Definition, |last| Size::of(file, last));
+    let is_first = bottom <= interior.header_end() || file.text()[..bottom].ends_with(':');
     let blank_lines = if is_first { 0 } else { gap(file, Some(&interior.symbol), bottom, [last, new]) };
     let insertion =
         in_place_of_filler(&interior, &text).unwrap_or_else(|| lines::below(file, bottom, blank_lines, &text));
@@ -67,6 +75,34 @@ pub fn add_method(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         &interior.symbol,
         end_of_constants(&interior).and_then(|(_, semicolon)| semicolon).into_iter().chain([insertion]),
     )
+}
+
+/// Where a method of this access goes, and the label that must stand above it if no section has that access.
+fn end_of_section(editor: &mut Editor, interior: &Interior, access: Option<&str>) -> (usize, Option<String>) {
+    let (source, name) = (interior.file.source(), &interior.symbol.name);
+    if !interior.file.language().conventions.sections || !interior.symbol.kind.is_type() {
+        return (interior.bottom(), None);
+    }
+    let all = sections::of(interior);
+    let is_wanted = |section: &&sections::Section| match access {
+        // Nothing goes above the first label of a class that starts with one.
+        Some(access) => {
+            section.access == access && (section.label.is_some() || !section.inside.is_empty() || all.len() == 1)
+        }
+        None => true,
+    };
+    match all.iter().rfind(is_wanted) {
+        Some(section) => {
+            if access.is_none() && section.access != "public" {
+                editor.note(format!("it is {} in `{name}`; `position` chooses the section", section.access));
+            }
+            (section.inside.end, None)
+        }
+        None => {
+            let model = all.iter().find_map(|section| section.label).unwrap_or(interior.symbol.range.start);
+            (interior.bottom(), access.map(|access| format!("{}{access}:", source.indentation_at(model))))
+        }
+    }
 }
 
 fn blocks_named<'f>(file: &'f Parsed, keyword: &str, name: &str) -> impl Iterator<Item = &'f Symbol> + use<'f> {

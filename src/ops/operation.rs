@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::editor::Editor;
 use super::{File, mismatch};
-use crate::syntax::{Surprise, TargetError};
-use crate::text::{EncodingError, Position, returns_as_feeds};
+use crate::syntax::{Depth, Pattern, PatternError, Surprise, TargetError};
+use crate::text::{EncodingError, Position, returns_as_feeds, with_line_feeds};
 
 pub struct Operation {
     pub name: &'static str,
@@ -13,6 +13,8 @@ pub struct Operation {
     /// The arguments of a call to its tool, as JSON.
     pub example: &'static str,
     pub arguments: &'static [Argument],
+    /// The part of its target that it replaces or deletes, whatever stands there.
+    pub overwrites: Option<Depth>,
     pub(super) run: fn(&mut Editor, &Step) -> Result<(), OpError>,
 }
 
@@ -24,6 +26,9 @@ pub enum Slot {
     Key,
     Position,
     IncludeLeadingComments,
+    All,
+    Line,
+    Occurrence,
 }
 
 impl Slot {
@@ -36,6 +41,9 @@ impl Slot {
             Self::Key => "key",
             Self::Position => "position",
             Self::IncludeLeadingComments => "include_leading_comments",
+            Self::All => "all",
+            Self::Line => "line",
+            Self::Occurrence => "occurrence",
         }
     }
 }
@@ -70,6 +78,10 @@ pub struct Step {
     pub key: Option<String>,
     pub position: Option<String>,
     pub include_leading_comments: Option<bool>,
+    pub all: bool,
+    /// From 1, as is `occurrence`.
+    pub line: Option<usize>,
+    pub occurrence: Option<usize>,
 }
 
 /// An argument that was left out reads as empty. Those that an operation needs are checked before it runs.
@@ -81,7 +93,7 @@ impl Step {
             Slot::Match => self.snippet.as_deref(),
             Slot::Key => self.key.as_deref(),
             Slot::Position => self.position.as_deref(),
-            Slot::IncludeLeadingComments => None,
+            Slot::IncludeLeadingComments | Slot::All | Slot::Line | Slot::Occurrence => None,
         }
     }
 
@@ -114,6 +126,8 @@ pub struct Outcome {
     pub notes: Vec<String>,
     /// The symbols outside the target that are gone, or have slipped into another.
     pub lost: Vec<String>,
+    /// How many places an operation took that takes all which match.
+    pub matches: Option<usize>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -124,6 +138,12 @@ pub enum OpError {
     Encoding(#[from] EncodingError),
     #[error(transparent)]
     Surprise(#[from] Surprise),
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+    #[error(
+        "the pattern matches nothing; it must be whole code as the file has it, such as price.gross($NET, $$$REST)"
+    )]
+    NoMatch,
     #[error("`{name}` is missing or empty. It takes: {description}")]
     Missing { name: &'static str, description: &'static str },
     #[error("`{name}` must be one of {}, not `{given}`", choices.join(", "))]
@@ -182,6 +202,19 @@ impl Operation {
             (error, _) => error,
         })?;
         before.map_or(Ok(()), |before| editor.keep_other_values(&before, step.content()))
+    }
+
+    /// Whether the step takes every match, and so can have a glob for its file.
+    pub fn takes_all(&self, step: &Step) -> bool {
+        step.all || self.name == "rewrite"
+    }
+
+    /// Whether such a step can find anything in a file with this text.
+    pub fn may_match(&self, step: &Step, text: &str) -> bool {
+        match self.is_literal() {
+            true => with_line_feeds(text).contains(&*with_line_feeds(step.snippet())),
+            false => Pattern::may_match(step.snippet(), text),
+        }
     }
 
     /// The first argument that the operation needs, and that is missing or blank.

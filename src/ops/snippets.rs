@@ -1,44 +1,16 @@
-//! Operations that find their place by a literal piece of text.
+//! Operations that find their place in a body by a literal piece of text.
 
 use std::ops::Range;
 
 use super::body::function;
-use super::editor::{Editor, ensure_bounds, refuse, splice};
+use super::editor::{Editor, ensure_bounds, splice};
 use super::layout::fit::{Place, tidy};
 use super::layout::interior::Interior;
 use super::layout::lines;
-use super::{OpError, Step, mismatch};
+use super::occurrences::find_once;
+use super::{OpError, Step};
 use crate::syntax::{BodyForm, Parsed, Symbol};
 use crate::text::{Lines, Source, Splice, columns, indentation, opens_block, with_line_feeds};
-
-/// The one occurrence of `snippet` in a part of the file, whatever the line ends of either.
-fn find_once(source: &Source, within: Range<usize>, snippet: &str, scope: &str) -> Result<Range<usize>, OpError> {
-    const SHOWN: usize = 10;
-    let original = &source.text()[within.clone()];
-    let (text, snippet) = (with_line_feeds(original), with_line_feeds(snippet));
-    // Where each line feed that lost its carriage return stands in `text`.
-    let shortened: Vec<usize> = original.match_indices("\r\n").enumerate().map(|(count, (at, _))| at - count).collect();
-    let restore = |at: usize| within.start + at + shortened.partition_point(|&feed| feed < at);
-    let finder = memchr::memmem::Finder::new(snippet.as_bytes());
-    // Occurrences may overlap, as those of `aa` in `aaa` do.
-    let next = |from: usize| finder.find(text.as_bytes().get(from..)?).map(|at| from + at);
-    let starts: Vec<usize> = std::iter::successors(next(0), |at| next(at + 1)).take(SHOWN + 1).collect();
-    match starts[..] {
-        [start] => Ok(restore(start)..restore(start + snippet.len())),
-        [] => {
-            Err(mismatch::not_found(source, within, &snippet, &format!("the text to match does not occur in {scope}")))
-        }
-        _ => {
-            let count = if starts.len() > SHOWN { format!("more than {SHOWN}") } else { starts.len().to_string() };
-            let lines: Vec<_> =
-                starts.iter().take(SHOWN).map(|&at| (source.line_of(restore(at)) + 1).to_string()).collect();
-            let lines = lines.join(", ");
-            refuse(format!(
-                "the text to match occurs {count} times in {scope} (lines {lines}); send more of what surrounds it"
-            ))
-        }
-    }
-}
 
 pub fn find_in_body(file: &Parsed, symbol: &Symbol, snippet: &str) -> Result<Range<usize>, OpError> {
     let body = symbol.body.as_ref().ok_or_else(|| OpError::InDoubt(symbol.name.clone()))?;
@@ -64,12 +36,6 @@ pub fn find_in_body(file: &Parsed, symbol: &Symbol, snippet: &str) -> Result<Ran
 pub fn trimmed(source: &Source, range: &Range<usize>) -> Range<usize> {
     let inner = source.text_after(range.start)..source.text_before(range.end);
     if inner.start < inner.end { inner } else { range.clone() }
-}
-
-pub fn replace_text(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
-    let source = editor.source();
-    let found = find_once(source, 0..source.text().len(), step.snippet(), "the file")?;
-    editor.apply_freely(splice(found, step.content()))
 }
 
 pub fn replace_in_body(editor: &mut Editor, step: &Step) -> Result<(), OpError> {

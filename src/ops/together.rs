@@ -28,7 +28,7 @@ pub fn apply_together<'s>(
     }
     let count = plans.len();
     let edited = (count > 1).then(|| carry_out(file, plans)).flatten();
-    (count, edited.map(|file| Outcome { file, notes, lost: Vec::new() }))
+    (count, edited.map(|file| Outcome { file, notes, lost: Vec::new(), matches: None }))
 }
 
 fn is_in_body(Plan { symbol, edit }: &Plan) -> bool {

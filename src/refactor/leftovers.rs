@@ -7,6 +7,7 @@ use super::drafting::Drafting;
 use super::respelling::{Outcome, Respelt};
 use crate::navigate::{Audience, Spot, Trace};
 use crate::syntax::{encloses, touches};
+use crate::text::listed;
 
 const PLACES_NAMED: usize = 8;
 
@@ -25,14 +26,12 @@ impl Drafting<'_> {
         let mut doubtful = [trace.unresolved, mentions.lookups].concat();
         doubtful.retain(|spot| !respelling.touches(spot));
         doubtful.sort_by_key(Spot::site);
-        self.draft
-            .doubts
-            .extend(doubtful.iter().map(|spot| format!("{}: {}", servers.place(&spot.site()), spot.excerpt())));
+        self.draft.doubts.extend(doubtful.iter().map(|spot| spot.doubt("it may depend on the old name")));
         self.draft.notes.extend(trace.caveats);
         mentions.others.retain(|spot| !respelling.touches(spot));
         let aliases = aliases(outcome, old_name, new_name);
         for (spots, what) in [(aliases, "as an alias or a key"), (mentions.others, "in strings, comments or docs")] {
-            self.draft.notes.extend(listed(&spots).map(|places| format!("{old_name} is left {what}: {places}")));
+            self.draft.notes.extend(places(&spots).map(|places| format!("{old_name} is left {what}: {places}")));
         }
     }
 }
@@ -53,11 +52,8 @@ fn aliases(outcome: &Outcome, old_name: &str, new_name: &str) -> Vec<Spot> {
     outcome.iter().flat_map(in_file).collect()
 }
 
-fn listed(spots: &[Spot]) -> Option<String> {
-    let mut places = Vec::from_iter(spots.iter().map(|spot| format!("{}:{}", spot.path, spot.site().start.line + 1)));
+pub(super) fn places(spots: &[Spot]) -> Option<String> {
+    let mut places = Vec::from_iter(spots.iter().map(Spot::file_and_line));
     places.dedup();
-    let more = places.len().saturating_sub(PLACES_NAMED);
-    places.truncate(PLACES_NAMED);
-    places.extend((more > 0).then(|| format!("and {more} more")));
-    (!places.is_empty()).then(|| places.join(", "))
+    (!places.is_empty()).then(|| listed(places, PLACES_NAMED))
 }

@@ -1,4 +1,4 @@
-//! Edits that a language server proposes. They fill a draft, and are checked like any other.
+//! Changes that reach every file that they must. They fill a draft, and are checked like any other.
 
 mod code_action;
 mod collision;
@@ -6,9 +6,12 @@ mod drafting;
 mod format;
 mod inherited;
 mod leftovers;
+mod module_names;
 mod moves;
 mod rename;
 mod respelling;
+mod settling;
+mod signature;
 mod workspace_edit;
 
 pub use code_action::CodeAction;

@@ -7,14 +7,27 @@ use serde_json::Value;
 use super::collision::Rename;
 use super::drafting::Drafting;
 use super::inherited::{Holder, members_named};
+use super::module_names::{module_at, module_named};
 use super::respelling::{Respelling, moved, overlays};
 use crate::error::Error;
+use crate::files::WorkspacePath;
 use crate::judges::Kinship;
 use crate::lsp::LspError;
-use crate::navigate::{Audience, Navigator, Spot, Trace};
+use crate::navigate::{Audience, Locator, Navigator, Spot, Trace};
 
 impl Drafting<'_> {
+    /// The target may also name the C++ module that the file declares or imports.
+    pub async fn rename_target(&mut self, path: &WorkspacePath, target: &str, new_name: &str) -> Result<(), Error> {
+        let file = self.draft.open_existing(self.reader(), path)?;
+        let symbol = Spot::locate(path, file.clone(), &Locator::Target(target));
+        let found = symbol.or_else(|error| Spot::of_function(path, file.clone(), target).or(Err(error)));
+        self.rename(&found.or_else(|error| module_named(path, &file, target).ok_or(error))?, new_name).await
+    }
+
     pub async fn rename(&mut self, spot: &Spot, new_name: &str) -> Result<(), Error> {
+        if let Some(module) = module_at(spot) {
+            return self.rename_module(spot, &module, new_name);
+        }
         let (servers, spot) = (self.navigator, named_by(spot, new_name)?);
         let (mut respelling, old_name) = (Respelling::default(), spot.name());
         let (origin, trace) = if servers.cpp.judges(&spot.path) {
@@ -26,7 +39,7 @@ impl Drafting<'_> {
                 // A package's rename moves files, and is the server's alone.
                 let Some(splices) = self.splices_of(&edit)? else {
                     self.apply_workspace_edit(edit)?;
-                    self.note_rename(old_name, new_name, self.draft.paths().map(ToString::to_string).collect());
+                    self.note_rename(old_name, new_name);
                     return Ok(());
                 };
                 splices.iter().for_each(|(place, text)| respelling.respell(place, text));
@@ -51,7 +64,7 @@ impl Drafting<'_> {
         for (path, respelt) in &outcome {
             self.draft.put(self.reader(), path, respelt.after.clone())?;
         }
-        self.note_rename(old_name, new_name, outcome.keys().map(ToString::to_string).collect());
+        self.note_rename(old_name, new_name);
         Ok(())
     }
 
@@ -77,10 +90,9 @@ impl Drafting<'_> {
         refusal.filter(|_| edits.is_empty()).map_or(Ok(edits), Err)
     }
 
-    fn note_rename(&mut self, old_name: &str, new_name: &str, files: Vec<String>) {
+    fn note_rename(&mut self, old_name: &str, new_name: &str) {
         self.draft.renames.push((old_name.to_owned(), new_name.to_owned()));
         self.draft.steps.push(format!("rename {old_name} to {new_name}"));
-        self.draft.notes.insert(0, format!("renames {old_name} to {new_name} in {}", files.join(", ")));
     }
 
     /// A member must not come to hide an inherited one, nor stop overriding one unnoticed.

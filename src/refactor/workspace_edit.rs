@@ -52,25 +52,10 @@ impl Drafting<'_> {
                 Ok(self.draft.remove(self.reader(), &self.admit(&file.uri)?).map(drop)?)
             }
             DocumentChangeOperation::Op(ResourceOp::Rename(file)) => {
-                self.relocate_all(&self.admit(&file.old_uri)?, &self.admit(&file.new_uri)?)
+                let (from, to) = (self.admit(&file.old_uri)?, self.admit(&file.new_uri)?);
+                Ok(self.draft.relocate_all(self.reader(), &from, &to).map(drop)?)
             }
         }
-    }
-
-    /// Renaming a Go package moves its whole folder.
-    fn relocate_all(&mut self, from: &WorkspacePath, to: &WorkspacePath) -> Result<(), Error> {
-        if !from.is_dir() {
-            return Ok(self.draft.relocate(self.reader(), from, to)?);
-        }
-        for entry in from.read_dir().map_err(unusable)? {
-            let name = entry.map_err(unusable)?.file_name();
-            if from.join(&name).is_symlink() {
-                return Err(unusable(format!("{from} holds the link {}, and links are not moved", name.display())));
-            }
-            let [from, to] = [from, to].map(|folder| self.navigator.boundary().resolve(folder.join(&name)));
-            self.relocate_all(&from?, &to?)?;
-        }
-        Ok(())
     }
 
     fn admit(&self, uri: &Url) -> Result<WorkspacePath, Error> {

@@ -134,6 +134,25 @@ pub struct Conventions {
     pub needs_no_parameters: bool,
     /// Whether a parameter without a default may not follow one that has one.
     pub defaults_last: bool,
+    /// Whether a default stands in only one declaration of a function, whose namesakes are overloads.
+    pub defaults_once: bool,
+    pub has_types: bool,
+    /// What follows an optional parameter's name where no default may stand.
+    pub optional_mark: Option<&'static str>,
+    /// What stands between an argument's label and its value.
+    pub labelled_argument: Option<&'static str>,
+    /// The argument that leaves a parameter to its default.
+    pub absent_argument: Option<&'static str>,
+    /// Where a method's first parameter is its object unless it has a decorator: that one.
+    pub static_decorator: Option<&'static str>,
+    /// The decorator of a method whose first parameter is its class.
+    pub class_decorator: Option<&'static str>,
+    /// Whether a method can be called through its type, with the object as the first argument.
+    pub takes_object_first: bool,
+    /// What follows a function to call it with an object as the first argument.
+    pub call_with_receiver: Option<&'static str>,
+    /// Ways for a class's own code to name the class.
+    pub own_class: Words,
     /// Ways to complete `{}` to an import statement, tried in order.
     pub import_forms: Words,
     /// Where imports list names that can be added and removed: the statement for a `{name}` from a `{module}`.
@@ -155,6 +174,10 @@ pub struct Conventions {
     pub padded_braces: bool,
     /// Surroundings in which the members of a type or a literal parse, with `{}` for them.
     pub member_contexts: Words,
+    /// Surroundings in which to try a structural pattern, before those of a member.
+    pub pattern_contexts: Words,
+    /// Whether labels such as `private:` part a class's members.
+    pub sections: bool,
 }
 
 impl Conventions {
@@ -180,6 +203,16 @@ impl Conventions {
         no_parameters: None,
         needs_no_parameters: false,
         defaults_last: false,
+        defaults_once: false,
+        has_types: true,
+        optional_mark: None,
+        labelled_argument: None,
+        absent_argument: None,
+        static_decorator: None,
+        class_decorator: None,
+        takes_object_first: false,
+        call_with_receiver: None,
+        own_class: &[],
         import_forms: &["{}"],
         named_import: None,
         import_rank: |_, _| ImportRank { origin: Origin::Package, form: 0 },
@@ -191,6 +224,8 @@ impl Conventions {
         parameter_context: "void f({});",
         padded_braces: false,
         member_contexts: &[],
+        pattern_contexts: &["{}"],
+        sections: false,
     };
 }
 
@@ -340,6 +375,8 @@ pub(super) struct Hooks {
     pub seal: Option<fn(&Parsed, Node) -> Option<Seal>>,
     /// Whether no other file can tell a function's old body from its new one, where `seal` cannot say.
     pub hides_body: Option<fn(Version, Version) -> bool>,
+    /// Whether a name is only passed on to other files or scopes, in a way that is no import.
+    pub passes_on: Option<fn(&Parsed, Node) -> bool>,
     pub scanner: Option<Scanner>,
     /// The real parser of a data format. Its word counts, and not the grammar's.
     pub format: Option<super::data::Format>,

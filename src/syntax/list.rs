@@ -60,6 +60,13 @@ impl Parsed {
         (list.bracketed && is_separated).then_some((list, index))
     }
 
+    /// The list in brackets of which `range` is an item, with its place there.
+    pub fn list_holding(&self, range: Range<usize>) -> Option<(List, usize)> {
+        let list = self.list(self.nodes_around(range.clone()).filter(|node| node.byte_range() != range).last()?);
+        let index = list.items.iter().position(|item| *item == range)?;
+        list.bracketed.then_some((list, index))
+    }
+
     /// The symbols that one statement declares, as `int a, b;` does, when there are several.
     pub fn declared_with(&self, symbol: &Symbol) -> Vec<&Symbol> {
         let shares = |other: &&Symbol| other.range == symbol.range && other.parent == symbol.parent;

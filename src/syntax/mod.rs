@@ -1,6 +1,7 @@
 //! A grammar and a query per language, outlines, targets and the syntax gate. Pure.
 
 mod allocator;
+mod arguments;
 mod block;
 mod cmake;
 mod cxx;
@@ -27,6 +28,7 @@ mod outline;
 pub mod pack;
 mod parameters;
 mod parsed;
+mod pattern;
 mod read;
 mod size;
 mod starts;
@@ -36,6 +38,7 @@ mod trivia;
 mod visible;
 
 pub use allocator::use_own_allocator;
+pub use arguments::{Argument, ArgumentForm, Arguments};
 pub use block::{Block, Landmarks};
 pub use cmake::{cmake_problem, is_cmake};
 pub use cxx::{
@@ -57,6 +60,7 @@ pub use nodes::{is_comment, named_parts, parts, walk};
 pub use outline::{Outline, is_index};
 pub use parameters::{Parameter, Parameters};
 pub use parsed::Parsed;
+pub use pattern::{Pattern, PatternError, PatternMatch, pattern_variables};
 pub use read::Depth;
 pub use size::Oversized;
 pub use symbol::{Body, BodyForm, Kind, Symbol, encloses, touches};

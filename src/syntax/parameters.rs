@@ -27,7 +27,7 @@ pub struct Parameter {
     /// Whether its type also serves the name before it, as in Go's `a, b int`.
     pub shares_type: bool,
     /// The text that gives its type, with the name still in it.
-    typed: Range<usize>,
+    pub typed: Range<usize>,
 }
 
 impl Parsed {
@@ -129,6 +129,13 @@ impl Parsed {
             own.remove(0);
         }
         (own.len() == wanted.len()).then(|| own.iter().zip(&wanted).map(|(own, wanted)| distance(own, wanted)).sum())?
+    }
+
+    /// Whether two functions are one, and not overloads that their parameters tell apart.
+    pub fn declare_one_function(&self, one: &Symbol, other: &Symbol) -> bool {
+        let types = |symbol| Some(Vec::from_iter(self.parameters(symbol)?.each.iter().map(|it| self.type_of(it))));
+        let has_overloads = self.language().conventions.defaults_once;
+        self.outline().path(one) == self.outline().path(other) && (!has_overloads || types(one) == types(other))
     }
 
     fn type_of(&self, parameter: &Parameter) -> Vec<&str> {

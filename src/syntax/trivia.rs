@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::Parsed;
-use super::nodes::is_comment;
+use super::nodes::{is_comment, walk};
 
 impl Parsed {
     /// The end of the comment that starts at `offset`, which must lie between two tokens.
@@ -51,6 +51,17 @@ impl Parsed {
         Some(comment.start_byte()..self.source().text_before(comment.end_byte()))
     }
 
+    pub fn comments_in(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let mut comments = Vec::new();
+        walk(self.nodes_around(range.clone()).last().unwrap_or(self.tree().root_node()), |node| {
+            let is_inside = range.start <= node.start_byte() && node.start_byte() < range.end;
+            let end = || self.source().text_before(node.end_byte());
+            comments.extend((is_inside && is_comment(node)).then(|| node.start_byte()..end()));
+            node.start_byte() < range.end && range.start < node.end_byte() && !is_comment(node)
+        });
+        comments
+    }
+
     /// The string that `offset` lies strictly inside.
     pub fn string_around(&self, offset: usize) -> Option<Range<usize>> {
         let nodes = &self.language().nodes;
@@ -64,6 +75,12 @@ impl Parsed {
     /// Whether the comment at `offset` speaks of the file, as a shebang does.
     pub fn is_file_comment(&self, offset: usize) -> bool {
         self.language().conventions.file_comments.iter().any(|start| self.text()[offset..].starts_with(start))
+    }
+
+    pub fn licence(&self) -> Option<&str> {
+        let start =
+            self.source().text_after(if self.text().starts_with("#!") { self.source().next_line(0) } else { 0 });
+        self.text().get(start..self.licence_end()?)
     }
 
     /// The end of the licence that opens the file: one block comment, or a run of line comments.

@@ -99,6 +99,13 @@ impl TextEdit {
     }
 }
 
+/// A part of `text` with those of the `splices` applied that lie in it. They are taken from the list.
+pub fn take_spliced(text: &str, part: Range<usize>, splices: &mut Vec<Splice>) -> String {
+    let inside = splices.extract_if(.., |splice| part.start <= splice.range.start && splice.range.end <= part.end);
+    let shifted = |Splice { range, text }| Splice { range: range.start - part.start..range.end - part.start, text };
+    TextEdit::new(inside.map(shifted).collect()).unwrap_or_default().apply(&text[part])
+}
+
 fn shared_bytes(left: impl Iterator<Item = char>, right: impl Iterator<Item = char>) -> usize {
     left.zip(right).take_while(|(left, right)| left == right).map(|(shared, _)| shared.len_utf8()).sum()
 }

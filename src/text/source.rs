@@ -18,6 +18,8 @@ enum Encoding {
     Legacy {
         bom: bool,
     },
+    /// Held in the same way, only to be moved.
+    Binary,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -116,6 +118,16 @@ impl Source {
         Ok(Self::from_stored(text, encoding))
     }
 
+    /// The same for a file that may be binary.
+    pub fn of_any(bytes: &[u8]) -> Self {
+        let binary = |_| Self::with_encoding(bytes.iter().copied().map(char::from).collect(), Encoding::Binary);
+        Self::decode(bytes).unwrap_or_else(binary)
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.0.encoding == Encoding::Binary
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let text = self.stored();
         let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
@@ -124,8 +136,8 @@ impl Source {
             Encoding::Utf8Bom => [UTF8_BOM, text.as_bytes()].concat(),
             Encoding::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
             Encoding::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
-            Encoding::Legacy { bom } => {
-                let mark = if bom { UTF8_BOM } else { &[] };
+            Encoding::Legacy { .. } | Encoding::Binary => {
+                let mark = if self.has_utf8_bom() { UTF8_BOM } else { &[] };
                 mark.iter().copied().chain(text.chars().map(|byte| byte as u8)).collect()
             }
         }

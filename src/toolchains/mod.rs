@@ -2,6 +2,7 @@
 
 pub mod cpp;
 mod go;
+mod moving;
 mod other;
 mod python;
 mod rust;
@@ -9,6 +10,10 @@ mod script;
 
 use std::path::Path;
 use std::sync::Arc;
+
+pub use moving::{
+    Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, distance, names_below, relative_path,
+};
 
 use crate::check::Toolchain;
 use crate::files::Home;
@@ -19,6 +24,7 @@ pub struct Toolchains {
     pub all: Vec<Arc<dyn Toolchain>>,
     pub setups: Vec<Arc<dyn Setup>>,
     pub appointers: Vec<Arc<dyn Appointer>>,
+    pub movers: Vec<Arc<dyn Mover>>,
 }
 
 impl Toolchains {
@@ -34,6 +40,12 @@ impl Toolchains {
             all: vec![python.clone(), go.clone(), script.clone(), cpp.clone(), rust.clone(), other],
             appointers: vec![python.clone(), go.clone(), script.clone(), cpp.clone(), rust],
             setups: vec![python, go, script, cpp],
+            movers: vec![
+                Arc::new(python::moving::Moving),
+                Arc::new(go::moving::Moving),
+                Arc::new(script::moving::Moving),
+                Arc::new(cpp::moving::Moving),
+            ],
         }
     }
 }

@@ -131,7 +131,9 @@ fn coerce(kind: &Kind, value: Value) -> Result<Value, String> {
             chosen.map(|choice| (*choice).into()).ok_or_else(|| format!("one of {}, not {value}", choices.join(", ")))
         }
         Kind::List => match (decoded(value.clone()), value) {
-            (Value::Array(items), _) if items.iter().all(Value::is_string) => Ok(items.into()),
+            (Value::Array(items), _) if items.iter().all(|item| !item.is_array() && !item.is_object()) => {
+                items.into_iter().map(|item| coerce(&Kind::Text, item)).collect()
+            }
             (_, Value::String(only)) => Ok(vec![only].into()),
             _ => Err("a list of strings".to_owned()),
         },

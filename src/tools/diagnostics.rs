@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::findings::{self, count};
+use super::findings;
 use super::{Call, Param, Reply, Set, Tool, ToolError};
 use crate::lsp::Severity;
+use crate::text::count;
 use crate::workspace::{Basis, Diagnosis};
 
 pub fn tools() -> Vec<Tool> {

@@ -80,8 +80,3 @@ pub fn to_json(finding: &Finding) -> Value {
         "text": headline(finding),
     })
 }
-
-/// "1 error", "2 errors".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -15,6 +15,7 @@ mod queue;
 mod read;
 mod refactor;
 mod reply;
+mod step;
 mod tool;
 mod workspace;
 
@@ -23,7 +24,6 @@ use std::sync::LazyLock;
 use arguments::Arguments;
 use call::Call;
 pub use call::{Ending, MAX_CALL_BYTES, Toolbox, find};
-pub use findings::count;
 pub use manual::{entry, manual};
 use reply::{Reply, ToolError};
 pub use tool::{Effect, Set, Tool};

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::findings::{count, source_line};
+use super::findings::source_line;
 use super::{Call, Param, Reply, Set, Tool, ToolError, place};
 use crate::navigate::{Found, Navigator, Relation, Site, Spot};
+use crate::text::count;
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -20,13 +21,14 @@ pub fn tools() -> Vec<Tool> {
         Tool::new(
             "references",
             &[Set::Core, Set::Modules],
-            "Every use of a symbol in the workspace, or its callers, callees or implementations. Use it before \
-             changing a signature. Example: {\"file\":\"price.py\",\"target\":\"gross\"}",
+            "Every use of a symbol, or its callers, callees or implementations. \
+             Example: {\"file\":\"price.py\",\"target\":\"gross\"}",
             references,
         )
         .with(place::params())
         .with([
             Param::choice("kind", &["uses", "callers", "callees", "implementations"], ""),
+            Param::integer_within("depth", 1..=8, "Of callers or callees"),
             Param::boolean("includeDeclaration", "Default true"),
         ]),
     ]
@@ -41,7 +43,7 @@ async fn definition(call: &Call) -> Result<Reply, ToolError> {
     // The place is the answer; a hover that fails must not cost it.
     let hover = if wants_hover { servers.hover(&spot).await.unwrap_or_default() } else { String::new() };
     Ok(call.reply(
-        || format!("{}\n{hover}", to_text(&servers, &spot, &found, "definition")).trim_end().to_owned(),
+        || format!("{}\n{hover}", to_text(&servers, &spot, (&found, &[]), "definition")).trim_end().to_owned(),
         || {
             let mut json = to_json(&servers, &found, "definitions");
             json["hover"] = hover.as_str().into();
@@ -55,22 +57,32 @@ async fn references(call: &Call) -> Result<Reply, ToolError> {
     let servers = workspace.navigator([&call.file()?], &call.budget).await?;
     let spot = call.spot()?;
     let relation = call.arguments.choice("kind").unwrap_or(Relation::Uses);
-    let found =
-        servers.references(&spot, relation, call.arguments.boolean("includeDeclaration").unwrap_or(true)).await?;
+    let with_declaration = call.arguments.boolean("includeDeclaration").unwrap_or(true);
+    let (found, depths) = match (call.arguments.integer("depth").unwrap_or(1), relation) {
+        (1, _) => (servers.references(&spot, relation, with_declaration).await?, Vec::new()),
+        (depth, Relation::Callers | Relation::Callees) => servers.call_tree(&spot, relation, depth).await?,
+        _ => return Err(ToolError::wrong_call("`depth` is for the kinds callers and callees; send one of those")),
+    };
     let noun = match relation {
         Relation::Uses => "reference",
         Relation::Callers => "caller",
         Relation::Callees => "callee",
         Relation::Implementations => "implementation",
     };
-    Ok(call.reply(|| to_text(&servers, &spot, &found, noun), || to_json(&servers, &found, "references")))
+    let json = || {
+        let mut json = to_json(&servers, &found, "references");
+        depths.iter().enumerate().for_each(|(index, depth)| json["references"][index]["depth"] = (*depth).into());
+        json
+    };
+    Ok(call.reply(|| to_text(&servers, &spot, (&found, &depths), noun), json))
 }
 
 fn answerer(found: &Found) -> &str {
     found.server.as_deref().unwrap_or("syntax only")
 }
 
-fn to_text(navigator: &Navigator<'_>, spot: &Spot, found: &Found, noun: &str) -> String {
+/// A site is indented by its depth, where it has one.
+fn to_text(navigator: &Navigator<'_>, spot: &Spot, (found, depths): (&Found, &[usize]), noun: &str) -> String {
     let name = if spot.name().is_empty() { "that place" } else { spot.name() };
     let mut lines = vec![format!("{} of {name} ({})", count(found.sites.len(), noun), answerer(found))];
     if found.sites.is_empty() && found.unresolved.is_empty() {
@@ -84,7 +96,8 @@ fn to_text(navigator: &Navigator<'_>, spot: &Spot, found: &Found, noun: &str) ->
         };
         format!("{}: {code}", navigator.place(site))
     };
-    lines.extend(found.sites.iter().map(line));
+    let indent = |index: usize| "  ".repeat(depths.get(index).map_or(0, |depth| depth - 1));
+    lines.extend(found.sites.iter().enumerate().map(|(index, site)| indent(index) + &line(site)));
     if !found.unresolved.is_empty() {
         lines.push(format!("may be partial: {}:", found.unresolved_note()));
         lines.extend(found.unresolved.iter().map(line));

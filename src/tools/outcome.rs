@@ -1,15 +1,18 @@
 //! What every writing tool shares: the arguments `check` and `dry_run`, and the reply that starts with a status.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::findings::{self, count};
+use super::findings;
 use super::{Call, Effect, Param, Reply, Tool};
 use crate::check::{CheckLevel, Grade, Status, Verdict};
+use crate::files::{Draft, WorkspacePath};
+use crate::text::count;
 use crate::workspace::{Outcome, Policy};
 
 const FILES_NAMED: usize = 3;
+const FILES_IN_FULL: usize = 8;
 
 impl Tool {
     /// Makes this a tool that writes through the checked pipeline.
@@ -86,16 +89,39 @@ fn to_text(outcome: &Outcome) -> String {
     }
     lines.extend(findings::grouped(&verdict.warnings, findings::headline));
     if !verdict.doubts.is_empty() {
-        lines.push("These may depend on the old name, and no server can tell:".to_owned());
+        lines.push("These may need a change that dryfit cannot make safely:".to_owned());
         lines.extend(verdict.doubts.iter().cloned());
     }
     lines.extend(gaps);
+    lines.extend(
+        unnamed_files(draft).filter(|_| *status != Status::Preview).map(|files| format!("also changes {files}")),
+    );
     lines.extend(notes(outcome).iter().map(|note| format!("note: {note}")));
     if *status == Status::Preview {
         lines.push(draft.diff().trim_end_matches('\n').to_owned());
     }
     lines.extend(draft_id.as_deref().map(|id| next_step(*status, verdict, id)));
     lines.join("\n")
+}
+
+/// The changed files that the caller did not name. Where they are many, each folder stands once.
+fn unnamed_files(draft: &Draft) -> Option<String> {
+    let is_named = |path: &WorkspacePath| draft.named.iter().any(|named| path.starts_with(named));
+    let unnamed = draft.paths().filter(|path| !draft.named.contains(path) && !is_named(path));
+    let paths = Vec::from_iter(unnamed.map(ToString::to_string));
+    if paths.len() <= FILES_IN_FULL {
+        return (!paths.is_empty()).then(|| paths.join(", "));
+    }
+    let mut folders = BTreeMap::<&str, Vec<&str>>::new();
+    for path in &paths {
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+        folders.entry(folder).or_default().push(name);
+    }
+    let group = |(folder, names): (&str, Vec<&str>)| match names[..] {
+        [_, _, ..] if !folder.is_empty() => format!("{folder}{{{}}}", names.join(", ")),
+        _ => format!("{folder}{}", names.join(", ")),
+    };
+    Some(Vec::from_iter(folders.into_iter().map(group)).join(", "))
 }
 
 /// Each once.

@@ -52,11 +52,15 @@ impl Call {
 
     /// The same, in this text of the file.
     pub fn spot_in(&self, path: &WorkspacePath, file: File) -> Result<Spot, ToolError> {
-        Spot::locate(path, file, &self.locator()?).map_err(|error| match error {
-            Error::Target { cause: TargetError::NotFound { .. }, .. } => {
-                ToolError::new(format!("{error}; for a name that the file only uses, send `needle` instead"))
-            }
-            other => other.into(),
-        })
+        Spot::locate(path, file, &self.locator()?).map_err(with_needle_hint)
+    }
+}
+
+pub fn with_needle_hint(error: Error) -> ToolError {
+    match error {
+        Error::Target { cause: TargetError::NotFound { .. }, .. } => {
+            ToolError::new(format!("{error}; for a name that the file only uses, send `needle` instead"))
+        }
+        other => other.into(),
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Call, Param, Reply, Set, Tool, ToolError, place};
 use crate::check::CheckLevel;
-use crate::navigate::Spot;
+use crate::navigate::{Locator, Spot};
 use crate::refactor::{CodeAction, Layout};
 use crate::workspace::{Intent, Policy};
 
@@ -62,8 +62,13 @@ async fn rename(call: &Call) -> Result<Reply, ToolError> {
     let (path, new_name) = (call.file()?, call.arguments.required("new_name")?);
     let intent = Intent::Refactor { file: path.clone(), draft: call.arguments.text("draft") };
     let mut transaction = call.client.begin(&workspace, intent, call.policy(), &call.budget).await?;
-    let spot = call.spot_in(&path, transaction.read(&path)?)?;
-    transaction.refactor(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
+    if let Locator::Target(target) = call.locator()? {
+        let renaming = transaction.refactor(async |mut drafting| drafting.rename_target(&path, target, new_name).await);
+        renaming.await.map_err(place::with_needle_hint)?;
+    } else {
+        let spot = call.spot_in(&path, transaction.read(&path)?)?;
+        transaction.refactor(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
+    }
     Ok(call.report(&transaction.finish().await?))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::count;
+use crate::text::count;
 
 /// Replies stay under 8,000 bytes; the rest is room for the note that says how to go on.
 const PAGE_BYTES: usize = 7_700;

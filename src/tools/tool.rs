@@ -131,7 +131,7 @@ impl Param {
 
     /// The file argument, under all three of its names.
     pub fn file() -> Self {
-        Self::text("file", "Absolute, or relative to the root").or("file_path").or("path")
+        Self::text("file", "").or("file_path").or("path")
     }
 
     pub fn required(self) -> Self {

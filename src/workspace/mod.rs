@@ -7,6 +7,8 @@ mod reservations;
 mod shared;
 mod shelf;
 mod sightings;
+mod staleness;
+mod step;
 mod steps;
 mod transaction;
 
@@ -14,5 +16,5 @@ pub use client::{Client, Settings};
 pub use diagnostics::{Basis, Diagnosis};
 pub use doctor::Examination;
 pub use shared::{Choices, Workspace};
-pub use steps::{Action, MAX_STEPS, Step};
+pub use step::{Action, Batch, MAX_STEPS, Step};
 pub use transaction::{Intent, Outcome, Policy};

@@ -22,7 +22,7 @@ use crate::navigate::{Navigator, Search};
 use crate::process::Transport;
 use crate::syntax::Language;
 use crate::toolchains::cpp::{self, Cpp};
-use crate::toolchains::{self, Toolchains};
+use crate::toolchains::{self, Mover, Toolchains};
 
 /// What `workspace_open` may set.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,6 +40,7 @@ pub struct Workspace {
     pub cpp: Arc<Cpp>,
     pub panel: Panel,
     pub(super) checker: Checker,
+    pub(super) movers: Vec<Arc<dyn Mover>>,
     pub(super) shelf: Mutex<Shelf>,
     pub(super) choices: Choices,
     pub(super) opened: SystemTime,
@@ -90,7 +91,7 @@ impl Workspace {
             surroundings,
             choices.cpp.clone(),
         ));
-        let Toolchains { all, setups, appointers } = Toolchains::new(&supervisor, (home, &trust), cpp.clone());
+        let Toolchains { all, setups, appointers, movers } = Toolchains::new(&supervisor, (home, &trust), cpp.clone());
         Self {
             clock: Clock::new(reader.clone(), inventory.clone()),
             panel: Panel { trust, mirrors, supervisor: supervisor.clone(), appointers },
@@ -106,6 +107,7 @@ impl Workspace {
             cpp,
             choices,
             cleanup,
+            movers,
         }
     }
 

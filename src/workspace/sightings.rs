@@ -20,13 +20,22 @@ pub struct Sightings(Mutex<HashMap<PathBuf, Hashes>>);
 impl Sightings {
     /// Notes that the client was shown a symbol, with all that lies in it.
     pub fn note(&self, file: &Path, parsed: &Parsed, symbol: &Symbol, depth: Depth) {
-        let shown: Vec<_> = within(parsed, symbol).collect();
+        self.note_all(file, parsed, &[symbol], depth);
+    }
+
+    /// The same for several that lie apart, in file order.
+    pub fn note_all(&self, file: &Path, parsed: &Parsed, symbols: &[&Symbol], depth: Depth) {
+        let is_inside = |inner: &&Symbol| {
+            let before = symbols.partition_point(|outer| outer.range.start <= inner.range.start);
+            symbols[..before].last().is_some_and(|outer| encloses(&outer.range, &inner.range))
+        };
+        let shown: Vec<_> = parsed.outline().targets().filter(is_inside).collect();
         let names: HashSet<_> = shown.iter().map(|symbol| &symbol.name).collect();
         let present = texts_of(parsed, parsed.outline().targets().filter(|symbol| names.contains(&symbol.name)));
         let is_shown = |inner: &Symbol, part| match depth {
             Depth::Full => true,
             Depth::Interface => part == Depth::Signature,
-            Depth::Signature => part == Depth::Signature && inner == symbol,
+            Depth::Signature => part == Depth::Signature && symbols.contains(&inner),
         };
         let mut files = self.0.lock();
         let seen = files.entry(file.to_owned()).or_default();

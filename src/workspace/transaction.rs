@@ -7,12 +7,12 @@ use super::reservations::{Files, ServerNames, in_time};
 use super::shared::Workspace;
 use super::shelf::Shelved;
 use super::sightings::Sightings;
+use super::step::Batch;
 use crate::budget::Budget;
 use crate::check::{Case, CheckLevel, Ledger, Status, Verdict, is_inert};
 use crate::error::Error;
 use crate::files::{
-    BadFile, Change, CommitError, Draft, FileWrite, Journal, Purpose, Turn, Wait, WorkspacePath, Writer,
-    ensure_writable,
+    Change, CommitError, Draft, FileWrite, Journal, Purpose, Turn, Wait, WorkspacePath, Writer, ensure_writable,
 };
 use crate::judges::{Convened, ServerJudge};
 use crate::locks::Exclusive;
@@ -37,9 +37,9 @@ pub struct Outcome {
 
 /// What a transaction sets out to do, by which it reserves files and servers.
 pub enum Intent<'a> {
-    /// Steps on these files, which may go on from a kept draft.
+    /// Steps, which may go on from a kept draft.
     Edit {
-        files: Vec<WorkspacePath>,
+        batch: &'a Batch,
         draft: Option<&'a str>,
     },
     /// A change that this file's server works out.
@@ -75,7 +75,7 @@ impl<'a> Transaction<'a> {
         budget: &'a Budget,
     ) -> Result<Self, Error> {
         let (named, id) = match &intent {
-            Intent::Edit { files, draft } => (files.as_slice(), *draft),
+            Intent::Edit { batch, draft } => (batch.files.as_slice(), *draft),
             Intent::Refactor { file, draft } => (std::slice::from_ref(file), *draft),
             Intent::Undo => (&[][..], None),
         };
@@ -89,7 +89,11 @@ impl<'a> Transaction<'a> {
         } else {
             in_time(budget, workspace.reservations.files(&paths)).await?
         };
-        let asks_servers = policy.check.asks_servers() || matches!(intent, Intent::Refactor { .. });
+        let asks_servers = match intent {
+            Intent::Edit { batch, .. } => policy.check.asks_servers() || batch.asks_servers(),
+            Intent::Refactor { .. } => true,
+            Intent::Undo => policy.check.asks_servers(),
+        };
         workspace.cpp.look_up(paths.iter().filter(|path| asks_servers && !is_inert(path))).await;
         let servers = workspace.servers_for(paths.iter().filter(|_| asks_servers));
         let alone = in_time(budget, workspace.reservations.servers_alone(&servers)).await?;
@@ -101,6 +105,10 @@ impl<'a> Transaction<'a> {
             Self { workspace, sightings, budget, policy, draft, writer, journal, ledger, resumed, servers, _held };
         begun.writer = begun.new_writer().await?;
         shelved.map_or(Ok(()), |shelved| begun.resume(shelved))?;
+        if let Intent::Refactor { file, .. } = intent {
+            begun.draft.named.insert(file);
+            begun.draft.lacks_steps = false;
+        }
         Ok(begun)
     }
 
@@ -136,8 +144,10 @@ impl<'a> Transaction<'a> {
         self.writer = None;
         let navigator =
             self.workspace.navigator_holding(&self.servers, self.budget).await.showing(self.draft.overlays());
-        let result = work(Drafting { draft: &mut self.draft, navigator: &navigator }).await?;
+        let (movers, may_ask) = (&self.workspace.movers[..], !self.servers.is_empty());
+        let result = work(Drafting { draft: &mut self.draft, navigator: &navigator, movers, may_ask }).await;
         self.writer = self.new_writer().await?;
+        let result = result?;
         // The servers' places are those of the texts that they saw.
         let changes = self.workspace.snapshot().changes_since(navigator.snapshot.revision).unwrap_or_default();
         match self.draft.paths().find(|path| changes.iter().any(|(changed, _)| **changed == ***path)) {
@@ -154,8 +164,7 @@ impl<'a> Transaction<'a> {
             self.policy.check = if_own;
         }
         for write in reversal.writes {
-            let original = write.after.as_deref().map(Source::decode).transpose();
-            let original = original.map_err(|cause| BadFile::new(&write.path, cause))?;
+            let original = write.after.as_deref().map(Source::of_any);
             let change = self.draft.open(self.workspace.reader(), &write.path)?;
             change.after = original.map(|source| File::new(&write.path, source));
             (change.origin, change.restored, change.is_vacated) = (write.origin, write.restored, write.is_vacated);
@@ -164,10 +173,38 @@ impl<'a> Transaction<'a> {
         self.draft.notes.extend(reversal.notes);
         self.draft.steps.push(format!("undo of {}", reversal.summary));
         self.draft.undoing = Some(reversal.purpose);
+        self.draft.named = self.draft.paths().cloned().collect();
         Ok(())
     }
 
+    /// Keeps the draft for a call that adds to it. `None` for one that changes nothing.
+    pub(super) fn shelve_unfinished(&mut self) -> Option<String> {
+        self.draft.drop_unchanged();
+        self.draft.lacks_steps = true;
+        (!self.draft.files.is_empty()).then(|| self.workspace.shelf.lock().put(&self.draft, Ledger::default()))
+    }
+
+    /// What is left for after the last step, since a later one may have seen to it.
+    async fn settle(&mut self) -> Result<(), Error> {
+        if let Some(id) = self.resumed.as_ref().filter(|_| self.draft.lacks_steps) {
+            return Err(Error::Refused(format!(
+                "draft {id} is only a part of an edit, and nothing was written; send it with the steps that it lacks"
+            )));
+        }
+        if self.draft.unsettled.is_empty() {
+            return Ok(());
+        }
+        let before = self.draft.clone();
+        let Err(cause) = self.refactor(async |mut drafting| drafting.settle().await).await else { return Ok(()) };
+        self.draft = before;
+        match matches!(cause, Error::Refused(_)).then(|| self.shelve_unfinished()).flatten() {
+            Some(draft) => Err(Error::Unsettled { cause: cause.into(), draft }),
+            None => Err(cause),
+        }
+    }
+
     pub async fn finish(mut self) -> Result<Outcome, Error> {
+        self.settle().await?;
         self.draft.drop_unchanged();
         if self.draft.files.is_empty() {
             let verdict = Verdict::unchanged();

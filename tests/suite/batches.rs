@@ -39,7 +39,7 @@ fn one_bad_step_names_its_number_and_stops_the_batch() {
 }
 
 #[test]
-fn an_import_of_a_deleted_or_moved_file_is_found_without_a_server() {
+fn an_import_of_a_deleted_file_is_found_and_that_of_a_moved_one_mended_without_a_server() {
     for (file, importer, import) in [
         ("pkg/side.py", "app.py", "import pkg.side\n"),
         ("pkg/side.py", "pkg/app.py", "from . import side\n"),
@@ -58,7 +58,9 @@ fn an_import_of_a_deleted_or_moved_file_is_found_without_a_server() {
         ]);
         let mut dryfit = project.start_without_servers(&[]);
         dryfit.edit([delete(file)]).is("rejected").says(&format!("{importer}:1:"));
-        dryfit.edit([relocate(file, &file.replace("side", "other"))]).is("rejected").says("moves to");
+        dryfit.edit([relocate(file, &file.replace("side", "other"))]).is("applied").says(importer);
+        assert!(project.read(importer).contains("other"), "{}", project.read(importer));
+        dryfit.call("undo", json!({})).is("applied");
         dryfit.edit([delete(file), delete(importer)]).is("applied");
     }
 }

@@ -16,7 +16,7 @@ use super::IndexError;
 use crate::files::{Boundary, Home, create_private_folder};
 
 /// Raise it with every change to the schema, or to what is stored for a given file.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 /// Another release may have other grammars, and so find other symbols.
 const PROGRAM: &str = env!("CARGO_PKG_VERSION");

@@ -18,6 +18,16 @@ pub fn tidy(content: &str) -> String {
     content[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end().to_owned()
 }
 
+/// Code for the middle of the line that holds `offset`.
+pub fn fitted_value(file: &Parsed, offset: usize, content: &str) -> String {
+    Place::at(file, offset).value(content)
+}
+
+/// A definition at this indentation, in the file's unit.
+pub fn fitted_definition(file: &Parsed, indent: &str, content: &str) -> String {
+    Place::at(file, 0).with_indent(indent).definition(content)
+}
+
 impl<'f> Place<'f> {
     /// At the indentation of the line that holds `offset`.
     pub fn at(file: &'f Parsed, offset: usize) -> Self {

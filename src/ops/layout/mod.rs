@@ -4,4 +4,5 @@ pub mod fit;
 pub mod interior;
 pub mod lines;
 pub mod list;
+pub mod rearrange;
 pub mod spacing;

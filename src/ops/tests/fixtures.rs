@@ -32,15 +32,19 @@ pub struct Arguments {
     key: Option<String>,
     position: Option<String>,
     include_leading_comments: Option<bool>,
+    all: bool,
+    line: Option<usize>,
+    occurrence: Option<usize>,
     pub refused: Option<String>,
     says: Option<String>,
 }
 
 impl Arguments {
     pub fn step(&self) -> Step {
-        let Self { target, content, snippet, key, position, include_leading_comments, .. } = self;
+        let Self { target, content, snippet, key, position, .. } = self;
+        let &Self { include_leading_comments, all, line, occurrence, .. } = self;
         let [target, content, snippet, key, position] = [target, content, snippet, key, position].map(Clone::clone);
-        Step { target, content, snippet, key, position, include_leading_comments: *include_leading_comments }
+        Step { target, content, snippet, key, position, include_leading_comments, all, line, occurrence }
     }
 }
 

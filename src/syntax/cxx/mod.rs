@@ -40,6 +40,7 @@ pub(super) fn hooks(mask: fn(&str) -> Masked) -> Hooks {
         seal: None,
         is_torn: Some(conditionals::is_torn),
         hides_body: Some(hidden::hides_body),
+        passes_on: Some(|file, name| file.source().line_at(name.start_byte()).trim_start().starts_with("using ")),
         scanner: Some(Scanner { imports: file::imports, identifiers: file::identifiers, landmarks: file::landmarks }),
         format: None,
     }

@@ -9,6 +9,7 @@ const CONVENTIONS: Conventions = Conventions {
     import_rank: super::import_ranks::c,
     import_forms: &["{}", "#include {}", "{};"],
     member_contexts: &["struct C {\n{}\n};", "enum C {\n{}\n};"],
+    pattern_contexts: &["void f() { c = {}; }", "void f() {\n{}\n}", "{}"],
     ..Conventions::DEFAULT
 };
 
@@ -51,6 +52,8 @@ pub fn cpp() -> Language {
             methods: Methods::Inside,
             receivers: &["this"],
             defaults_last: true,
+            defaults_once: true,
+            sections: true,
             ..CONVENTIONS
         },
         nodes: NODES,

@@ -14,9 +14,11 @@ pub fn go() -> Language {
             pragmas: &["//go:", "//export "],
             indent: "\t",
             parameter_context: "func f({})",
+            takes_object_first: true,
             methods: Methods::AfterType,
             import_forms: &["{}", "import {}", "import \"{}\""],
             member_contexts: &["type C struct {\n{}\n}", "type C interface {\n{}\n}"],
+            pattern_contexts: &["func f() {\n{}\n}", "{}", "var c {}"],
             ..Conventions::DEFAULT
         },
         nodes: Nodes {

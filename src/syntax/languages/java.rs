@@ -13,6 +13,7 @@ pub fn java() -> Language {
             receivers: &["this"],
             import_forms: &["{}", "{};", "import {}", "import {};"],
             member_contexts: &["class C {\n{}\n}", "enum C {\n{}\n}"],
+            pattern_contexts: &["Object c = {};", "{}"],
             ..Conventions::DEFAULT
         },
         nodes: Nodes {

@@ -43,10 +43,16 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             prefixes: &["export", "default", "declare"],
             parameter_context: "function f({}) {}",
             receivers: &["this"],
+            has_types: base.name != "javascript",
+            optional_mark: Some("?"),
+            absent_argument: Some("undefined"),
+            call_with_receiver: Some(".call("),
+            own_class: &["new this", "new this.constructor"],
             named_import: Some("import { {name} } from \"{module}\";"),
             keys: Some(Keys { separator: ": ", is_bare: is_property_name, evaluated: false }),
             padded_braces: true,
             member_contexts: &["class C {\n{}\n}", "interface C {\n{}\n}", "c = {\n{}\n}"],
+            pattern_contexts: &["{}", "c = {}"],
             ..Conventions::DEFAULT
         },
         nodes: Nodes {
@@ -86,6 +92,7 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             mask: Some(javascript_mask::javascript),
             refine: Some(keep_fields),
             seal: Some(seal),
+            passes_on: Some(passes_on),
             ..Hooks::default()
         },
         ..base
@@ -103,6 +110,28 @@ fn seal(file: &Parsed, function: Node) -> Option<Seal> {
             && function.parent().is_some_and(|class| class.kind() == "class_body" && named_parts(class).all(is_typed))
     };
     (has(function, "return_type") || is_plain_constructor()).then_some(Seal::PLAIN)
+}
+
+/// An export, or a `require`, under which the name stays the same.
+fn passes_on(file: &Parsed, name: Node) -> bool {
+    let spelling = file.text_of(name);
+    let field = |node: Node, field| node.child_by_field_name(field).map_or("", |part| file.text_of(part));
+    let is_transparent = |node: &Node| match node.kind() {
+        "pair" => field(*node, "key") == field(*node, "value"),
+        kind => ["member_expression", "object", "object_pattern", "pair_pattern"].contains(&kind),
+    };
+    std::iter::successors(name.parent(), Node::parent).find(|node| !is_transparent(node)).is_some_and(|holder| {
+        let exported = field(holder, "left").trim_start_matches("module.").strip_prefix("exports");
+        match holder.kind() {
+            "export_specifier" => true,
+            "export_statement" => name.parent() == Some(holder),
+            "assignment_expression" => {
+                exported.is_some_and(|key| key.is_empty() || key.strip_prefix('.') == Some(spelling))
+            }
+            "variable_declarator" => field(holder, "value").starts_with("require("),
+            _ => false,
+        }
+    })
 }
 
 fn is_property_name(key: &str) -> bool {

@@ -30,6 +30,14 @@
   right: [(arrow_function) (function_expression) (generator_function) (object) (array)] @value) @variable
 (assignment_expression left: (_) right: (class name: (_) @name body: (_) @body)) @class
 
+; A block of tests, such as `it("adds", () => {})` or `describe.each(rows)("adds", function () {})`.
+(call_expression
+  function: [(identifier) @_tester
+             (member_expression object: (identifier) @_tester)
+             (call_expression function: (member_expression object: (identifier) @_tester))]
+  arguments: (arguments . [(string) (template_string)] @name [(arrow_function) (function_expression)] @value)
+  (#any-of? @_tester "describe" "it" "test" "suite" "context" "bench")) @variable
+
 (pair key: (_) @name) @key
 (object (shorthand_property_identifier) @name @key)
 (array (_) @element)

@@ -15,6 +15,11 @@
 (assignment left: (scope_resolution scope: (_)? @owner name: (constant) @name) right: (_) @value) @variable
 (assignment left: (left_assignment_list (constant) @name)) @variable
 (operator_assignment left: (constant) @name operator: "||=" right: (_) @value) @variable
+(call
+  method: (identifier) @_tester
+  arguments: (argument_list . [(string) (constant)] @name)
+  block: (_) @body
+  (#any-of? @_tester "describe" "context" "it" "specify" "test")) @function
 (pair key: (hash_key_symbol) @name value: (lambda)) @key
 (call
   !receiver

@@ -30,8 +30,10 @@ pub fn rust() -> Language {
             methods: Methods::InBlock("impl"),
             parameter_context: "fn f({});",
             receivers: &["self"],
+            takes_object_first: true,
             import_forms: &["{}", "{};", "use {}", "use {};"],
             member_contexts: &["impl C {\n{}\n}", "struct C {\n{}\n}", "enum C {\n{}\n}"],
+            pattern_contexts: &["fn f() {\n{}\n}"],
             ..Conventions::DEFAULT
         },
         nodes: Nodes {

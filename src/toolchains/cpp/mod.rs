@@ -22,6 +22,7 @@ mod lexicon;
 mod link;
 mod messages;
 mod modules;
+pub mod moving;
 mod options;
 mod outcome;
 mod overview;

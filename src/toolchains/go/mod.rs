@@ -7,6 +7,7 @@ mod graph;
 mod header;
 mod installation;
 mod modules;
+pub mod moving;
 mod objections;
 
 use std::path::Path;
@@ -20,7 +21,7 @@ use tokio::time::Instant;
 use crate::check::{Declaration, Finding, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
 use crate::files::{Draft, FileChange, PerFile, Reader, Snapshot, Texts};
-use crate::judges::{Appointer, Appointment, Kinship, Occasion, Question, Setup};
+use crate::judges::{Appointer, Appointment, Indent, Kinship, Occasion, Question, Setup};
 use crate::lsp::{Launch, Manner, Profile, Project, Supervisor};
 use crate::syntax::Parsed;
 use crate::text::Source;
@@ -95,6 +96,10 @@ impl Setup for Go {
     /// gopls does not notice when a module that it lacked is downloaded.
     async fn launch(&self, _: &Snapshot, project: &Project, _: Instant) -> Result<Launch, Error> {
         Ok(Launch { inputs: self.installation.absent_modules(project).await, ..Launch::default() })
+    }
+
+    fn only_format(&self) -> Option<Indent> {
+        Some(Indent { columns: 8, has_spaces: false })
     }
 
     fn kinship(&self) -> Kinship {

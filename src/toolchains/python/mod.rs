@@ -10,6 +10,7 @@ mod installation;
 mod interpreter;
 mod leniency;
 mod members;
+pub mod moving;
 mod mypy;
 mod redirection;
 mod scope;

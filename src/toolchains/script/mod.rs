@@ -5,6 +5,7 @@ mod declarations;
 mod disk;
 mod graph;
 mod imports;
+pub mod moving;
 mod programs;
 mod roots;
 mod settings;

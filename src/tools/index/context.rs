@@ -8,9 +8,10 @@ use super::hits::{Hits, Surroundings};
 use super::{SET, search};
 use crate::index::Matching;
 use crate::syntax::{Depth, Parsed};
+use crate::text::count;
 use crate::text::{code_block, code_span};
 use crate::tools::read::import_statements;
-use crate::tools::{Arguments, Call, Kind, Param, Reply, Tool, ToolError, count};
+use crate::tools::{Arguments, Call, Kind, Param, Reply, Tool, ToolError};
 
 const DEFAULT_MAX_FILES: usize = 20;
 

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use crate::files::{Boundary, read_source};
 use crate::index::{Currency, Definition, Definitions, Matching, Occurrence, Occurrences, Query, Refresh, snippet};
 use crate::syntax::Language;
+use crate::text::count;
 use crate::text::{Position, Source, code_block, plain_or_span};
-use crate::tools::{Arguments, count};
+use crate::tools::Arguments;
 
 const LEFT_OUT: &str = "gitignored files, node_modules and dist are searched only where `paths` names a file";
 

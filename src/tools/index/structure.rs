@@ -10,8 +10,9 @@ use tree_sitter::Node;
 use super::SET;
 use crate::files::WorkspacePath;
 use crate::syntax::{Excerpt, Match, Parsed, Stop};
+use crate::text::count;
 use crate::tools::read::{describe, import_statements, outline_line};
-use crate::tools::{Call, Param, Reply, Tool, ToolError, count};
+use crate::tools::{Call, Param, Reply, Tool, ToolError};
 
 const DEFAULT_DEPTH: usize = 3;
 

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::SET;
 use crate::files::Change;
 use crate::index::{Refresh, Status};
-use crate::tools::{Call, Effect, Param, Reply, Tool, ToolError, count};
+use crate::text::count;
+use crate::tools::{Call, Effect, Param, Reply, Tool, ToolError};
 
 pub(super) fn tools() -> Vec<Tool> {
     let reasons = || [Param::boolean("includeStaleReasons", "List the stale files")];

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::files::WorkspacePath;
 use crate::text::Position;
+use crate::text::count;
 use crate::toolchains::cpp::{HeavyBody, Module, Thresholds, Unit, UnitKind, heavy_bodies};
-use crate::tools::findings::count;
 use crate::tools::{Call, Param, Reply, Set, Tool, ToolError};
 
 pub fn tools() -> Vec<Tool> {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::files::WorkspacePath;
+use crate::text::count;
 use crate::toolchains::cpp::{Mode, Status};
-use crate::tools::findings::count;
 use crate::tools::workspace::{milliseconds, status_reply};
 use crate::tools::{Call, Effect, Param, Reply, Set, Tool, ToolError};
 use crate::workspace::Workspace;

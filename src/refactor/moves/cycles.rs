@@ -1,0 +1,70 @@
+//! Finding the import cycle that a symbol's move would close.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::scene::Scene;
+use crate::error::Error;
+use crate::files::Overlays;
+use crate::refactor::drafting::Drafting;
+
+type Module = Arc<Path>;
+
+impl Drafting<'_> {
+    /// Only a cycle through an import that is new counts, and only one through the file that a symbol came to.
+    pub(in crate::refactor) async fn refuse_cycles(&mut self) -> Result<(), Error> {
+        for arrival in std::mem::take(&mut self.draft.unsettled.arrivals) {
+            let Some(mover) = self.movers.iter().find(|mover| mover.owns(&arrival)) else { continue };
+            let views = [Overlays::new(), self.draft.overlays()].map(|overlays| self.navigator.showing(overlays));
+            let (before, after) =
+                (Scene::new(&views[0], &**mover, &arrival).await?, Scene::new(&views[1], &**mover, &arrival).await?);
+            let Some(cycle) = after.new_cycle(&before, &after.module_of(&arrival)) else { continue };
+            let shown = Vec::from_iter(cycle.iter().map(|module| self.navigator.boundary().show(module)));
+            return Err(Error::Refused(format!(
+                "the move would make an import cycle: {}; move along what ties them together, or choose another file",
+                shown.join(" -> ")
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Scene<'_> {
+    fn module_of(&self, file: &Path) -> Module {
+        self.mover.scopes().map_or(file, |scopes| scopes.module_of(file)).into()
+    }
+
+    fn loads(&self, module: &Module) -> BTreeSet<Module> {
+        let parts =
+            self.graph.links(module).iter().filter_map(|link| link.target()).filter(|_| self.graph.is_group(module));
+        let members =
+            parts.chain([module]).filter(|file| self.mover.owns(file)).filter_map(|file| self.member(file).ok());
+        members.flat_map(|member| self.mover.loads(&self.importer(&member))).filter(|other| other != module).collect()
+    }
+
+    /// The shortest, from `start` back to it.
+    fn new_cycle(&self, before: &Scene<'_>, start: &Module) -> Option<Vec<Module>> {
+        // Each module, with whether the way there holds a new import.
+        let (mut pending, mut reached_from) = (VecDeque::from([(start.clone(), false)]), HashMap::new());
+        while let Some(step @ (_, _)) = pending.pop_front() {
+            let (module, is_new) = &step;
+            let is_edited = self.navigator.overlays.keys().any(|path| self.module_of(path) == *module);
+            let old = is_edited.then(|| before.loads(module));
+            for next in self.loads(module) {
+                let next = (next.clone(), *is_new || old.as_ref().is_some_and(|old| !old.contains(&next)));
+                if next == (start.clone(), true) {
+                    let way = std::iter::successors(Some(&step), |step| reached_from.get(*step));
+                    let mut cycle = Vec::from_iter([start].into_iter().chain(way.map(|(module, _)| module)).cloned());
+                    cycle.reverse();
+                    return Some(cycle);
+                }
+                if next.0 != *start && !reached_from.contains_key(&next) {
+                    reached_from.insert(next.clone(), step.clone());
+                    pending.push_back(next);
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,139 @@
+//! The new arguments of one call.
+
+use super::change::Change;
+use super::formals::Passing;
+use crate::ops::Item;
+use crate::syntax::{ArgumentForm, Arguments, Conventions};
+
+/// An argument as the call has it, with any call inside it rewritten already.
+pub struct Given {
+    pub whole: String,
+    pub value: String,
+}
+
+pub struct Call<'a> {
+    pub arguments: &'a Arguments,
+    pub given: &'a [Given],
+    /// How many of the first arguments stand for the object.
+    pub receivers: usize,
+    pub conventions: &'a Conventions,
+}
+
+/// What a new parameter gets.
+enum Value {
+    Old(usize),
+    New(String),
+    Several(Vec<usize>),
+    Nothing,
+}
+
+impl Call<'_> {
+    /// Fails with the reason why nobody can tell what the call passes, or how it could pass it.
+    pub fn rewritten(&self, change: &Change) -> Result<Vec<Item>, String> {
+        let bound = self.bound(change)?;
+        let values = Vec::from_iter((0..change.new.each.len()).map(|index| self.value(change, &bound, index)));
+        let must_be_plain = |index: usize| match (&values[index], change.new.each[index].passing) {
+            (Value::Nothing, _) => false,
+            (_, passing) => matches!(passing, Passing::ByPlace | Passing::Rest),
+        };
+        let last_plain = (0..values.len()).rfind(|index| must_be_plain(*index));
+        let mut plain = Vec::from_iter((0..self.receivers).map(|index| self.kept(index)));
+        let (mut labelled, mut has_gap) = (Vec::new(), false);
+        for (index, (formal, value)) in change.new.each.iter().zip(values).enumerate() {
+            let is_forced = Some(index) <= last_plain && formal.has_place();
+            let was_labelled = matches!(value, Value::Old(old) if self.is_labelled(old));
+            has_gap |= !is_forced && formal.has_place() && (was_labelled || matches!(value, Value::Nothing));
+            let (origin, text) = match value {
+                Value::Nothing if is_forced => {
+                    let filler = self.conventions.absent_argument.or(formal.default());
+                    (None, filler.ok_or_else(|| format!("it passes nothing for {}", formal.shown()))?.to_owned())
+                }
+                Value::Nothing => continue,
+                Value::Several(all) => {
+                    let list = if formal.passing == Passing::Rest { &mut plain } else { &mut labelled };
+                    list.extend(all.into_iter().map(|index| self.kept(index)));
+                    continue;
+                }
+                Value::Old(old) => (Some(old), self.given[old].value.clone()),
+                Value::New(text) => (None, text),
+            };
+            match (self.conventions.labelled_argument, formal.name.as_deref()) {
+                _ if formal.passing == Passing::Labels => labelled.push(Item { origin, text }),
+                (Some(sign), Some(name)) if formal.has_label() && !is_forced && (has_gap || !formal.has_place()) => {
+                    labelled.push(match origin.filter(|_| was_labelled) {
+                        Some(old) => self.kept(old),
+                        None => Item { origin, text: format!("{name}{sign}{text}") },
+                    });
+                }
+                _ => plain.push(Item { origin, text }),
+            }
+        }
+        // Labelled arguments keep the order in which they are worked out.
+        let is_spread =
+            |item: &Item| item.origin.is_some_and(|it| self.arguments.each[it].form == ArgumentForm::SpreadLabels);
+        labelled.sort_by_key(|item| (is_spread(item), item.origin.unwrap_or(usize::MAX)));
+        Ok(plain.into_iter().chain(labelled).collect())
+    }
+
+    fn kept(&self, index: usize) -> Item {
+        Item { origin: Some(index), text: self.given[index].whole.clone() }
+    }
+
+    fn is_labelled(&self, index: usize) -> bool {
+        matches!(self.arguments.each[index].form, ArgumentForm::Labelled(_))
+    }
+
+    /// For each old parameter, the indices of its arguments.
+    fn bound(&self, change: &Change) -> Result<Vec<Vec<usize>>, String> {
+        const SPREAD: &str = "a spread argument hides what it passes";
+        let old = &change.old.each;
+        let (mut bound, mut places) = (vec![Vec::new(); old.len()], (0..old.len()).filter(|it| old[*it].has_place()));
+        let taking = |passing| old.iter().position(|formal| formal.passing == passing);
+        let mut objects = self.arguments.each.iter().take(self.receivers);
+        if objects.len() < self.receivers || objects.any(|object| object.form != ArgumentForm::Plain) {
+            return Err("its first argument is not plainly the object".to_owned());
+        }
+        for (index, argument) in self.arguments.each.iter().enumerate().skip(self.receivers) {
+            let parameter = match &argument.form {
+                ArgumentForm::Plain | ArgumentForm::Unbracketed => places
+                    .next()
+                    .or(taking(Passing::Rest))
+                    .ok_or("it passes more arguments than there are parameters")?,
+                ArgumentForm::Labelled(label) => {
+                    let named = old.iter().position(|formal| formal.has_label() && formal.key() == Some(label));
+                    named.or(taking(Passing::Labels)).ok_or_else(|| format!("no parameter is called `{label}`"))?
+                }
+                ArgumentForm::Spread => taking(Passing::Rest).filter(|_| places.next().is_none()).ok_or(SPREAD)?,
+                ArgumentForm::SpreadLabels => taking(Passing::Labels).ok_or(SPREAD)?,
+            };
+            bound[parameter].push(index);
+        }
+        let has_labels = self.arguments.each.iter().any(|argument| argument.form == ArgumentForm::SpreadLabels);
+        for formal in old.iter().zip(&bound).filter(|(it, given)| it.takes_one() && given.is_empty()).map(|it| it.0) {
+            if has_labels && formal.has_label() {
+                return Err(SPREAD.to_owned());
+            } else if !formal.is_optional() && self.conventions.absent_argument.is_none() {
+                return Err(format!("no argument of its own stands for {}", formal.shown()));
+            }
+        }
+        Ok(bound)
+    }
+
+    fn value(&self, change: &Change, bound: &[Vec<usize>], index: usize) -> Value {
+        let formal = &change.new.each[index];
+        let Some(origin) = change.origins[index] else {
+            return change.passed[index].clone().map_or(Value::Nothing, Value::New);
+        };
+        let old = &change.old.each[origin];
+        match &bound[origin][..] {
+            // The call relied on a default that the parameter no longer has.
+            [] if old.is_optional() && !formal.is_optional() => old
+                .default()
+                .or(self.conventions.absent_argument)
+                .map_or(Value::Nothing, |it| Value::New(it.to_owned())),
+            [] => Value::Nothing,
+            [only] if formal.takes_one() => Value::Old(*only),
+            all => Value::Several(all.to_vec()),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! How a new list of parameters stands to the old one.
+
+use super::formals::{Formal, Formals, Passing};
+use crate::text::{count, listed};
+
+pub struct Change {
+    pub old: Formals,
+    pub new: Formals,
+    /// For each new parameter, the index of the old one that it is.
+    pub origins: Vec<Option<usize>>,
+    /// For each new parameter that is no old one, what callers pass, if anything.
+    pub passed: Vec<Option<String>>,
+}
+
+impl Change {
+    /// Parameters are matched by name. Those without one go by their text, or else by their order.
+    pub fn new(old: Formals, new: Formals, arguments: &[String]) -> Result<Self, String> {
+        let mut origins = vec![None; new.each.len()];
+        let likenesses: [fn(&Formal, &Formal) -> bool; 3] = [
+            |old, new| old.key().is_some() && old.key() == new.key(),
+            |old, new| old.key().is_none() && old.is_declared_like(new),
+            |old, new| old.key().or(new.key()).is_none() && old.passing == new.passing && old.takes_one(),
+        ];
+        for (is_same, (index, formal)) in
+            likenesses.iter().flat_map(|it| new.each.iter().enumerate().map(move |each| (it, each)))
+        {
+            let is_free = |at: &usize| !origins.contains(&Some(*at)) && is_same(&old.each[*at], formal);
+            origins[index] = origins[index].or_else(|| (0..old.each.len()).find(is_free));
+        }
+        let is_added = |index: &usize| origins[*index].is_none() && new.each[*index].passing != Passing::Marker;
+        let added = Vec::from_iter((0..new.each.len()).filter(is_added));
+        if arguments.len() > added.len() {
+            let names = listed(added.iter().map(|index| new.each[*index].shown()), usize::MAX);
+            return Err(format!(
+                "`arguments` has {} for {}{}{names}; give one for each parameter whose name is new, and no other",
+                count(arguments.len(), "item"),
+                count(added.len(), "new parameter"),
+                if added.is_empty() { "" } else { ": " },
+            ));
+        }
+        let mut passed = vec![None; new.each.len()];
+        for (index, argument) in added.into_iter().zip(arguments) {
+            passed[index] = Some(argument.trim().to_owned()).filter(|argument| !argument.is_empty());
+        }
+        Ok(Self { old, new, origins, passed })
+    }
+
+    /// C++ writes a default only in the declaration, and the caller may have named the definition.
+    pub fn adopt_defaults(&mut self, declaration: &Formals) {
+        for (index, (own, declared)) in self.old.each.iter_mut().zip(&declaration.each).enumerate() {
+            if own.initializer.is_empty() {
+                own.initializer.clone_from(&declared.initializer);
+                let heirs = self.new.each.iter_mut().zip(&self.origins).filter(|(_, origin)| **origin == Some(index));
+                for (heir, _) in heirs.filter(|(heir, _)| heir.initializer.is_empty()) {
+                    heir.initializer.clone_from(&declared.initializer);
+                }
+            }
+        }
+    }
+
+    /// The first new parameter that callers must pass, and for which there is no argument.
+    pub fn unsupplied(&self) -> Option<&Formal> {
+        let lacks = |index: &usize| self.origins[*index].is_none() && self.passed[*index].is_none();
+        (0..self.new.each.len()).filter(lacks).map(|index| &self.new.each[index]).find(|formal| !formal.is_optional())
+    }
+
+    pub fn dropped(&self) -> impl Iterator<Item = &Formal> {
+        let is_dropped =
+            |(index, old): &(usize, &Formal)| !self.origins.contains(&Some(*index)) && old.passing != Passing::Marker;
+        self.old.each.iter().enumerate().filter(is_dropped).map(|(_, old)| old)
+    }
+
+    /// Whether every call that was right still is, and means the same.
+    pub fn leaves_calls(&self) -> bool {
+        let place = |list: &Formals, index: usize| list.each[..index].iter().filter(|it| it.has_place()).count();
+        let stays = |index: usize| match (&self.new.each[index], self.origins[index]) {
+            (new, _) if new.passing == Passing::Marker => true,
+            (new, None) => new.is_optional() && self.passed[index].is_none(),
+            (new, Some(origin)) => {
+                let old = &self.old.each[origin];
+                let keeps_place = matches!(old.passing, Passing::ByLabel | Passing::Labels)
+                    || place(&self.old, origin) == place(&self.new, index);
+                old.passing == new.passing && keeps_place && (new.is_optional() || !old.is_optional())
+            }
+        };
+        self.dropped().next().is_none() && (0..self.new.each.len()).all(stays)
+    }
+}

@@ -1,0 +1,87 @@
+//! What each use of a function does with it.
+
+use super::formals::is_decorated;
+use crate::error::Error;
+use crate::navigate::{Navigator, Spot};
+use crate::syntax::{Arguments, Parsed, is_word};
+
+pub enum Use {
+    /// A declaration, a definition, an override or an implementation.
+    Declaration,
+    Call {
+        arguments: Arguments,
+        /// How many of the first stand for the object.
+        receivers: usize,
+    },
+    /// An import, an export or a mention in a comment.
+    Naming,
+    Value,
+    /// A call that cannot be changed, for this reason.
+    Obscure(&'static str),
+}
+
+pub struct Function<'a> {
+    pub origin: &'a Spot,
+    pub is_constructor: bool,
+    /// It is called on an object.
+    pub is_bound: bool,
+    /// The names of the types that have it.
+    pub owners: Vec<String>,
+}
+
+impl Function<'_> {
+    pub fn is_declared_at(&self, spot: &Spot) -> bool {
+        spot.declared().is_some_and(|it| it.kind.is_callable() && it.name == self.origin.name())
+    }
+
+    pub async fn use_at(&self, navigator: &Navigator<'_>, spot: &Spot) -> Result<Use, Error> {
+        let Some(file) = spot.file.parsed() else { return Ok(Use::Obscure("its file is too large to parse")) };
+        if self.is_declared_at(spot) {
+            return Ok(Use::Declaration);
+        }
+        let is_text = file.comment_at(spot.range.start).is_some();
+        let forwarder = file.language().conventions.call_with_receiver.filter(|it| spot.text_after().starts_with(it));
+        let opening = match forwarder {
+            Some(forwarder) => Some(spot.range.end + forwarder.len() - 1),
+            None if self.is_constructor && spot.name().starts_with(['(', '{']) => Some(spot.range.start),
+            None => spot.opening_of_arguments(self.is_constructor),
+        };
+        let Some(opening) = opening.filter(|_| !is_text) else {
+            return Ok(match file.only_names(&spot.range) {
+                false if self.is_constructor => Use::Obscure("it has no list of arguments"),
+                false => Use::Value,
+                true => Use::Naming,
+            });
+        };
+        Ok(match file.arguments_at(opening).filter(|it| self.is_constructor || !it.may_declare) {
+            Some(arguments) => {
+                let has_object = forwarder.is_some() || self.is_given_object(navigator, file, spot).await?;
+                Use::Call { arguments, receivers: has_object.into() }
+            }
+            None => Use::Obscure("a macro or an #if hides its arguments"),
+        })
+    }
+
+    /// As in Python's and Go's `Fee.due(fee, 1)`, and Rust's `Fee::due(fee, 1)`.
+    async fn is_given_object(&self, navigator: &Navigator<'_>, file: &Parsed, spot: &Spot) -> Result<bool, Error> {
+        let conventions = &file.language().conventions;
+        let is_of_class = self.origin.file.parsed().zip(self.origin.declared()).zip(conventions.class_decorator);
+        let is_of_class = is_of_class.is_some_and(|((file, symbol), word)| is_decorated(file, symbol, word));
+        let is_spelt = spot.name() == self.origin.name();
+        if !conventions.takes_object_first || !self.is_bound || is_of_class || !is_spelt {
+            return Ok(false);
+        }
+        // `__new__` is given its class however it is reached.
+        let Some(before) = spot.text_before().trim_end().strip_suffix('.').filter(|_| spot.name() != "__new__") else {
+            return Ok(true);
+        };
+        let before =
+            before.strip_suffix(')').filter(|it| it.trim_end_matches(is_word).ends_with("(*")).unwrap_or(before);
+        let qualifier = spot.at(before.trim_end_matches(is_word).len()..before.len());
+        let may_be_type = qualifier.name().trim_start_matches('_').starts_with(char::is_uppercase)
+            || self.owners.iter().any(|owner| owner == qualifier.name());
+        let definitions = if may_be_type { navigator.definitions_if_any(&qualifier).await? } else { Vec::new() };
+        let mut declared = definitions.iter().filter_map(|site| navigator.spot_at(site));
+        Ok(declared.any(|it| it.declared().is_some_and(|symbol| symbol.kind.is_type())))
+    }
+}

@@ -1,0 +1,125 @@
+//! The arguments of a call, and the uses of a name that call nothing.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::language::NodeKinds;
+use super::nodes::{parts, walk};
+use super::{List, Parsed};
+
+/// Expressions that may do more than give a value, in any of the grammars.
+const ACTIONS: NodeKinds = NodeKinds(&[
+    "assignment_expression",
+    "augmented_assignment_expression",
+    "await",
+    "await_expression",
+    "call",
+    "call_expression",
+    "macro_invocation",
+    "named_expression",
+    "new_expression",
+    "try_expression",
+    "update_expression",
+    "yield",
+    "yield_expression",
+]);
+
+pub struct Arguments {
+    pub list: List,
+    /// One for each item of the list.
+    pub each: Vec<Argument>,
+    /// The grammar took them for parameters, as it must for C++'s `Box box(size)`.
+    pub may_declare: bool,
+}
+
+pub struct Argument {
+    pub form: ArgumentForm,
+    /// Without its label.
+    pub value: Range<usize>,
+    pub may_have_effects: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum ArgumentForm {
+    Plain,
+    /// It borrows the call's parentheses, as Python's generator does.
+    Unbracketed,
+    Labelled(String),
+    /// It stands for any number of plain ones.
+    Spread,
+    /// It stands for any number of labelled ones.
+    SpreadLabels,
+}
+
+impl Parsed {
+    /// Those in the brackets that open at this offset. `None` where the tree has no such pair, as in a macro's body.
+    pub fn arguments_at(&self, opening: usize) -> Option<Arguments> {
+        let around = Vec::from_iter(self.nodes_around(opening..opening + 1));
+        let [.., holder, open] = around[..] else { return None };
+        let closer = [("(", ")"), ("{", "}")].iter().find(|(opener, _)| *opener == open.kind())?.1;
+        let mut inside = Vec::from_iter(parts(holder).skip_while(|part| *part != open).skip(1));
+        let close = inside.iter().position(|part| part.kind() == closer && !part.is_missing())?;
+        let end = inside.split_off(close)[0].start_byte();
+        if holder.is_error() || inside.iter().any(Node::is_error) {
+            return None;
+        }
+        let runs = Vec::from_iter(inside.split(|part| part.kind() == ",").filter(|run| !run.is_empty()));
+        let range = |run: &&[Node]| self.with_attached(run[0].start_byte())..run[run.len() - 1].end_byte();
+        let items = Vec::from_iter(runs.iter().map(range));
+        // A mask may have hidden an argument, or a part of one, from the grammar.
+        let mut gaps = items.iter().map(|item| item.end).chain([open.end_byte()]).map(|end| self.skip_trivia(end));
+        if !gaps
+            .all(|at| at == end || self.text()[at..].starts_with(',') || items.first().is_some_and(|it| it.start == at))
+        {
+            return None;
+        }
+        let each = runs.iter().zip(&items).map(|(run, item)| self.argument(holder, run[0], item)).collect();
+        let list = List { inside: open.end_byte()..end, bracketed: true, items, is_tuple: false };
+        Some(Arguments { list, each, may_declare: holder.kind() == "parameter_list" })
+    }
+
+    fn argument(&self, holder: Node, first: Node, item: &Range<usize>) -> Argument {
+        let (text, field) = (&self.text()[item.clone()], |name| first.child_by_field_name(name));
+        let (form, start) = match (first.kind(), field("name").zip(field("value"))) {
+            _ if holder.kind() == "generator_expression" => (ArgumentForm::Unbracketed, item.start),
+            ("keyword_argument", Some((name, value))) => {
+                (ArgumentForm::Labelled(self.text_of(name).to_owned()), value.start_byte())
+            }
+            ("dictionary_splat", _) => (ArgumentForm::SpreadLabels, item.start),
+            ("list_splat" | "spread_element" | "variadic_argument" | "parameter_pack_expansion", _) => {
+                (ArgumentForm::Spread, item.start)
+            }
+            _ => (ArgumentForm::Plain, item.start),
+        };
+        // In a macro's arguments there are only tokens to go by.
+        let mut may_have_effects = text.starts_with("<-") || (holder.kind() == "token_tree" && text.contains('('));
+        walk(first, |node| {
+            may_have_effects |= ACTIONS.has(node);
+            !self.language().nodes.closures.has(node)
+        });
+        Argument { form, value: start..item.end, may_have_effects }
+    }
+
+    /// Whether the name at `range` is only imported, exported or mentioned, and nothing is done with its value.
+    pub fn only_names(&self, range: &Range<usize>) -> bool {
+        let passes_on =
+            |hook: fn(&Parsed, Node) -> bool| self.nodes_around(range.clone()).last().is_some_and(|it| hook(self, it));
+        self.imports().iter().any(|import| import.range.contains(&range.start))
+            || self.identifier_at(range.start).is_none()
+            || self.language().hooks.passes_on.is_some_and(passes_on)
+    }
+
+    /// Whether the name at `range` is that of a member, a key or an argument, and so is looked up in no scope.
+    pub fn is_member_name(&self, range: &Range<usize>) -> bool {
+        let around = Vec::from_iter(self.nodes_around(range.clone()));
+        let [.., parent, name] = around[..] else { return false };
+        let field = match parent.kind() {
+            "attribute" => "attribute",
+            "keyword_argument" | "qualified_type" | "nested_type_identifier" => "name",
+            _ => "",
+        };
+        parent.child_by_field_name(field) == Some(name)
+            || ["property_identifier", "field_identifier", "statement_identifier", "label_name"].contains(&name.kind())
+    }
+}

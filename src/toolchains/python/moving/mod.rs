@@ -1,0 +1,150 @@
+//! Moving Python's modules and their symbols.
+
+mod bindings;
+mod following;
+mod naming;
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::files::Texts;
+use crate::ops::{File, OpError, statement_below, statement_removal};
+use crate::syntax::{Language, Parsed, tokens};
+use crate::text::Splice;
+use crate::toolchains::moving::{Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, removal};
+
+const GUARD: &str = "TYPE_CHECKING";
+
+pub struct Moving;
+
+impl Mover for Moving {
+    fn owns(&self, path: &Path) -> bool {
+        Language::for_path(path).is_some_and(|language| language.family == "python")
+    }
+
+    fn follow(&self, importer: &Importer<'_>, place: &Path, moves: &Moves<'_>) -> Vec<Splice> {
+        following::follow(importer, place, moves)
+    }
+
+    fn name_at_run_time(&self, path: &Path, texts: Texts<'_>) -> Option<String> {
+        naming::specifier(path, path, &[], texts).ok()
+    }
+
+    fn scopes(&self) -> Option<&dyn Scopes> {
+        Some(self)
+    }
+}
+
+impl Scopes for Moving {
+    fn bindings<'a>(&self, importer: &Importer<'a>) -> Vec<Bound<'a>> {
+        bindings::of(importer)
+    }
+
+    fn specifier(&self, place: &Path, module: &Path, models: &[Model], texts: Texts<'_>) -> Result<String, String> {
+        naming::specifier(place, module, models, texts)
+    }
+
+    fn qualifier(&self, specifier: &str, _: &Path, _: Texts<'_>) -> String {
+        naming::split_last(specifier).map_or(specifier, |(_, name)| name).to_owned()
+    }
+
+    fn statement(&self, binding: &Binding, _: &Parsed) -> String {
+        match listing(binding) {
+            Some((module, name)) => format!("from {module} import {name}"),
+            None if binding.local == binding.module => format!("import {}", binding.module),
+            None => format!("import {} as {}", binding.module, binding.local),
+        }
+    }
+
+    fn bind(&self, file: &File, binding: &Binding, style: &Parsed) -> Result<File, OpError> {
+        let (statement, parsed) = (self.statement(binding, style), file.tree()?);
+        let has_leading = |module: &str| parsed.imports().iter().any(|it| it.module == module && it.is_top_level());
+        match parsed.imports().iter().rfind(|import| bindings::guard_of(parsed, import).is_some()) {
+            Some(last) if binding.is_of_types => file.spliced([statement_below(parsed, &last.range, &statement)]),
+            None if binding.is_of_types => {
+                let guarded = file.with_first_statement(&format!("if {GUARD}:\n    {statement}"))?;
+                guarded
+                    .with_imported_name("typing", GUARD)
+                    .or_else(|_| guarded.with_import(&format!("from typing import {GUARD}")))
+            }
+            _ => match listing(binding).filter(|(module, name)| name != "*" && has_leading(module)) {
+                Some((module, name)) => file.with_imported_name(module, &name),
+                None => file.with_import(&statement),
+            },
+        }
+    }
+
+    fn tidied(&self, mut file: File) -> Result<File, OpError> {
+        let parsed = file.tree()?.clone();
+        let is_emptied = |it: &Range<usize>| {
+            matches!(Vec::from_iter(tokens(&parsed.text()[it.clone()]).take(8))[..], ["if", .., GUARD, ":", "pass"])
+        };
+        let root = parsed.tree().root_node();
+        let Some(guard) = crate::syntax::named_parts(root).map(|it| it.byte_range()).find(is_emptied) else {
+            return Ok(file);
+        };
+        file = file.spliced([statement_removal(&parsed, guard)])?;
+        let parsed = file.tree()?.clone();
+        let [only] = &Vec::from_iter(parsed.identifiers().filter(|it| parsed.text()[it.clone()] == *GUARD))[..] else {
+            return Ok(file);
+        };
+        let Some(import) = parsed.imports().iter().find(|import| import.name_ranges.contains(only)) else {
+            return Ok(file);
+        };
+        file.spliced(removal(&parsed, import, only))
+    }
+
+    fn exported_as(&self, _: &Parsed, name: &str) -> Option<String> {
+        Some(name.to_owned())
+    }
+
+    fn export(&self, file: &File, _: &str, _: &Parsed) -> Result<File, String> {
+        Ok(file.clone())
+    }
+
+    fn passes_all_on(&self, path: &Path) -> bool {
+        path.file_stem().is_some_and(|stem| stem == "__init__")
+    }
+
+    fn opening(&self, _: &Importer<'_>, _: &Path) -> Result<String, String> {
+        Ok(String::new())
+    }
+
+    fn is_always_needed(&self, binding: &Binding) -> bool {
+        binding.module == "__future__" || binding.taken == Taken::Everything && binding.manner == Manner::Plain
+    }
+
+    fn is_rebound(&self, file: &Parsed, range: &Range<usize>) -> bool {
+        let name = file.tree().root_node().descendant_for_byte_range(range.start, range.end);
+        name.and_then(|name| name.parent()).is_some_and(|parent| match parent.kind() {
+            "global_statement" | "delete_statement" => true,
+            "augmented_assignment" => parent.child_by_field_name("left") == name,
+            _ => false,
+        })
+    }
+
+    /// An annotation in quotes, or an item of `__all__`.
+    fn may_name_in_text(&self, file: &Parsed, offset: usize) -> bool {
+        file.string_around(offset).is_some_and(|string| !file.text()[string].contains('\n'))
+    }
+
+    fn words_of_place(&self) -> &'static [&'static str] {
+        &["__file__", "__name__", "__package__", "globals()"]
+    }
+}
+
+/// The module and the item of the `from` statement that gives the binding. `None` where a plain `import` does.
+fn listing(Binding { local, taken, module, manner, .. }: &Binding) -> Option<(&str, String)> {
+    let (module, name) = match taken {
+        Taken::Name(name) => (module.as_str(), name.as_str()),
+        Taken::Module if local != module => {
+            naming::split_last(module).filter(|(_, name)| name == local || module.starts_with('.'))?
+        }
+        Taken::Module | Taken::Nothing => return None,
+        Taken::Everything => return Some((module, "*".to_owned())),
+    };
+    Some((
+        module,
+        if name == local && *manner != Manner::Reexport { name.to_owned() } else { format!("{name} as {local}") },
+    ))
+}
