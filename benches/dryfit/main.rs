@@ -16,6 +16,7 @@ mod judges;
 mod large;
 mod load;
 mod scaling;
+mod signatures;
 mod startup;
 mod syntax;
 mod tokens;
@@ -34,6 +35,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("judges", judges::beside_their_own_runs),
     ("mirror", judges::mirror_beside_a_stat),
     ("rival", edits::beside_the_rival),
+    ("signatures", signatures::run),
     ("syntax", syntax::run),
     ("scaling", scaling::run),
     ("large", large::run),

@@ -98,7 +98,7 @@ fn all_pages(dryfit: &mut Dryfit, tool: &str, mut arguments: Value) -> String {
 }
 
 /// The mean number of tokens, counted by js-tiktoken, whose vocabulary is in its package.
-fn mean(texts: impl IntoIterator<Item = String>) -> f64 {
+pub fn mean(texts: impl IntoIterator<Item = String>) -> f64 {
     const COUNT: &str = "const encoding = require('js-tiktoken').getEncoding('o200k_base');
         const texts = JSON.parse(require('fs').readFileSync(0, 'utf8'));
         console.log(texts.reduce((sum, text) => sum + encoding.encode(text).length, 0) / texts.length);";

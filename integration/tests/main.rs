@@ -34,3 +34,4 @@ mod typescript;
 #[cfg(target_os = "linux")]
 mod users;
 mod verdicts;
+mod whole;

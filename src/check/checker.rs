@@ -122,7 +122,7 @@ impl Checker {
             (path.clone(), Entry { is_edited: true, coverage: Coverage::Blind(reason) })
         };
         let mut account = Account { entries: draft.paths().map(entry).collect(), ..Account::default() };
-        account.doubts.clone_from(&draft.doubts);
+        account.doubts = draft.doubts.iter().map(ToString::to_string).collect();
         if level != CheckLevel::Off {
             Gate::run(draft).enter(draft, &Ledger::default(), &mut account);
         }

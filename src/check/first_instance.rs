@@ -81,7 +81,7 @@ impl<'a> FirstInstance<'a> {
         };
         let mut account = self.hear(&reaches, obstacles, thoroughness, ledger).await?;
         gate.enter(draft, ledger, &mut account);
-        account.doubts.clone_from(&draft.doubts);
+        account.doubts = draft.doubts.iter().map(ToString::to_string).collect();
         if account.introduced.is_empty() && level.asks_servers() {
             let objections = self.toolchains.iter().flat_map(|toolchain| toolchain.objections(&snapshot.reader, draft));
             account.introduced.extend(objections);

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
-    BadFile, Boundary, CommitError, FileError, FileWrite, MAX_FILE_BYTES, Overlays, PathError, Protection, Purpose,
-    Reader, WorkspacePath, ensure_guarded, is_ignored_by_git, read_bytes,
+    BadFile, Boundary, CommitError, Doubt, FileError, FileWrite, MAX_FILE_BYTES, Overlays, PathError, Protection,
+    Purpose, Reader, WorkspacePath, ensure_guarded, is_ignored_by_git, read_bytes,
 };
 use crate::ops::File;
 use crate::text::{EncodingError, Source, TextEdit};
@@ -48,7 +48,7 @@ pub struct Draft {
     /// Old and new names, which messages of old errors may hold.
     pub renames: Vec<(String, String)>,
     /// The places that a refactoring could not change safely. They hold the draft until the caller has been shown them.
-    pub doubts: Vec<String>,
+    pub doubts: BTreeSet<Doubt>,
     /// The files and folders that the caller named. A reply lists the others.
     pub named: BTreeSet<WorkspacePath>,
     pub unsettled: Unsettled,

@@ -41,7 +41,12 @@ impl Navigator<'_> {
         if !is_followed || origin.audience() != Audience::Member {
             return Ok(found);
         }
-        found.sites.extend(self.definitions_if_any(origin).await?);
+        let definitions = self.definitions_if_any(origin).await?;
+        if let Some(foreign) = definitions.iter().find(|site| !self.is_own_code(&site.path)) {
+            let place = self.place(foreign);
+            return Err(origin.refusal(&format!("it implements a library's, at {place}, which fixes its parameters")));
+        }
+        found.sites.extend(definitions);
         let (mut asked, mut next) = (HashSet::from([origin.site()]), 0);
         while let Some(site) = found.sites.get(next).cloned() {
             next += 1;
@@ -103,7 +108,7 @@ impl Spot {
     /// The name of the function that a target means. Its declarations and its definition count as one.
     pub fn of_function(path: &WorkspacePath, file: File, target: &str) -> Result<Self, Error> {
         let parsed = tree_of(path, &file)?;
-        let is_function = |symbol: &Symbol| symbol.kind.is_callable();
+        let is_function = |symbol: &Symbol| symbol.has_parameters();
         let symbol = parsed.outline().resolve_among(target, "a function", is_function).or_else(|error| {
             let mut all = parsed.outline().candidates(target);
             all.retain(|symbol| is_function(symbol));

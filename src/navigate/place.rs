@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::found::Site;
 use crate::error::{Error, tree_of};
-use crate::files::WorkspacePath;
+use crate::files::{Doubt, WorkspacePath};
 use crate::index::snippet;
 use crate::ops::File;
 use crate::syntax::Symbol;
@@ -49,9 +49,15 @@ impl Spot {
     }
 
     /// As a reply names a place that was not changed.
-    pub fn doubt(&self, reason: &str) -> String {
-        let column = self.site().start.character + 1;
-        format!("{}:{column}: {} ({reason})", self.file_and_line(), self.excerpt())
+    pub fn doubt(&self, reason: &str) -> Doubt {
+        let Position { line, character } = self.site().start;
+        let (code, reason) = (self.excerpt().to_owned(), reason.to_owned());
+        Doubt { path: self.path.clone(), line: line + 1, column: character + 1, code, reason }
+    }
+
+    /// For a place that stops a step.
+    pub fn refusal(&self, reason: &str) -> Error {
+        Error::Refused(self.doubt(reason).to_string())
     }
 
     pub fn site(&self) -> Site {

@@ -25,7 +25,6 @@ impl Drafting<'_> {
         }
         let mut doubtful = [trace.unresolved, mentions.lookups].concat();
         doubtful.retain(|spot| !respelling.touches(spot));
-        doubtful.sort_by_key(Spot::site);
         self.draft.doubts.extend(doubtful.iter().map(|spot| spot.doubt("it may depend on the old name")));
         self.draft.notes.extend(trace.caveats);
         mentions.others.retain(|spot| !respelling.touches(spot));

@@ -73,10 +73,8 @@ impl Drafting<'_> {
         let (servers, mut family) = (self.navigator, vec![origin.clone()]);
         if servers.kinship(origin) == Kinship::ByImplementation && origin.audience() == Audience::Member {
             for (method, foreign) in servers.add_implementations(&mut family).await? {
-                let (place, other) = (servers.place(&method.site()), servers.place(&foreign));
-                self.draft
-                    .doubts
-                    .push(format!("{place}: it would no longer implement the {} at {other}", method.name()));
+                let (name, other) = (method.name(), servers.place(&foreign));
+                self.draft.doubts.insert(method.doubt(&format!("it would no longer implement the {name} at {other}")));
             }
         }
         let (mut edits, mut refusal) = (Vec::new(), None);
@@ -106,8 +104,8 @@ impl Drafting<'_> {
         }
         let after = servers.showing(overlays(rename.outcome, &servers.overlays));
         for (Holder { name, site, .. }, inherited) in members_named(&after, &holders, old_name).await? {
-            let (place, other) = (servers.place(site), servers.place(&inherited));
-            self.draft.doubts.push(format!("{place}: {name} would no longer override the {old_name} at {other}"));
+            let reason = format!("{name} would no longer override the {old_name} at {}", servers.place(&inherited));
+            self.draft.doubts.extend(servers.spot_at(site).map(|holder| holder.doubt(&reason)));
         }
         Ok(())
     }

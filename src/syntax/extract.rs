@@ -1,7 +1,7 @@
 //! Runs a language's query, and turns its matches into symbols and imports.
 //!
 //! A pattern captures an item under its kind (`@function`, `@key`, `@element`, ...) and the item's `@name`. Its
-//! parts are taken from the fields `body`, `parameters` and `value`, unless `@body` or `@value` is captured too.
+//! parts are taken from the fields `body`, `parameters` and `value`, unless one of that name is captured.
 //! `@owner` qualifies the name, and `@scope` names the type that the item's members belong to. An `@import` has a
 //! module (`@from`), and an `@entry` where a statement can hold several. For one name, the first pattern wins.
 
@@ -29,6 +29,7 @@ enum Capture {
     Owner,
     Scope,
     Body,
+    Parameters,
     Value,
     From,
     Entry,
@@ -53,6 +54,7 @@ impl Patterns {
             "owner" => Capture::Owner,
             "scope" => Capture::Scope,
             "body" => Capture::Body,
+            "parameters" => Capture::Parameters,
             "value" => Capture::Value,
             "from" => Capture::From,
             "entry" => Capture::Entry,
@@ -246,7 +248,7 @@ fn symbol(parsed: &Parsed, each: &Match, ancestors: &[Node], outer: Option<&Open
         spelling: None,
         owner: each.get(Capture::Owner).map(|owner| path_segments(parsed.text_of(owner))).unwrap_or_default(),
         scope: each.get(Capture::Scope),
-        parameters: field("parameters"),
+        parameters: each.get(Capture::Parameters).or_else(|| field("parameters")),
         body: each.get(Capture::Body).or_else(|| field("body")),
         value: each.get(Capture::Value).or_else(|| field("value")).or(is_element.then_some(item)),
         end: None,

@@ -132,6 +132,11 @@ impl Symbol {
         matches!(self.role, Role::Element | Role::Table)
     }
 
+    /// It is a function, or a field whose type is that of one.
+    pub fn has_parameters(&self) -> bool {
+        self.kind.is_callable() || self.kind == Kind::Field && self.parameters.is_some()
+    }
+
     /// Where its members lie.
     pub(super) fn inside(&self) -> Range<usize> {
         match (&self.body, &self.value) {

@@ -61,6 +61,41 @@ pub fn typescript() -> Tree {
     tree
 }
 
+/// The CommonJS package semver, which TypeScript is told to check.
+pub fn javascript() -> Tree {
+    let mut tree = read(&installed("node_modules/semver"));
+    tree.retain(|path, _| path.ends_with(".js") && !path.starts_with("bin/"));
+    let options = r#"{"checkJs": true, "strict": false, "target": "es2022", "module": "commonjs", "types": []}"#;
+    tree.insert("tsconfig.json".into(), format!(r#"{{"compilerOptions": {options}}}"#));
+    tree.insert("package.json".into(), r#"{"main": "index.js"}"#.into());
+    tree
+}
+
+/// The C library of tree-sitter, without its support for WebAssembly, in a program that takes all of it.
+pub fn c() -> Tree {
+    let mut tree = read(&dependency("tree-sitter"));
+    let is_code = |path: &str| (path.ends_with(".c") || path.ends_with(".h")) && !path.contains("wasm-stdlib");
+    tree.retain(|path, _| is_code(path) && path != "src/lib.c");
+    let library = Vec::from_iter(tree.keys().filter(|path| path.ends_with(".c")).map(String::as_str)).join(" ");
+    let user =
+        "#include <tree_sitter/api.h>\n\nint main(void) {\n  ts_parser_delete(ts_parser_new());\n  return 0;\n}\n";
+    tree.insert("user.c".into(), user.into());
+    let build = format!(
+        "cmake_minimum_required(VERSION 3.28)\nproject(sample C)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n\
+         include_directories(include src)\nadd_executable(user user.c {library})\n"
+    );
+    tree.insert("CMakeLists.txt".into(), build);
+    tree
+}
+
+/// The crate ec4rs.
+pub fn rust() -> Tree {
+    let mut tree = read(&dependency("ec4rs"));
+    tree.retain(|path, _| path.starts_with("src/") || path.ends_with(".md"));
+    tree.insert("Cargo.toml".into(), "[package]\nname = \"ec4rs\"\nedition = \"2021\"\n".into());
+    tree
+}
+
 /// The C++ library double-conversion, with its twelve headers.
 pub fn headers() -> Tree {
     let mut tree = read(&installed("ujson-5.10.0/deps/double-conversion/double-conversion"));
@@ -95,7 +130,8 @@ pub fn lay_out(tree: &Tree) -> Project {
     tree.iter().for_each(|(path, text)| project.write(path, text));
     if tree.contains_key("CMakeLists.txt") {
         let mut cmake = Command::new("cmake");
-        cmake.args(["-S.", "-Bbuild", "-GNinja", "-DCMAKE_CXX_COMPILER=clang++-22"]).current_dir(&project.root);
+        cmake.args(["-S.", "-Bbuild", "-GNinja", "-DCMAKE_CXX_COMPILER=clang++-22", "-DCMAKE_C_COMPILER=clang-22"]);
+        cmake.current_dir(&project.root);
         let output = cmake.output().expect("cmake is on PATH");
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     }
@@ -125,6 +161,17 @@ fn installed(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(".tools/samples").join(name);
     assert!(path.is_dir(), "{name} is missing: run `integration/install samples`");
     path
+}
+
+/// Where cargo has unpacked one of dryfit's own dependencies.
+fn dependency(name: &str) -> PathBuf {
+    let host = printed_by("rustc", &["--print", "host-tuple"]);
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--offline", "--format-version=1", "--filter-platform"]).arg(host);
+    let output = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
+    let described: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let package = described["packages"].as_array().unwrap().iter().find(|package| package["name"] == name).unwrap();
+    Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap().to_owned()
 }
 
 fn printed_by(program: &str, arguments: &[&str]) -> PathBuf {

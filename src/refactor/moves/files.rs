@@ -9,16 +9,14 @@ use super::scene::Scene;
 use crate::error::Error;
 use crate::files::{Texts, WorkspacePath};
 use crate::lsp;
-use crate::navigate::{Navigator, Spot};
-use crate::ops::File;
+use crate::navigate::Navigator;
 use crate::refactor::drafting::Drafting;
-use crate::refactor::leftovers::places;
-use crate::syntax::{Language, is_word};
+use crate::syntax::Language;
 use crate::text::{Splice, TextEdit};
-use crate::toolchains::{Mover, Moves, names_below};
+use crate::toolchains::{Mover, Moves};
 
 /// By each file's old path, its new one.
-type Routes = BTreeMap<WorkspacePath, WorkspacePath>;
+pub(super) type Routes = BTreeMap<WorkspacePath, WorkspacePath>;
 
 impl Drafting<'_> {
     pub(in crate::refactor) async fn follow_moves(&mut self) -> Result<(), Error> {
@@ -96,30 +94,6 @@ impl Drafting<'_> {
         places
     }
 
-    /// The paths by which a build file in a folder above lists a moved file.
-    fn follow_lists(&mut self, mover: &dyn Mover, routes: &Routes) -> Result<(), Error> {
-        let (boundary, owned) = (self.navigator.boundary(), routes.iter().filter(|(old, _)| mover.owns(old)));
-        let owned = Vec::from_iter(owned.filter(|(old, _)| !self.draft.has_file(old)));
-        let folders =
-            owned.iter().flat_map(|(old, _)| old.ancestors().skip(1)).filter(|it| boundary.folder_of(it).is_some());
-        for folder in BTreeSet::from_iter(folders) {
-            let entries = folder.read_dir().into_iter().flatten().flatten();
-            let lists = entries.filter(|entry| mover.lists_files(&entry.file_name().to_string_lossy()));
-            for list in lists.filter_map(|entry| boundary.resolve(entry.path()).ok()) {
-                let place = routes.get(&list).unwrap_or(&list);
-                let Ok(file) = self.draft.read(self.reader(), place) else { continue };
-                let in_list = |(old, new): &(&WorkspacePath, &WorkspacePath)| {
-                    let (written, text) =
-                        (names_below(old, folder).join("/"), crate::toolchains::relative_path(place, new));
-                    let found = paths_in(file.source().text(), &written).filter(|_| written != text);
-                    Vec::from_iter(found.map(|range| Splice { range, text: text.clone() }))
-                };
-                self.mend(place, owned.iter().flat_map(in_list).collect())?;
-            }
-        }
-        Ok(())
-    }
-
     /// For a language that has no mover, where its server offers that.
     async fn follow_by_server(&mut self, unmoved: &Navigator<'_>, routes: &Routes) -> Result<(), Error> {
         let is_left = |path: &Path| {
@@ -149,7 +123,7 @@ impl Drafting<'_> {
         Ok(())
     }
 
-    fn mend(&mut self, path: &WorkspacePath, splices: Vec<Splice>) -> Result<(), Error> {
+    pub(super) fn mend(&mut self, path: &WorkspacePath, splices: Vec<Splice>) -> Result<(), Error> {
         if splices.is_empty() {
             return Ok(());
         }
@@ -159,28 +133,6 @@ impl Drafting<'_> {
         self.draft.unsettled.rewritten.insert(path.clone());
         Ok(self.draft.splice(self.reader(), path, &edit)?)
     }
-
-    /// A string by which a program finds a moved module holds the draft. Its old path elsewhere is only named.
-    fn report_old_names(&mut self, unmoved: &Navigator<'_>, routes: &Routes) {
-        const SEARCHED: usize = 200;
-        let (now, mut paths) = (self.navigator.showing(self.draft.overlays()), Vec::new());
-        for old in routes.keys().filter(|old| now.text_of(old).is_none()).take(SEARCHED) {
-            let worktree = now.snapshot.worktree_of(old);
-            let texts = Texts { snapshot: &now.snapshot, overlays: &unmoved.overlays, worktree: worktree.as_deref() };
-            let name = self.movers.iter().find(|it| it.owns(old)).and_then(|it| it.name_at_run_time(old, texts));
-            let (shown, word) = (old.to_string(), name.clone().unwrap_or_else(|| old.to_string()));
-            for path in now.files_with_word(old, &word, |path| !texts.is_ignored(path)) {
-                let Some(source) = now.text_of(&path) else { continue };
-                let spot = |range| Spot { path: path.clone(), file: File::Plain(source.clone()), range };
-                paths.extend(paths_in(source.text(), &shown).map(spot));
-                let strings = name.iter().flat_map(|name| names_in(source.text(), name)).map(spot);
-                self.draft.doubts.extend(strings.map(|it| it.doubt("a string names the module that moved")));
-            }
-        }
-        self.draft.doubts.sort();
-        self.draft.doubts.dedup();
-        self.draft.notes.extend(places(&paths).map(|places| format!("an old path is left in {places}")));
-    }
 }
 
 /// The outermost folder that moved as a whole with this file.
@@ -189,38 +141,4 @@ fn whole_folder<'p>(routes: &Routes, old: &'p Path, new: &'p Path) -> Option<(&'
     let has_left =
         |entry: std::fs::DirEntry| entry.path().is_dir() || routes.keys().any(|moved| **moved == entry.path());
     pairs.0.read_dir().ok()?.flatten().all(has_left).then_some(pairs)
-}
-
-/// Where a path stands whole, or after `./` or a variable.
-fn paths_in<'t>(text: &'t str, path: &'t str) -> impl Iterator<Item = std::ops::Range<usize>> + 't {
-    let is_in_path = |mark: char| is_word(mark) || "./-".contains(mark);
-    let is_whole = move |range: &std::ops::Range<usize>| {
-        let before = &text[..range.start];
-        let before = before
-            .strip_suffix("./")
-            .or_else(|| before.strip_suffix("_DIR}/"))
-            .map_or(before, |it| it.trim_end_matches(is_word));
-        !before.ends_with(is_in_path) && !text[range.end..].starts_with(is_in_path)
-    };
-    text.match_indices(path).map(move |(at, _)| at..at + path.len()).filter(is_whole)
-}
-
-/// Where a string starts with a dotted name. A single word counts only before a dot or a colon.
-fn names_in<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = std::ops::Range<usize>> + 't {
-    let is_path = move |range: &std::ops::Range<usize>| {
-        let rest = text[range.end..].trim_start_matches(|mark| is_word(mark) || mark == '.' || mark == ':');
-        let tail = &text[range.end..text.len() - rest.len()];
-        let is_longer = tail.starts_with(['.', ':'])
-            && tail.len() > 1
-            && !tail.ends_with(".py")
-            && (name.contains('.') || !is_file_name(tail));
-        text[..range.start].ends_with(['"', '\''])
-            && rest.starts_with(['"', '\''])
-            && (is_longer || tail.is_empty() && name.contains('.'))
-    };
-    text.match_indices(name).map(move |(at, _)| at..at + name.len()).filter(is_path)
-}
-
-fn is_file_name(tail: &str) -> bool {
-    tail.starts_with('.') && tail.len() <= ".toml".len()
 }

@@ -1,12 +1,15 @@
 //! Moving files and symbols, with the imports of them and in them.
 
-mod cpp;
 mod cycles;
 mod files;
+mod free;
+mod imports;
 mod needs;
+mod old_paths;
 mod plan;
 mod scene;
 mod symbol;
+mod units;
 mod upkeep;
 mod users;
 

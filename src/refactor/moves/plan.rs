@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::scene::{Member, Scene};
 use crate::error::Error;
-use crate::files::WorkspacePath;
+use crate::files::{Doubt, WorkspacePath};
 use crate::navigate::Spot;
 use crate::ops::{File, OpError, statement_below};
 use crate::syntax::{Parsed, encloses};
@@ -42,7 +42,7 @@ pub struct Plan<'a> {
     pub is_type: bool,
     pub pieces: Vec<Piece>,
     pub works: BTreeMap<WorkspacePath, Work>,
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
 }
 
 impl<'a> Plan<'a> {

@@ -94,7 +94,7 @@ impl Drafting<'_> {
         self.draft
             .doubts
             .extend(lookups.iter().filter(is_left).map(|spot| spot.doubt("it may look for it in the old module")));
-        self.draft.doubts.append(&mut plan.doubts);
+        self.draft.doubts.extend(plan.doubts.drain(..));
         self.draft.notes.extend(plan.places_in_words());
         plan.carry_out()
     }
@@ -187,7 +187,7 @@ impl Plan<'_> {
         let mut removals = BTreeMap::<WorkspacePath, Vec<std::ops::Range<usize>>>::new();
         for Piece { home, range, keyword: (start, keyword) } in std::mem::take(&mut self.pieces) {
             let mut inner = self.scene.mover.follow(&self.scene.importer(&home), &destination.path, &unmoved);
-            inner.extend((!keyword.is_empty()).then(|| Splice { range: start..start, text: keyword }));
+            inner.extend((!keyword.is_empty()).then_some(Splice { range: start..start, text: keyword }));
             inner.extend(self.work(&home).splices.extract_if(.., |splice| encloses(&range, &splice.range)));
             let margin = home.parsed.source().indentation_at(range.start);
             let is_adjacent = removals.get(&home.path).and_then(|it| it.last()).is_some_and(|last| {

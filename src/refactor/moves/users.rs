@@ -51,7 +51,7 @@ impl Plan<'_> {
     async fn mend_neighbour(&mut self, user: &Member, exported: &str) -> Result<bool, Error> {
         let mut uses = self.staying_uses(user, &self.name).await?;
         if let Some(spot) = uses.iter().find(|spot| self.scopes.is_rebound(&user.parsed, &spot.range)) {
-            return Err(Error::Refused(spot.doubt("it gets a new value here, which an import would not share")));
+            return Err(spot.refusal("it gets a new value here, which an import would not share"));
         }
         if let [only] = &uses[..]
             && let Some(splices) = self.scopes.unexport(&user.parsed, &only.range)

@@ -7,7 +7,7 @@ use super::change::Change;
 use super::declarations::Declaration;
 use super::uses::Use;
 use crate::error::Error;
-use crate::files::Draft;
+use crate::files::{Doubt, Draft};
 use crate::navigate::Spot;
 use crate::ops::{Item, rearranged};
 use crate::syntax::{ArgumentForm, Arguments, Parsed, encloses};
@@ -20,7 +20,7 @@ pub struct Rewriting<'a> {
     origin: &'a Spot,
     written: &'a str,
     holders: &'a [Spot],
-    doubts: Vec<String>,
+    doubts: Vec<Doubt>,
     /// Places, by what is to be said of them.
     remarks: BTreeMap<&'static str, Vec<String>>,
 }
@@ -54,9 +54,7 @@ impl<'a> Rewriting<'a> {
         self.remarks.entry(what).or_default().push(spot.file_and_line());
     }
 
-    pub fn report(mut self, draft: &mut Draft) {
-        self.doubts.sort();
-        self.doubts.dedup();
+    pub fn report(self, draft: &mut Draft) {
         draft.doubts.extend(self.doubts);
         for (what, mut places) in self.remarks {
             places.reverse();
@@ -78,9 +76,7 @@ impl<'a> Rewriting<'a> {
             match used {
                 Use::Declaration => match self.declaration(file, spot) {
                     Ok(splice) => splices.push(splice),
-                    Err(reason) if spot.site() == self.origin.site() => {
-                        return Err(Error::Refused(spot.doubt(&reason)));
-                    }
+                    Err(reason) if spot.site() == self.origin.site() => return Err(spot.refusal(&reason)),
                     Err(reason) => self.doubt(spot, &reason),
                 },
                 Use::Naming => {}

@@ -31,7 +31,7 @@ pub struct Function<'a> {
 
 impl Function<'_> {
     pub fn is_declared_at(&self, spot: &Spot) -> bool {
-        spot.declared().is_some_and(|it| it.kind.is_callable() && it.name == self.origin.name())
+        spot.declared().is_some_and(|it| it.has_parameters() && it.name == self.origin.name())
     }
 
     pub async fn use_at(&self, navigator: &Navigator<'_>, spot: &Spot) -> Result<Use, Error> {

@@ -8,6 +8,12 @@
 (internal_module name: [(identifier) @name (nested_identifier object: (_) @owner property: (_) @name)]) @module
 (module name: (_) @name) @module
 
+; A field that holds a function declares its parameters.
+(public_field_definition name: (_) @name type: (_ (function_type parameters: (_) @parameters))) @field
+(interface_body (property_signature name: (_) @name type: (_ (function_type parameters: (_) @parameters))) @field)
+(type_alias_declaration
+  value: (object_type (property_signature name: (_) @name type: (_ (function_type parameters: (_) @parameters))) @field))
+
 (public_field_definition name: (_) @name) @field
 (abstract_method_signature name: (_) @name) @method
 (class_body (method_signature name: (_) @name) @method)

@@ -1,0 +1,4 @@
+//! Whole changes in one call.
+
+mod packages;
+mod seeded;

@@ -1,0 +1,94 @@
+//! The places, other than imports, that spell the path or the name of a file that has moved.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::files::Routes;
+use crate::error::Error;
+use crate::files::{Texts, WorkspacePath};
+use crate::navigate::{Navigator, Spot};
+use crate::ops::File;
+use crate::refactor::drafting::Drafting;
+use crate::refactor::leftovers::places;
+use crate::syntax::is_word;
+use crate::text::Splice;
+use crate::toolchains::{Mover, names_below, relative_path};
+
+impl Drafting<'_> {
+    /// The paths by which a build file in a folder above lists a moved file.
+    pub(super) fn follow_lists(&mut self, mover: &dyn Mover, routes: &Routes) -> Result<(), Error> {
+        let (boundary, owned) = (self.navigator.boundary(), routes.iter().filter(|(old, _)| mover.owns(old)));
+        let owned = Vec::from_iter(owned.filter(|(old, _)| !self.draft.has_file(old)));
+        let folders =
+            owned.iter().flat_map(|(old, _)| old.ancestors().skip(1)).filter(|it| boundary.folder_of(it).is_some());
+        for folder in BTreeSet::from_iter(folders) {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            let lists = entries.filter(|entry| mover.lists_files(&entry.file_name().to_string_lossy()));
+            for list in lists.filter_map(|entry| boundary.resolve(entry.path()).ok()) {
+                let place = routes.get(&list).unwrap_or(&list);
+                let Ok(file) = self.draft.read(self.reader(), place) else { continue };
+                let in_list = |(old, new): &(&WorkspacePath, &WorkspacePath)| {
+                    let (written, text) = (names_below(old, folder).join("/"), relative_path(place, new));
+                    let found = paths_in(file.source().text(), &written).filter(|_| written != text);
+                    Vec::from_iter(found.map(|range| Splice { range, text: text.clone() }))
+                };
+                self.mend(place, owned.iter().flat_map(in_list).collect())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A string by which a program finds a moved module holds the draft. Its old path elsewhere is only named.
+    pub(super) fn report_old_names(&mut self, unmoved: &Navigator<'_>, routes: &Routes) {
+        const SEARCHED: usize = 200;
+        let (now, mut paths) = (self.navigator.showing(self.draft.overlays()), Vec::new());
+        for old in routes.keys().filter(|old| now.text_of(old).is_none()).take(SEARCHED) {
+            let worktree = now.snapshot.worktree_of(old);
+            let texts = Texts { snapshot: &now.snapshot, overlays: &unmoved.overlays, worktree: worktree.as_deref() };
+            let name = self.movers.iter().find(|it| it.owns(old)).and_then(|it| it.name_at_run_time(old, texts));
+            let (shown, word) = (old.to_string(), name.clone().unwrap_or_else(|| old.to_string()));
+            for path in now.files_with_word(old, &word, |path| !texts.is_ignored(path)) {
+                let Some(source) = now.text_of(&path) else { continue };
+                let spot = |range| Spot { path: path.clone(), file: File::Plain(source.clone()), range };
+                paths.extend(paths_in(source.text(), &shown).map(spot));
+                let strings = name.iter().flat_map(|name| names_in(source.text(), name)).map(spot);
+                self.draft.doubts.extend(strings.map(|it| it.doubt("a string names the module that moved")));
+            }
+        }
+        self.draft.notes.extend(places(&paths).map(|places| format!("an old path is left in {places}")));
+    }
+}
+
+/// Where a path stands whole, or after `./` or a variable.
+fn paths_in<'t>(text: &'t str, path: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
+    let is_in_path = |mark: char| is_word(mark) || "./-".contains(mark);
+    let is_whole = move |range: &Range<usize>| {
+        let before = &text[..range.start];
+        let before = before
+            .strip_suffix("./")
+            .or_else(|| before.strip_suffix("_DIR}/"))
+            .map_or(before, |it| it.trim_end_matches(is_word));
+        !before.ends_with(is_in_path) && !text[range.end..].starts_with(is_in_path)
+    };
+    text.match_indices(path).map(move |(at, _)| at..at + path.len()).filter(is_whole)
+}
+
+/// Where a string starts with a dotted name. A single word counts only before a dot or a colon.
+fn names_in<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
+    let is_path = move |range: &Range<usize>| {
+        let rest = text[range.end..].trim_start_matches(|mark| is_word(mark) || mark == '.' || mark == ':');
+        let tail = &text[range.end..text.len() - rest.len()];
+        let is_longer = tail.starts_with(['.', ':'])
+            && tail.len() > 1
+            && !tail.ends_with(".py")
+            && (name.contains('.') || !is_file_name(tail));
+        text[..range.start].ends_with(['"', '\''])
+            && rest.starts_with(['"', '\''])
+            && (is_longer || tail.is_empty() && name.contains('.'))
+    };
+    text.match_indices(name).map(move |(at, _)| at..at + name.len()).filter(is_path)
+}
+
+fn is_file_name(tail: &str) -> bool {
+    tail.starts_with('.') && tail.len() <= ".toml".len()
+}

@@ -1,0 +1,116 @@
+//! What a moving C or C++ definition needs to see, and which files need to see it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Move;
+use crate::error::Error;
+use crate::navigate::{Found, Site, Spot};
+use crate::syntax::{Kind, encloses};
+use crate::text::Splice;
+use crate::toolchains::cpp::moving::{self, Role};
+
+impl Move<'_> {
+    /// Has the destination include or import what declares the names of the moving code.
+    pub(super) async fn supply_needs(&mut self, needs_source: bool) -> Result<(), Error> {
+        let (source, navigator, range) = (self.source, self.scene.navigator, &self.symbol.range);
+        let (mut homes, mut needs_source) = (BTreeSet::<PathBuf>::new(), needs_source);
+        for spot in source.parsed.identifiers().filter(|it| encloses(range, it)).map(|it| source.spot(it)) {
+            let sites =
+                Found::from_server(navigator.ask(&spot.path, "textDocument/declaration", spot.params()).await?).sites;
+            let is_outside = |site: &&Site| {
+                navigator.spot_at(site).is_none_or(|it| it.path != source.path || !encloses(range, &it.range))
+            };
+            let is_own = |site: &Site| {
+                navigator.spot_at(site).is_some_and(|it| {
+                    it.declared().is_some_and(|it| it.kind == Kind::Module) || it.line().starts_with("using ")
+                })
+            };
+            for site in sites.iter().filter(is_outside).filter(|site| !is_own(site)) {
+                if site.path != *source.path {
+                    homes.insert(site.path.clone());
+                } else if spot.name() == self.symbol.name && self.symbol.owner.is_empty() {
+                    // Its own earlier declaration is none that it needs.
+                } else if self.roles[0].is_shared() {
+                    needs_source = true;
+                } else {
+                    return Err(self.unseen(&spot, site));
+                }
+            }
+        }
+        let destination = self.destination.clone();
+        if needs_source {
+            self.supply(&destination, source, &self.roles[0].clone(), false)?;
+        }
+        // A header's includes come with it. Those of a module's global fragment do not.
+        if !needs_source || self.roles[0] != Role::Header {
+            let lines = self.imports_giving(&homes);
+            self.imports.entry(destination.path).or_default().extend(lines);
+        }
+        Ok(())
+    }
+
+    /// It names the whole definition, where the code spells only a member of it.
+    fn unseen(&self, used: &Spot, site: &Site) -> Error {
+        let (navigator, outline) = (self.scene.navigator, self.source.parsed.outline());
+        let innermost = navigator.spot_at(site).and_then(|it| outline.enclosing(it.range.start));
+        let holders = std::iter::successors(innermost, |it| outline.parent(it));
+        let name = holders.take_while(|it| it.kind != Kind::Module).last().map_or(used.name(), |it| &it.name);
+        let place = navigator.place(site);
+        self.refusal(&format!("it uses `{name}`, which only {place} declares; move that to a header first"))
+    }
+
+    pub(super) async fn supply_users(&mut self, range: &Range<usize>) -> Result<(), Error> {
+        let (source, destination, symbol) = (self.source, self.destination.clone(), self.symbol);
+        let uses = self.scene.navigator.cpp_uses(&source.spot(symbol.name_range.clone())).await?;
+        if uses.unasked > 0 {
+            return Err(Error::Late(
+                "the time limit left files unsearched, and nothing was moved; send the call again".to_owned(),
+            ));
+        }
+        let spots = uses
+            .spots
+            .into_iter()
+            .chain(uses.unresolved)
+            .filter(|it| it.path != source.path || !encloses(range, &it.range));
+        let spots = Vec::from_iter(spots.filter(|it| it.path != destination.path));
+        let is_declared =
+            |spot: &Spot| spot.declared().is_some_and(|it| it.name == symbol.name && !symbol.kind.is_type());
+        if !self.roles[1].is_shared()
+            && !self.around.is_internal
+            && !self.around.is_template
+            && !self.roles[0].is_shared()
+            && !symbol.kind.is_type()
+        {
+            // The linker finds it, for each file that has a declaration.
+            let is_used = spots.iter().any(|it| it.path == source.path) && symbol.owner.is_empty();
+            if is_used && !spots.iter().any(is_declared) {
+                if !symbol.kind.is_callable() {
+                    return Err(self.refusal(&format!("{} uses it, and no header declares it", source.path)));
+                }
+                self.removed = None;
+                self.splices.push(Splice {
+                    range: range.clone(),
+                    text: moving::declaration_of(&source.parsed, symbol, Vec::new()),
+                });
+            }
+            return Ok(());
+        }
+        let mut users = BTreeSet::from_iter(spots.iter().filter(|it| !is_declared(it)).map(|it| it.path.clone()));
+        let keeps_export = self.around.is_exported && matches!(self.roles[1], Role::Interface(_));
+        if users.remove(&source.path) || keeps_export {
+            self.supply(source, &destination, &self.roles[1].clone(), self.around.is_exported)?;
+            users.retain(|_| !self.roles[0].is_shared());
+        }
+        for path in users {
+            let node: Arc<Path> = path.to_path_buf().into();
+            let sees_source = self.scene.graph.seen_from([&node]).iter().any(|it| ***it == *source.path);
+            if sees_source || !self.roles[0].is_shared() {
+                self.supply(&self.scene.member(&path)?, &destination, &self.roles[1].clone(), false)?;
+            }
+        }
+        Ok(())
+    }
+}
