@@ -11,12 +11,12 @@ use crate::syntax::is_word;
 impl Navigator<'_> {
     /// Those that are not among the `known` uses of what `origin` defines.
     pub(super) async fn uses_through_aliases(&self, origin: &Spot, known: &[Site]) -> Result<Vec<Site>, Error> {
-        let mut homes = HashSet::from([origin.site()]);
+        let mut homes = HashSet::<Site>::from_iter(known.iter().cloned().chain([origin.site()]));
         let (mut pending, mut tried) = (Vec::from_iter(known.iter().filter_map(|it| self.spot_at(it))), HashSet::new());
         let (mut seen, mut found) = (HashSet::<Site>::from_iter(known.iter().cloned()), Vec::new());
         while let Some(spot) = pending.pop() {
-            homes.extend(spot.declared().map(|_| spot.site()));
-            let Some(alias) = spot.alias().filter(|alias| alias.name() != origin.name()) else { continue };
+            let renamed = spot.alias().filter(|alias| alias.name() != origin.name());
+            let Some(alias) = renamed.or_else(|| spot.is_listed_as_export().then(|| spot.clone())) else { continue };
             homes.extend([alias.site(), spot.site()]);
             let namesakes = if tried.insert(alias.name().to_owned()) { self.namesakes(&alias) } else { Vec::new() };
             for namesake in namesakes.into_iter().filter(|namesake| seen.insert(namesake.site())) {
@@ -31,6 +31,14 @@ impl Navigator<'_> {
 }
 
 impl Spot {
+    /// As in `module.exports = { a }`, where a server finds the definition of what others take.
+    fn is_listed_as_export(&self) -> bool {
+        self.file.parsed().is_some_and(|file| {
+            let is_imported = file.imports().iter().any(|import| import.range.contains(&self.range.start));
+            !is_imported && file.identifier_at(self.range.start).is_some() && file.only_names(&self.range)
+        })
+    }
+
     /// The `b` of `import a as b`, and of `const { a: b } = require()`.
     fn alias(&self) -> Option<Self> {
         let after = self.text_after().trim_start();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::editor::Editor;
 use super::layout::fit::Place;
 use super::layout::{lines, list};
-use super::{File, OpError, Step, import_names, imports, insertion};
+use super::{File, OpError, Step, import_names, import_order, imports, insertion};
 use crate::syntax::{Import, List, Parsed};
 use crate::text::Splice;
 
@@ -22,7 +22,7 @@ impl File {
     }
 
     pub fn with_import(&self, statement: &str) -> Result<Self, OpError> {
-        self.after(|editor| imports::add(editor, statement))
+        self.after(|editor| imports::add_by(editor, statement, import_order::by_origin))
     }
 
     pub fn with_imported_name(&self, module: &str, name: &str) -> Result<Self, OpError> {

@@ -25,6 +25,9 @@ impl<'f> Entry<'f> {
     }
 }
 
+/// Where a statement goes among its peers. `None` where it simply follows the last one.
+pub type Placing = fn(&Parsed, &[Entry], &Entry, &str) -> Option<Splice>;
+
 /// Gives what an item is sorted by: a class, and a name within that.
 type Order<T> = fn(&T) -> (u8, String);
 
@@ -94,13 +97,30 @@ fn likest<'e, 'f>(groups: &[&'e [Entry<'f>]], new: &Entry<'f>) -> Option<&'e [En
     groups.iter().copied().max_by_key(|group| group.iter().map(likeness).max())
 }
 
-/// Among import statements. None where it simply follows the last one.
+/// So that what is sorted stays so.
 pub fn among_statements(file: &Parsed, entries: &[Entry], new: &Entry, text: &str) -> Option<Splice> {
     let groups = groups(file, entries);
     let (group, last) = (likest(&groups, new)?, groups.last()?);
     // Below the last one, it could spoil that group's order.
     let index = index_in(group, new).or_else(|| index_in(last, new).map(|_| group.len()))?;
     Some(insertion(file, group, index, text))
+}
+
+/// With the statements of its origin, or in a group of its own, also where the file shows no order yet.
+pub fn by_origin(file: &Parsed, entries: &[Entry], new: &Entry, text: &str) -> Option<Splice> {
+    let groups = groups(file, entries);
+    let group = likest(&groups, new).filter(|_| new.kind != ImportKind::Include)?;
+    if group.iter().any(|old| old.rank.origin == new.rank.origin) {
+        let is_first = matches!(group, [only] if (new.rank.form, new.module) < (only.rank.form, only.module));
+        let index = index_in(group, new).unwrap_or(if is_first { 0 } else { group.len() });
+        return Some(insertion(file, group, index, text));
+    }
+    let is_mixed = |group: &&[Entry]| group.iter().any(|old| old.rank.origin != group[0].rank.origin);
+    let (gap, earlier) = (usize::from(!groups.iter().any(is_mixed)), |old: &&Entry| old.rank.origin < new.rank.origin);
+    Some(match entries.iter().rfind(earlier) {
+        Some(above) => lines::below(file, above.range.end, gap, text),
+        None => lines::above(file, start_of(file, groups[0]), text, gap),
+    })
 }
 
 /// Among the lines in one pair of parentheses. Imports of another origin get a group of their own.
@@ -117,13 +137,17 @@ pub fn among_lines(file: &Parsed, entries: &[Entry], new: &Entry, text: &str) ->
 }
 
 fn insertion(file: &Parsed, group: &[Entry], index: usize, text: &str) -> Splice {
-    const SILENCERS: [&str; 5] = ["ignore", "disable-next", "expect-error", "nolint", "noinspection"];
-    if let Some(previous) = index.checked_sub(1) {
-        return lines::below(file, group[previous].range.end, 0, text);
+    match index.checked_sub(1) {
+        Some(previous) => lines::below(file, group[previous].range.end, 0, text),
+        None => lines::above(file, start_of(file, group), text, 0),
     }
-    // A comment above a group heads the group or the file, unless it silences a tool for the next line.
+}
+
+/// A comment above a group heads the group or the file, unless it silences a tool for the next line.
+fn start_of(file: &Parsed, group: &[Entry]) -> usize {
+    const SILENCERS: [&str; 5] = ["ignore", "disable-next", "expect-error", "nolint", "noinspection"];
     let first = group[0].range.start;
     let line = file.leading_comment(first).map(|comment| comment.start.max(file.source().line_start(comment.end)));
     let silences = |&line: &usize| SILENCERS.iter().any(|word| file.text()[line..first].to_lowercase().contains(word));
-    lines::above(file, line.filter(silences).unwrap_or(first), text, 0)
+    line.filter(silences).unwrap_or(first)
 }

@@ -1,7 +1,7 @@
 //! Adding and removing import statements.
 
 use super::editor::{Editor, refuse, splice};
-use super::import_order::{self, Entry};
+use super::import_order::{self, Entry, Placing};
 use super::layout::fit::{Place, tidy};
 use super::layout::lines;
 use super::{OpError, Step, import_names};
@@ -80,6 +80,10 @@ pub fn add_import(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
 }
 
 pub fn add(editor: &mut Editor, statements: &str) -> Result<(), OpError> {
+    add_by(editor, statements, import_order::among_statements)
+}
+
+pub fn add_by(editor: &mut Editor, statements: &str, placing: Placing) -> Result<(), OpError> {
     let fragment = parse(&*editor.code()?, statements)?;
     let fragment = fragment.parsed();
     let with_comments = |range: &std::ops::Range<usize>| {
@@ -105,7 +109,7 @@ pub fn add(editor: &mut Editor, statements: &str) -> Result<(), OpError> {
             }
             Some(first) => {
                 let (entry, text) = (Entry::new(fragment, first, &first.range), with_comments(&first.range));
-                editor.apply([place(&file, first, &entry, text)])?;
+                editor.apply([place(&file, (first, &entry), text, placing)])?;
             }
         }
     }
@@ -125,7 +129,7 @@ fn is_grouped(file: &Parsed, import: &Import) -> bool {
     import.entry != import.range && file.text()[import.range.clone()].ends_with(')')
 }
 
-fn place(file: &Parsed, new: &Import, entry: &Entry, text: &str) -> Splice {
+fn place(file: &Parsed, (new, entry): (&Import, &Entry), text: &str, placing: Placing) -> Splice {
     let (source, landmarks) = (file.source(), file.landmarks());
     let is_include = new.kind == ImportKind::Include;
     let leads = |import: &Import| Some(import.module.as_str()) == file.language().conventions.first_import;
@@ -141,8 +145,8 @@ fn place(file: &Parsed, new: &Import, entry: &Entry, text: &str) -> Splice {
         peers.retain(|old| leads(old) == must_lead);
         peers.dedup_by_key(|old| old.range.start);
         let entries: Vec<_> = peers.into_iter().map(|old| Entry::new(file, old, &old.range)).collect();
-        let sorted = import_order::among_statements(file, &entries, entry, text);
-        return sorted.unwrap_or_else(|| lines::below(file, last.range.end, 0, text));
+        let gap = usize::from(entries.is_empty());
+        return placing(file, &entries, entry, text).unwrap_or_else(|| lines::below(file, last.range.end, gap, text));
     }
     match (declaration, landmarks.global_fragment, leading(file).next()) {
         (Some(_), Some(fragment), _) if is_include => lines::below(file, fragment.end, 0, text),

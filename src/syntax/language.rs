@@ -147,8 +147,10 @@ pub struct Conventions {
     pub static_decorator: Option<&'static str>,
     /// The decorator of a method whose first parameter is its class.
     pub class_decorator: Option<&'static str>,
-    /// Whether a method can be called through its type, with the object as the first argument.
-    pub takes_object_first: bool,
+    /// What follows a type through which a method is called, with the object as the first argument.
+    pub object_first_after: Option<&'static str>,
+    /// The name by which a body reads its arguments by their places.
+    pub all_arguments: Option<&'static str>,
     /// What follows a function to call it with an object as the first argument.
     pub call_with_receiver: Option<&'static str>,
     /// Ways for a class's own code to name the class.
@@ -210,7 +212,8 @@ impl Conventions {
         absent_argument: None,
         static_decorator: None,
         class_decorator: None,
-        takes_object_first: false,
+        object_first_after: None,
+        all_arguments: None,
         call_with_receiver: None,
         own_class: &[],
         import_forms: &["{}"],

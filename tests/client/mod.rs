@@ -2,6 +2,7 @@
 //! The test suites and the benchmark share it.
 
 mod command;
+pub mod marked;
 mod process;
 mod project;
 pub mod samples;
@@ -155,8 +156,12 @@ impl Reply {
     /// The id of the draft that the reply names.
     #[track_caller]
     pub fn draft(&self) -> &str {
-        let (_, rest) = self.text.split_once("; draft ").unwrap_or_else(|| panic!("no draft in: {}", self.text));
-        rest.split_whitespace().next().unwrap()
+        let (_, rest) = self
+            .text
+            .split_once("; draft ")
+            .or(self.text.split_once("as draft "))
+            .unwrap_or_else(|| panic!("no draft in: {}", self.text));
+        rest.split([' ', ':', '\n']).next().unwrap()
     }
 
     #[track_caller]

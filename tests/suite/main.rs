@@ -19,5 +19,6 @@ mod server_life;
 mod sharing;
 mod trust;
 mod undo;
+mod whole;
 #[cfg(windows)]
 mod windows;

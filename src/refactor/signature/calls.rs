@@ -19,6 +19,14 @@ pub struct Call<'a> {
     pub conventions: &'a Conventions,
 }
 
+/// The indices of a call's arguments.
+struct Bound {
+    /// For each old parameter.
+    bound: Vec<Vec<usize>>,
+    /// For the further parameters of an override. They stay last.
+    extra: Vec<usize>,
+}
+
 /// What a new parameter gets.
 enum Value {
     Old(usize),
@@ -30,9 +38,11 @@ enum Value {
 impl Call<'_> {
     /// Fails with the reason why nobody can tell what the call passes, or how it could pass it.
     pub fn rewritten(&self, change: &Change) -> Result<Vec<Item>, String> {
-        let bound = self.bound(change)?;
+        let Bound { bound, extra } = self.bound(change)?;
+        let (labelled_extra, plain_extra): (Vec<_>, Vec<_>) = extra.into_iter().partition(|it| self.is_labelled(*it));
         let values = Vec::from_iter((0..change.new.each.len()).map(|index| self.value(change, &bound, index)));
         let must_be_plain = |index: usize| match (&values[index], change.new.each[index].passing) {
+            _ if !plain_extra.is_empty() => change.new.each[index].has_place(),
             (Value::Nothing, _) => false,
             (_, passing) => matches!(passing, Passing::ByPlace | Passing::Rest),
         };
@@ -68,6 +78,8 @@ impl Call<'_> {
                 _ => plain.push(Item { origin, text }),
             }
         }
+        plain.extend(plain_extra.into_iter().map(|index| self.kept(index)));
+        labelled.extend(labelled_extra.into_iter().map(|index| self.kept(index)));
         // Labelled arguments keep the order in which they are worked out.
         let is_spread =
             |item: &Item| item.origin.is_some_and(|it| self.arguments.each[it].form == ArgumentForm::SpreadLabels);
@@ -83,11 +95,11 @@ impl Call<'_> {
         matches!(self.arguments.each[index].form, ArgumentForm::Labelled(_))
     }
 
-    /// For each old parameter, the indices of its arguments.
-    fn bound(&self, change: &Change) -> Result<Vec<Vec<usize>>, String> {
+    fn bound(&self, change: &Change) -> Result<Bound, String> {
         const SPREAD: &str = "a spread argument hides what it passes";
         let old = &change.old.each;
         let (mut bound, mut places) = (vec![Vec::new(); old.len()], (0..old.len()).filter(|it| old[*it].has_place()));
+        let mut extra = Vec::new();
         let taking = |passing| old.iter().position(|formal| formal.passing == passing);
         let mut objects = self.arguments.each.iter().take(self.receivers);
         if objects.len() < self.receivers || objects.any(|object| object.form != ArgumentForm::Plain) {
@@ -95,18 +107,15 @@ impl Call<'_> {
         }
         for (index, argument) in self.arguments.each.iter().enumerate().skip(self.receivers) {
             let parameter = match &argument.form {
-                ArgumentForm::Plain | ArgumentForm::Unbracketed => places
-                    .next()
-                    .or(taking(Passing::Rest))
-                    .ok_or("it passes more arguments than there are parameters")?,
+                ArgumentForm::Plain | ArgumentForm::Unbracketed => places.next().or(taking(Passing::Rest)),
                 ArgumentForm::Labelled(label) => {
                     let named = old.iter().position(|formal| formal.has_label() && formal.key() == Some(label));
-                    named.or(taking(Passing::Labels)).ok_or_else(|| format!("no parameter is called `{label}`"))?
+                    named.or(taking(Passing::Labels))
                 }
-                ArgumentForm::Spread => taking(Passing::Rest).filter(|_| places.next().is_none()).ok_or(SPREAD)?,
-                ArgumentForm::SpreadLabels => taking(Passing::Labels).ok_or(SPREAD)?,
+                ArgumentForm::Spread => Some(taking(Passing::Rest).filter(|_| places.next().is_none()).ok_or(SPREAD)?),
+                ArgumentForm::SpreadLabels => Some(taking(Passing::Labels).ok_or(SPREAD)?),
             };
-            bound[parameter].push(index);
+            parameter.map_or(&mut extra, |parameter| &mut bound[parameter]).push(index);
         }
         let has_labels = self.arguments.each.iter().any(|argument| argument.form == ArgumentForm::SpreadLabels);
         for formal in old.iter().zip(&bound).filter(|(it, given)| it.takes_one() && given.is_empty()).map(|it| it.0) {
@@ -116,7 +125,7 @@ impl Call<'_> {
                 return Err(format!("no argument of its own stands for {}", formal.shown()));
             }
         }
-        Ok(bound)
+        Ok(Bound { bound, extra })
     }
 
     fn value(&self, change: &Change, bound: &[Vec<usize>], index: usize) -> Value {

@@ -75,7 +75,10 @@ impl<'a> Rewriting<'a> {
             let Some(file) = spot.file.parsed() else { continue };
             match used {
                 Use::Declaration => match self.declaration(file, spot) {
-                    Ok(splice) => splices.push(splice),
+                    Ok(splice) => {
+                        splices.push(splice);
+                        self.heed_all_arguments(file, spot);
+                    }
                     Err(reason) if spot.site() == self.origin.site() => return Err(spot.refusal(&reason)),
                     Err(reason) => self.doubt(spot, &reason),
                 },
@@ -110,6 +113,16 @@ impl<'a> Rewriting<'a> {
         let takes_defaults = holder.is_none_or(|holder| holder.site() == spot.site());
         let written = (spot.site() == self.origin.site()).then_some(self.written);
         Declaration { file, symbol, takes_defaults, written }.rewritten(self.change)
+    }
+
+    fn heed_all_arguments(&mut self, file: &Parsed, function: &Spot) {
+        let word = file.language().conventions.all_arguments.filter(|_| !self.change.leaves_calls());
+        for used in word.iter().flat_map(|word| Spot::all_named(&function.path, &function.file, word)) {
+            let is_inside = function.declared().is_some_and(|it| encloses(&it.range, &used.range));
+            if is_inside && !file.is_member_name(&used.range) {
+                self.doubt(&used, "it reads the arguments by their places");
+            }
+        }
     }
 
     fn call(

@@ -68,12 +68,15 @@ impl Function<'_> {
         let is_of_class = self.origin.file.parsed().zip(self.origin.declared()).zip(conventions.class_decorator);
         let is_of_class = is_of_class.is_some_and(|((file, symbol), word)| is_decorated(file, symbol, word));
         let is_spelt = spot.name() == self.origin.name();
-        if !conventions.takes_object_first || !self.is_bound || is_of_class || !is_spelt {
+        let Some(sign) = conventions.object_first_after.filter(|_| self.is_bound && is_spelt && !is_of_class) else {
             return Ok(false);
-        }
+        };
         // `__new__` is given its class however it is reached.
-        let Some(before) = spot.text_before().trim_end().strip_suffix('.').filter(|_| spot.name() != "__new__") else {
-            return Ok(true);
+        let before = match spot.text_before().trim_end().strip_suffix(sign) {
+            _ if !spot.is_qualified() || spot.name() == "__new__" => return Ok(true),
+            // Only a dot can follow both a type and a value.
+            Some(before) if sign == "." => before,
+            before => return Ok(before.is_some()),
         };
         let before =
             before.strip_suffix(')').filter(|it| it.trim_end_matches(is_word).ends_with("(*")).unwrap_or(before);

@@ -14,7 +14,7 @@ pub fn go() -> Language {
             pragmas: &["//go:", "//export "],
             indent: "\t",
             parameter_context: "func f({})",
-            takes_object_first: true,
+            object_first_after: Some("."),
             methods: Methods::AfterType,
             import_forms: &["{}", "import {}", "import \"{}\""],
             member_contexts: &["type C struct {\n{}\n}", "type C interface {\n{}\n}"],

@@ -45,6 +45,7 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             receivers: &["this"],
             has_types: base.name != "javascript",
             optional_mark: Some("?"),
+            all_arguments: Some("arguments"),
             absent_argument: Some("undefined"),
             call_with_receiver: Some(".call("),
             own_class: &["new this", "new this.constructor"],
@@ -128,7 +129,10 @@ fn passes_on(file: &Parsed, name: Node) -> bool {
             "assignment_expression" => {
                 exported.is_some_and(|key| key.is_empty() || key.strip_prefix('.') == Some(spelling))
             }
-            "variable_declarator" => field(holder, "value").starts_with("require("),
+            "variable_declarator" => {
+                let local = field(holder, "name");
+                field(holder, "value").starts_with("require(") && (local == spelling || local.starts_with('{'))
+            }
             _ => false,
         }
     })

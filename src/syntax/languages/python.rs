@@ -26,7 +26,7 @@ pub fn python() -> Language {
             labelled_argument: Some("="),
             static_decorator: Some("staticmethod"),
             class_decorator: Some("classmethod"),
-            takes_object_first: true,
+            object_first_after: Some("."),
             own_class: &["cls", "type(self)", "self.__class__"],
             import_forms: &["{}", "import {}"],
             named_import: Some("from {module} import {name}"),

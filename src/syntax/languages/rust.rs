@@ -30,7 +30,7 @@ pub fn rust() -> Language {
             methods: Methods::InBlock("impl"),
             parameter_context: "fn f({});",
             receivers: &["self"],
-            takes_object_first: true,
+            object_first_after: Some("::"),
             import_forms: &["{}", "{};", "use {}", "use {};"],
             member_contexts: &["impl C {\n{}\n}", "struct C {\n{}\n}", "enum C {\n{}\n}"],
             pattern_contexts: &["fn f() {\n{}\n}"],

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Move;
 use crate::error::Error;
-use crate::navigate::{Found, Site, Spot};
+use crate::navigate::{Audience, Found, Site, Spot};
 use crate::syntax::{Kind, encloses};
 use crate::text::Splice;
 use crate::toolchains::cpp::moving::{self, Role};
@@ -16,6 +16,10 @@ impl Move<'_> {
     /// Has the destination include or import what declares the names of the moving code.
     pub(super) async fn supply_needs(&mut self, needs_source: bool) -> Result<(), Error> {
         let (source, navigator, range) = (self.source, self.scene.navigator, &self.symbol.range);
+        // What a macro spells is looked up where it is used.
+        if source.parsed.text()[range.clone()].starts_with('#') {
+            return Ok(());
+        }
         let (mut homes, mut needs_source) = (BTreeSet::<PathBuf>::new(), needs_source);
         for spot in source.parsed.identifiers().filter(|it| encloses(range, it)).map(|it| source.spot(it)) {
             let sites =
@@ -23,11 +27,7 @@ impl Move<'_> {
             let is_outside = |site: &&Site| {
                 navigator.spot_at(site).is_none_or(|it| it.path != source.path || !encloses(range, &it.range))
             };
-            let is_own = |site: &Site| {
-                navigator.spot_at(site).is_some_and(|it| {
-                    it.declared().is_some_and(|it| it.kind == Kind::Module) || it.line().starts_with("using ")
-                })
-            };
+            let is_own = |site: &Site| navigator.spot_at(site).is_some_and(|it| needs_no_supply(&it));
             for site in sites.iter().filter(is_outside).filter(|site| !is_own(site)) {
                 if site.path != *source.path {
                     homes.insert(site.path.clone());
@@ -113,4 +113,11 @@ impl Move<'_> {
         }
         Ok(())
     }
+}
+
+/// For a word that it cannot resolve, clangd gives a namesake nearby, which may be another function's local.
+fn needs_no_supply(declaration: &Spot) -> bool {
+    declaration.declared().is_some_and(|it| it.kind == Kind::Module)
+        || declaration.line().starts_with("using ")
+        || matches!(declaration.audience(), Audience::Local { .. })
 }

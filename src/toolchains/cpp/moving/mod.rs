@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use heads::{declaration_of, inlined, outlined, without_inline};
-pub use surroundings::{Role, Surroundings};
+pub use surroundings::{Role, Surroundings, condition_at};
 
 use super::command::FileKind;
 use super::sight::is_header;

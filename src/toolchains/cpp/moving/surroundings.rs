@@ -48,7 +48,6 @@ pub struct Surroundings {
     pub is_template: bool,
     /// Only its own unit can name it.
     pub is_internal: bool,
-    /// The first line of an `#if` around it that is no include guard.
     pub condition: Option<String>,
     /// The `using` lines above it that its code may rest on, each with how many of the namespaces lie around it.
     pub usings: Vec<(usize, String)>,
@@ -140,7 +139,8 @@ impl Surroundings {
     }
 }
 
-fn condition_at(text: &str, offset: usize) -> Option<String> {
+/// The first line of an `#if` around the offset that is no include guard.
+pub fn condition_at(text: &str, offset: usize) -> Option<String> {
     let mut open = Vec::new();
     let lines = Vec::from_iter(
         CxxLexer::new(text).take_while(|token| token.start < offset).filter(|it| !it.keyword().is_empty()),

@@ -1,0 +1,148 @@
+//! Symbols and files move with the imports that they need, and their users follow.
+
+use serde_json::{Value, json};
+
+use super::{changes, writes_nothing};
+use crate::client::marked::Files;
+use crate::client::{Project, relocate};
+use crate::shops::{cpp_with, go_with, script_with};
+
+fn moving(file: &str, target: &str, to: &str) -> Value {
+    json!({"op": "move_symbol", "file": file, "target": target, "to": to})
+}
+
+#[test]
+fn a_python_function_takes_its_comment_and_imports_along() {
+    let gross = "# Rounded up.\ndef gross(net: int) -> int:\n    return math.ceil(net * RATE)\n";
+    let price = format!("«import math\n\n¦»RATE = 1.2\n«\n\n{gross}¦»");
+    let sums = format!("«¦import math\n\nfrom .price import RATE\n\n\n{gross}»");
+    let files = [
+        ("shop/__init__.py", "from .«price¦sums» import gross as gross\n"),
+        ("shop/price.py", &price),
+        ("shop/sums.py", &sums),
+        (
+            "app.py",
+            "from shop.price import RATE«, gross as whole¦\nfrom shop.sums import gross as whole»\n\nprint(whole(1), RATE)\n",
+        ),
+        ("job.py", "from shop import «price¦sums»\n\n«price¦sums».gross(2)\n"),
+    ];
+    changes(Project::new, &files, &[moving("shop/price.py", "gross", "shop/sums.py")]).says("clean");
+}
+
+#[test]
+fn a_move_that_closes_a_cycle_or_takes_a_name_is_refused() {
+    let price = "RATE = 2\n\n\ndef gross():\n    return RATE\n\n\ndef twice():\n    return 2 * gross()\n";
+    let files = [("price.py", price), ("other.py", "def twice(): ...\n")];
+    writes_nothing(Project::new, &files, moving("price.py", "gross", "sums.py"))
+        .says("import cycle: sums.py -> price.py -> sums.py");
+    writes_nothing(Project::new, &files, moving("price.py", "twice", "other.py")).says("other.py:1");
+}
+
+#[test]
+fn a_python_package_moves_with_the_imports_of_it_and_in_it() {
+    let (price, tax) = ("from ..«¦.»rates import RATE\nfrom .tax import TAX\n", "TAX = 1\n");
+    let moved = |text: &str| [format!("«{}¦»", text.replace("«¦.»", "")), format!("«¦{}»", text.replace("«¦.»", "."))];
+    let ([old_price, new_price], [old_tax, new_tax]) = (moved(price), moved(tax));
+    let files = [
+        ("shop/__init__.py", "NAME = 1\n"),
+        ("shop/rates.py", "RATE = 2\n"),
+        ("shop/sums/price.py", &old_price),
+        ("shop/sums/tax.py", &old_tax),
+        ("shop/core/sums/price.py", &new_price),
+        ("shop/core/sums/tax.py", &new_tax),
+        (
+            "app.py",
+            "import shop.«¦core.»sums.tax\nfrom shop.«¦core.»sums.price import RATE\n\nprint(RATE, shop.«¦core.»sums.tax.TAX)\n",
+        ),
+    ];
+    changes(Project::new, &files, &[relocate("shop/sums", "shop/core/sums")]).says("clean");
+}
+
+#[test]
+fn a_go_type_takes_its_methods_to_another_package() {
+    let fee = "// Fee is due.\ntype Fee struct{ Name string }\n\nfunc (f Fee) Loud() string { return strings.ToUpper(f.Name) }\n";
+    let price = format!(
+        "package price\n\nimport \"«strings¦example.test/m/fees»\"\n\n«{fee}\n¦»func New() «¦fees.»Fee {{ return «¦fees.»Fee{{}} }}\n"
+    );
+    let main = "package main\n\nimport \"example.test/m/«price¦fees»\"\n\nfunc main() { println(«price¦fees».Fee{}.Loud()) }\n";
+    let fees = format!("«¦package fees\n\nimport \"strings\"\n\n{fee}»");
+    let files = [("price/price.go", &*price), ("fees/fee.go", &fees), ("main.go", main)];
+    changes(go_with, &files, &[moving("price/price.go", "Fee", "fees/fee.go")]).says("clean");
+    let hidden = [("price/price.go", "package price\n\nfunc rate() int { return 1 }\n\nvar Rate = rate()\n")];
+    writes_nothing(go_with, &hidden, moving("price/price.go", "rate", "fees/fee.go")).says("is not exported");
+}
+
+#[test]
+fn a_typescript_function_keeps_its_type_imports_and_its_barrel() {
+    let gross = "export function gross(fee: Fee): number {\n  return fee.rate;\n}\n";
+    let price = format!("«import type {{ Fee }} from './fee.js';\n\n¦»export const RATE = 1;\n«\n{gross}¦»");
+    let sums = format!("«¦import type {{ Fee }} from '../fee.js';\n\n{gross}»");
+    let files = [
+        ("fee.ts", "export interface Fee {\n  rate: number;\n}\n"),
+        ("price.ts", &price),
+        ("lib/sums.ts", &sums),
+        ("index.ts", "export * from './price.js';\n«¦export { gross } from './lib/sums.js';\n»"),
+        ("app.ts", "import { gross } from './«price¦lib/sums».js';\n\ngross({ rate: 1 });\n"),
+    ];
+    changes(script_with, &files, &[moving("price.ts", "gross", "lib/sums.ts")]).says("clean");
+}
+
+#[test]
+fn a_cpp_body_leaves_its_header_and_a_declaration_stays() {
+    let header = "#pragma once\nnamespace shop {\nstruct Fee {\n    using Sum = int;\n    // In cents.\n    \
+                  static Sum due(int net = 1)« { return 2 * net; }¦;»\n    template <class T> T same(T it) { return it; }\n};\n}\n";
+    let source = "#include \"fee.hpp\"\n\nnamespace shop {\nint one() { return 1; }\n\
+                  «¦\nFee::Sum Fee::due(int net) { return 2 * net; }\n»}\n";
+    let main = ("main.cpp", "#include \"fee.hpp\"\nint main() { return shop::Fee::due(); }\n");
+    let files = [("fee.hpp", header), ("fee.cpp", source), main];
+    changes(cpp_with, &files, &[moving("fee.hpp", "Fee::due", "fee.cpp")]).says("clean");
+    let plain =
+        [("fee.hpp", "template <class T> T same(T it) { return it; }\n"), ("fee.cpp", "#include \"fee.hpp\"\n")];
+    writes_nothing(cpp_with, &plain, moving("fee.hpp", "same", "fee.cpp")).says("it is a template");
+}
+
+/// Each unit is in the compile database.
+fn modules_with(files: Files<'_>) -> Project {
+    let project = Project::new(files);
+    let entry = |(name, _): &(&str, &str)| json!({"directory": project.root, "file": name, "arguments": ["clang++-22", "-std=c++20", "-c", name]});
+    project.write("build/compile_commands.json", Value::from_iter(files.iter().map(entry)).to_string());
+    project
+}
+
+#[test]
+fn a_module_and_its_partition_are_renamed_and_a_body_leaves_its_interface() {
+    let files = [
+        (
+            "geo.cppm",
+            "export module «geo¦shapes.flat»;\nexport import :«units¦sizes»;\n\nexport int area(int side)« {\n    return side * unit;\n}¦;»\n",
+        ),
+        ("units.cppm", "export module «geo:units¦shapes.flat:sizes»;\n\nexport constexpr int unit = 1;\n"),
+        ("geo.cpp", "module «geo¦shapes.flat»;\n«¦\nint area(int side) {\n    return side * unit;\n}\n»"),
+        ("main.cpp", "import «geo¦shapes.flat»;\n\nint main() { return area(0); }\n"),
+    ];
+    let rename = |target, name| json!({"op": "rename", "file": "geo.cppm", "target": target, "content": name});
+    let steps = [moving("geo.cppm", "area", "geo.cpp"), rename(":units", "sizes"), rename("module geo", "shapes.flat")];
+    changes(modules_with, &files, &steps).says("clean");
+}
+
+#[test]
+fn a_rust_file_moves_with_its_module() {
+    let files = [
+        ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n"),
+        ("src/lib.rs", "mod «price¦sums»;\n\npub use «price¦sums»::RATE;\n"),
+        ("src/price.rs", "«pub const RATE: u8 = 1;\n¦»"),
+        ("src/sums.rs", "«¦pub const RATE: u8 = 1;\n»"),
+    ];
+    changes(Project::new, &files, &[relocate("src/price.rs", "src/sums.rs")]);
+}
+
+#[test]
+fn callers_are_followed_to_a_depth() {
+    let code = "def a():\n    return 1\n\n\ndef b():\n    return a()\n\n\ndef c():\n    return b()\n\n\ndef d():\n    return c()\n";
+    let project = Project::new(&[("m.py", code)]);
+    let mut dryfit = project.start(&[]);
+    let mut related =
+        |target, kind| dryfit.call("references", json!({"file": "m.py", "target": target, "kind": kind, "depth": 2}));
+    related("a", "callers").says("m.py:6:12").says("m.py:10:12").omits("m.py:14");
+    related("d", "callees").says("m.py:9:5").says("m.py:5:5").omits("m.py:1:5");
+}

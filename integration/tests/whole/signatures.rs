@@ -1,0 +1,135 @@
+//! A function's declarations and calls follow its parameters, or are named.
+
+use serde_json::{Value, json};
+
+use super::{changes, writes_nothing};
+use crate::client::Project;
+use crate::client::marked::Files;
+use crate::shops::{cpp_with, go_with, script_with};
+
+fn signature(file: &str, target: &str, content: &str, arguments: &[&str]) -> Value {
+    json!({"op": "change_signature", "file": file, "target": target, "content": content, "arguments": arguments})
+}
+
+fn crate_with(files: Files<'_>) -> Project {
+    Project::new(&[&[("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n")], files].concat())
+}
+
+#[test]
+fn python_calls_follow_through_aliases_keywords_and_each_other() {
+    let price = "def gross(«net: int, tax: int¦tax: int, fee: int, net: int») -> int:\n    return net + tax\n";
+    let app = "import price\nfrom price import gross as whole\n\nwhole(«1, 2¦2, 0, 1»)\n\
+               price.gross(«1, tax=2¦net=1, tax=2, fee=0»)\nwhole(«whole(3, 4), 5¦5, 0, whole(4, 0, 3)»)\n\
+               whole(\n«    6,  # net\n    7,  # tax\n¦    7,  # tax\n    0,\n    6,  # net\n»)\n";
+    let step = signature("price.py", "gross", "tax: int, fee: int, net: int", &["0"]);
+    changes(Project::new, &[("price.py", price), ("café app.py", app)], &[step]).says("also changes café app.py");
+}
+
+#[test]
+fn python_overrides_keep_their_own_names_and_constructors_are_called_by_their_class() {
+    let base = "class Fee:\n    def __init__(self, «¦kind: str, »rate: int) -> None:\n        self.rate = rate\n\n    \
+                def due(self, «net: int, days: int¦days: int») -> int:\n        return days\n";
+    let late = "from base import Fee\n\n\nclass Same(Fee): ...\n\n\nclass Late(Fee):\n    def __init__(self) -> None:\n        \
+                super().__init__(«¦\"flat\", »2)\n\n    def due(self, «net: int, ¦»days: int, grace: int = 0) -> int:\n        \
+                return Fee.due(self, «1, ¦»days)\n\n\nSame(«¦\"flat\", »3).due(«1, ¦»2)\nLate().due(«1, ¦»2, 3)\n";
+    let steps = [
+        signature("base.py", "Fee.__init__", "kind: str, rate: int", &["\"flat\""]),
+        signature("base.py", "Fee.due", "self, days: int", &[]),
+    ];
+    changes(Project::new, &[("base.py", base), ("late.py", late)], &steps).says("clean");
+}
+
+#[test]
+fn an_argument_brings_its_import_and_a_dropped_one_takes_its_own_along() {
+    let price = "RATE = 3\n\n\ndef gross(net: int, «day: float¦rate: int») -> int:\n    return net\n";
+    let app = "«import time\n\n¦»from price import gross«¦, RATE»\n\ngross(1, «time.time()¦RATE»)\n";
+    let step = signature("price.py", "gross", "net: int, rate: int", &["RATE"]);
+    changes(Project::new, &[("price.py", price), ("app.py", app)], &[step])
+        .says("a dropped argument may have had side effects: app.py:5");
+}
+
+#[test]
+fn what_cannot_follow_is_named_in_the_order_of_its_lines() {
+    let app = format!("from price import gross\n\n\ndef f(all):\n    gross(*all)\n{}g = gross\n", "\n".repeat(5));
+    let files = [("price.py", "def gross(net, tax):\n    return net\n"), ("app.py", &app)];
+    writes_nothing(Project::new, &files, signature("price.py", "gross", "tax, net", &[])).is("unverified").says(
+        "app.py:5:5: gross(*all) (a spread argument hides what it passes)\napp.py:11:5: g = gross (it is used as",
+    );
+    for (content, arguments, words) in [
+        ("net, tax, fee", &[][..], "`fee` is new and has no default"),
+        ("net, tax", &["1"], "`arguments` has 1 item for 0 new parameters"),
+        ("net,, tax", &[], "no list of parameters"),
+    ] {
+        writes_nothing(Project::new, &files, signature("price.py", "gross", content, arguments)).says(words);
+    }
+}
+
+#[test]
+fn go_interfaces_and_their_implementations_follow() {
+    let shape = "package shape\n\ntype Shape interface {\n\tArea(«w, h int¦h int, unit string, w int») int\n}\n\n\
+                 func Of(s Shape) int { return s.Area(«1, 2¦2, \"m\", 1») }\n";
+    let square = "package square\n\ntype Square struct{}\n\n\
+                  func (Square) Area(«a, b int¦b int, unit string, a int») int { return a * b }\n\n\
+                  var One = Square.Area(Square{}, «3, 4¦4, \"m\", 3»)\n";
+    let step = signature("shape/s.go", "Shape.Area", "h int, unit string, w int", &["\"m\""]);
+    changes(go_with, &[("shape/s.go", shape), ("square/s.go", square)], &[step]).says("clean");
+}
+
+#[test]
+fn typescript_members_follow_as_methods_and_as_fields_that_hold_functions() {
+    let fee = "export interface Fee {\n  due: (net: number«¦, days: number») => number;\n}\n\n\
+               export class Flat implements Fee {\n  constructor(«¦name: string, »readonly rate: number) {}\n  \
+               due(net: number«¦, days: number») {\n    return net;\n  }\n}\n";
+    let app = "import { type Fee, Flat as Plain } from \"./fee\";\n\n\
+               const free: Fee = { due: (net«¦, days: number») => net };\n\
+               export const sum = free.due(1«¦, 30») + new Plain(«¦\"a\", »2).due(3«¦, 30»);\n";
+    let steps = [
+        signature("fee.ts", "Fee.due", "net: number, days: number", &["30"]),
+        signature("fee.ts", "Flat.constructor", "name: string, readonly rate: number", &["\"a\""]),
+    ];
+    changes(script_with, &[("fee.ts", fee), ("app.ts", app)], &steps).says("clean");
+}
+
+#[test]
+fn javascript_calls_follow_through_require() {
+    let price = "function gross(«net, tax¦tax, net») {\n  return net + tax\n}\n\nmodule.exports = { gross }\n";
+    let app = "const { gross: whole } = require('./price')\n\nwhole(«1, 2¦2, 1»)\nwhole(«¦undefined, »3)\n";
+    let files = [("price.js", price), ("app.js", app), ("jsconfig.json", "{}\n")];
+    changes(Project::new, &files, &[signature("price.js", "gross", "tax, net", &[])]);
+}
+
+#[test]
+fn cpp_defaults_stay_in_the_declaration_and_other_overloads_stay_as_they_are() {
+    let header = "#pragma once\nstruct Fee {\n    explicit Fee(«¦char kind, »int rate);\n    \
+                  virtual int due(«¦long days, »int net, int tax = 1) const;\n    int due(const char* name) const;\n};\n";
+    let source = "#include \"fee.hpp\"\nFee::Fee(«¦char kind, »int rate) {}\n\
+                  int Fee::due(«¦long days, »int net, int tax) const { return net + tax; }\n\
+                  int Fee::due(const char* name) const { return due(«¦30, »1); }\n";
+    let main = "#include \"fee.hpp\"\nstruct Late : Fee {\n    Late() : Fee(«¦'a', »2) {}\n    \
+                int due(«¦long days, »int n, int t) const override { return n + t; }\n};\n\
+                int main() {\n    Fee fee{«¦'a', »3};\n    return fee.due(\"a\") + Late().due(«¦30, »1, 2);\n}\n";
+    let steps = [
+        signature("fee.cpp", "Fee::due(int, int)", "long days, int net, int tax", &["30"]),
+        signature("fee.hpp", "Fee::Fee", "char kind, int rate", &["'a'"]),
+    ];
+    changes(cpp_with, &[("fee.hpp", header), ("fee.cpp", source), ("main.cpp", main)], &steps).says("clean");
+}
+
+#[test]
+fn a_call_in_a_macro_is_named() {
+    let main = "int gross(int net, int tax) { return net - tax; }\n#define NET(x) gross(x, 0)\nint main() { return NET(1); }\n";
+    writes_nothing(cpp_with, &[("main.cpp", main)], signature("main.cpp", "gross", "int tax, int net", &[]))
+        .is("unverified")
+        .says("main.cpp:2:16: #define NET(x) gross(x, 0)");
+}
+
+#[test]
+fn rust_traits_follow_unless_they_are_a_librarys() {
+    let library = "pub trait Due {\n    fn due(&self, «¦days: u8, »net: u8) -> u8;\n}\n\npub struct Fee;\n\n\
+                   impl Due for Fee {\n    fn due(&self, «¦days: u8, »sum: u8) -> u8 {\n        sum\n    }\n}\n\n\
+                   pub fn both() -> u8 {\n    Fee.due(«¦9, »1) + Due::due(&Fee, «¦9, »2)\n}\n";
+    changes(crate_with, &[("src/lib.rs", library)], &[signature("src/lib.rs", "Due.due", "days: u8, net: u8", &["9"])]);
+    let foreign = "pub struct Fee;\n\nimpl From<u8> for Fee {\n    fn from(_: u8) -> Self {\n        Fee\n    }\n}\n";
+    writes_nothing(crate_with, &[("src/lib.rs", foreign)], signature("src/lib.rs", "Fee.from", "a: u8, _: u8", &["1"]))
+        .says("it implements a library's");
+}
