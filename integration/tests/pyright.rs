@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::client::{Project, body, create, text};
+use crate::client::{Project, body, create, samples, text};
 use crate::shops::python;
 
 const SITE: &str = ".venv/lib/python3.12/site-packages";
@@ -139,4 +139,19 @@ fn a_deleted_file_s_importers_see_what_takes_its_place() {
     dryfit.edit([delete("shop/__init__.py")]).is("rejected").says("app.py:1");
     dryfit.edit([delete("shop/price.pyi"), text("shop/price.py", "gross(net", "gross(a, net")]).is("rejected");
     dryfit.edit([delete("shop/price.pyi")]).is("applied").says("clean");
+}
+
+#[test]
+fn an_error_of_one_draft_is_not_held_against_the_next() {
+    let project = samples::lay_out(&samples::wide_python());
+    let mut dryfit = project.start(&["--time-limit", "150"]);
+    // pyright meets this error in main.py again while it checks that file's users.
+    dryfit.edit([text("markdown_it/renderer.py", "(self, parser: Any = None)", "(self, it: int)")]).is("rejected");
+    dryfit
+        .edit([text(
+            "markdown_it/common/utils.py",
+            "def isValidEntityCode(c: int",
+            "def isValidEntityCode(c: int, d=0",
+        )])
+        .is("applied");
 }

@@ -34,7 +34,8 @@ impl Navigator<'_> {
         let words = function.file.parsed().into_iter().flat_map(|parsed| parsed.identifiers());
         for call in words.filter(|word| body.contains(&word.start)).map(|word| function.at(word)).filter(is_call) {
             let callee = self.definition(&call).await?;
-            found.sites.extend(callee.sites);
+            // C++ writes `Box box(size)` like a call.
+            found.sites.extend(callee.sites.into_iter().filter(|site| *site != call.site()));
             found.caveats.extend(callee.caveats);
         }
         Ok(found)

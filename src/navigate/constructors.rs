@@ -11,6 +11,7 @@ use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
 use crate::syntax::Parsed;
+use crate::text::words_in;
 
 /// The methods that a call of their class runs, besides one named like the class, by their languages' families.
 const NAMES: [(&str, &str); 4] =
@@ -21,6 +22,15 @@ pub(super) fn is_constructor_name(file: &Parsed, name: &str) -> bool {
 }
 
 impl Spot {
+    /// Whether it is a name in C++'s `using Base::Base;`.
+    pub fn inherits_constructors(&self) -> bool {
+        let before = self.text_before().rsplit([';', '{']).next().unwrap_or_default();
+        let statement = format!("{before}{}{}", self.name(), self.text_after().split(';').next().unwrap_or_default());
+        words_in(before).any(|word| word == "using")
+            && statement.ends_with(&format!("::{}", self.name()))
+            && !statement.contains('=')
+    }
+
     /// Whether it declares a method that its language runs to make an object.
     pub fn is_constructor(&self) -> bool {
         self.file.parsed().is_some_and(|parsed| is_constructor_name(parsed, self.name()))
@@ -82,6 +92,11 @@ impl Navigator<'_> {
         let mut params = constructor.params();
         params["context"] = json!({"includeDeclaration": true});
         let mut found = Found::from_server(self.ask(&constructor.path, "textDocument/references", params).await?);
+        for heir in class_uses.spots.iter().filter(|it| it.inherits_constructors()).filter_map(Spot::class_around) {
+            // clangd does not tell which of the inherited ones a call runs.
+            let makes = |used: &Spot| used.declared().is_none() && used.opening_of_arguments(true).is_some();
+            found.unresolved.extend(self.cpp_uses(&heir).await?.spots.into_iter().filter(makes).map(|it| it.site()));
+        }
         for used in &class_uses.spots {
             // A template may make the type that it is given, as `make_unique` does.
             let is_listed =

@@ -41,7 +41,11 @@ impl Navigator<'_> {
         if !is_followed || origin.audience() != Audience::Member {
             return Ok(found);
         }
-        let definitions = self.definitions_if_any(origin).await?;
+        let mut definitions = self.definitions_if_any(origin).await?;
+        if self.offers(&origin.path, "/declarationProvider").await? {
+            let declared = self.ask(&origin.path, "textDocument/declaration", origin.params()).await?;
+            definitions.extend(Found::from_server(declared).sites);
+        }
         if let Some(foreign) = definitions.iter().find(|site| !self.is_own_code(&site.path)) {
             let place = self.place(foreign);
             return Err(origin.refusal(&format!("it implements a library's, at {place}, which fixes its parameters")));

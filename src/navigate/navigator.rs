@@ -100,7 +100,7 @@ impl Navigator<'_> {
     }
 
     /// Every identifier spelled like the spot's. Like any search, it passes over other files that are gitignored.
-    pub(super) fn namesakes(&self, spot: &Spot) -> Vec<Spot> {
+    pub fn namesakes(&self, spot: &Spot) -> Vec<Spot> {
         let mut files = self.files_naming(spot);
         files.retain(|path| {
             *path == spot.path || self.snapshot.listing().files.get(&**path).is_none_or(|it| !it.ignored)

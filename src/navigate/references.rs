@@ -42,7 +42,13 @@ impl Navigator<'_> {
             (Vec::new(), HashSet::from([self.at_definition(spot).await.unwrap_or_else(|_| spot.clone()).site()]));
         while let Some((site, level)) = pending.pop() {
             let there = self.spot_at(&site).filter(|it| level < depth && self.is_own_code(&it.path));
-            let next = there.and_then(|it| if relation == Relation::Callers { it.function_around() } else { Some(it) });
+            let next = there.and_then(|it| {
+                if relation == Relation::Callers {
+                    it.function_around()
+                } else {
+                    Some(it).filter(|it| it.declared().is_some_and(|it| it.kind.is_callable()))
+                }
+            });
             found.sites.push(site);
             depths.push(level);
             let Some(next) = next.filter(|it| seen.insert(it.site())) else { continue };

@@ -36,6 +36,9 @@ impl File {
 
     /// Just below the imports.
     pub fn with_first_statement(&self, text: &str) -> Result<Self, OpError> {
+        if let Some(end) = imports::header_end(self.tree()?) {
+            return self.spliced([lines::below(self.tree()?, end, 1, text)]);
+        }
         let step = Step { position: Some("top".to_owned()), ..step(None, text) };
         self.after(|editor| insertion::add_top_level(editor, &step))
     }

@@ -6,7 +6,7 @@ use super::editor::{Editor, refuse, splice};
 use super::layout::fit::Place;
 use super::layout::lines;
 use super::{OpError, Step};
-use crate::syntax::{Parsed, Pattern, PatternMatch, encloses, pattern_variables};
+use crate::syntax::{Parsed, Pattern, PatternMatch, encloses, needs_parentheses, pattern_variables, without_variables};
 use crate::text::{Splice, indentation, offset_in, take_spliced, with_line_feeds};
 
 pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
@@ -39,11 +39,20 @@ pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
             statement.end = next.map_or(statement.end, |next| next.end);
             removed.push(statement);
         } else {
-            splices.push(splice(each.range.clone(), replacement));
+            splices.push(splice(each.range.clone(), as_operand(&file, &each.range, replacement)));
         }
     }
     editor.count_matches(found.len());
     editor.apply_freely(splices.into_iter().chain(removed.into_iter().map(|it| lines::remove_statement(&file, it))))
+}
+
+/// In parentheses, where an operator beside the match would take a part of it.
+fn as_operand(file: &Parsed, range: &Range<usize>, code: String) -> String {
+    let is_cut = file.operation_around(range).is_some_and(|around| {
+        let (before, after) = (&file.text()[around.start..range.start], &file.text()[range.end..around.end]);
+        needs_parentheses(file.language(), [before, &code, after])
+    });
+    if is_cut { format!("({code})") } else { code }
 }
 
 /// The template at the match's indentation, with each variable's text at that of its line.
@@ -58,6 +67,9 @@ fn filled(file: &Parsed, template: &str, found: &PatternMatch, inner: &mut Vec<S
         let code = captured.iter().find(|(known, _)| *known == name).map_or("", |(_, code)| code);
         text += &template[done..range.start];
         done = range.end;
+        let is_cut = !template[range].starts_with("$$$")
+            && needs_parentheses(file.language(), [&text, code, &without_variables(&template[done..])]);
+        let code = &if is_cut { format!("({code})") } else { code.to_owned() };
         let old = file.source().indentation_at(source.start);
         let new =
             text.rsplit_once('\n').map_or(file.source().indentation_at(found.range.start), |it| indentation(it.1));

@@ -96,6 +96,7 @@ impl Drafting<'_> {
         let mut left = self.navigator.mentions(&providers[0], &[]).others;
         left.retain(|mention| spots.iter().all(|(spot, _)| spot.site() != mention.site()));
         left.extend(self.navigator.mentions_in_docs(&providers[0]));
+        left.retain(|mention| prefix.is_empty() || mention.text_before().ends_with(':'));
         self.draft.notes.extend(places(&left).map(|it| format!("{old} is left in strings, comments or docs: {it}")));
         self.draft.renames.push((old.to_owned(), new.clone()));
         self.draft.steps.push(format!("rename {old} to {new}"));

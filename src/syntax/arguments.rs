@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::language::NodeKinds;
 use super::nodes::{parts, walk};
-use super::{List, Parsed};
+use super::{List, Parsed, Symbol};
 
 /// Expressions that may do more than give a value, in any of the grammars.
 const ACTIONS: NodeKinds = NodeKinds(&[
@@ -23,6 +23,14 @@ const ACTIONS: NodeKinds = NodeKinds(&[
     "update_expression",
     "yield",
     "yield_expression",
+]);
+
+const MEMBER_NAMES: NodeKinds = NodeKinds(&[
+    "field_identifier",
+    "label_name",
+    "property_identifier",
+    "shorthand_property_identifier_pattern",
+    "statement_identifier",
 ]);
 
 pub struct Arguments {
@@ -95,7 +103,8 @@ impl Parsed {
         // In a macro's arguments there are only tokens to go by.
         let mut may_have_effects = text.starts_with("<-") || (holder.kind() == "token_tree" && text.contains('('));
         walk(first, |node| {
-            may_have_effects |= ACTIONS.has(node);
+            let is_cast = self.text_of(node).split('<').next().is_some_and(|callee| callee.ends_with("_cast"));
+            may_have_effects |= ACTIONS.has(node) && !is_cast;
             !self.language().nodes.closures.has(node)
         });
         Argument { form, value: start..item.end, may_have_effects }
@@ -110,6 +119,10 @@ impl Parsed {
             || self.language().hooks.passes_on.is_some_and(passes_on)
     }
 
+    pub fn is_called_unnamed(&self, function: &Symbol) -> bool {
+        self.language().hooks.is_called_unnamed.is_some_and(|hook| hook(self, function))
+    }
+
     /// Whether the name at `range` is that of a member, a key or an argument, and so is looked up in no scope.
     pub fn is_member_name(&self, range: &Range<usize>) -> bool {
         let around = Vec::from_iter(self.nodes_around(range.clone()));
@@ -119,7 +132,6 @@ impl Parsed {
             "keyword_argument" | "qualified_type" | "nested_type_identifier" => "name",
             _ => "",
         };
-        parent.child_by_field_name(field) == Some(name)
-            || ["property_identifier", "field_identifier", "statement_identifier", "label_name"].contains(&name.kind())
+        parent.child_by_field_name(field) == Some(name) || MEMBER_NAMES.has(name)
     }
 }

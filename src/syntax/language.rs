@@ -380,6 +380,8 @@ pub(super) struct Hooks {
     pub hides_body: Option<fn(Version, Version) -> bool>,
     /// Whether a name is only passed on to other files or scopes, in a way that is no import.
     pub passes_on: Option<fn(&Parsed, Node) -> bool>,
+    /// Whether the language runs a method where no call spells its name.
+    pub is_called_unnamed: Option<fn(&Parsed, &Symbol) -> bool>,
     pub scanner: Option<Scanner>,
     /// The real parser of a data format. Its word counts, and not the grammar's.
     pub format: Option<super::data::Format>,

@@ -1,5 +1,6 @@
 //! Structural patterns in ast-grep's syntax, matched against dryfit's own trees.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -22,6 +23,12 @@ const MAX_BYTES: usize = 4 << 10;
 
 static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\${1,3}([A-Z_][A-Z0-9_]*)\b|\$\$\$").expect("a valid pattern"));
+
+/// A variable for several nodes that stands where statements do, with what comes before and after it.
+static STATEMENTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"((?:\)|\belse|\bdo|\btry|\bconst)\s*\{\s*|[;}]\s*)(µµµ[A-Z0-9_]*)(\s+\w|\s*\})")
+        .expect("a valid pattern")
+});
 
 pub struct Pattern(ast_grep_core::Pattern);
 
@@ -47,27 +54,37 @@ pub fn pattern_variables(text: &str) -> impl Iterator<Item = (Range<usize>, &str
     VARIABLE.captures_iter(text).map(|found| (found.get_match().range(), found.get(1).map_or("", |name| name.as_str())))
 }
 
+/// With a plain name for each variable.
+pub fn without_variables(template: &str) -> Cow<'_, str> {
+    VARIABLE.replace_all(template, "x")
+}
+
 impl Pattern {
     pub fn new(language: &'static Language, written: &str) -> Result<Self, PatternError> {
         if written.len() > MAX_BYTES {
             return Err(PatternError::TooLong);
         }
         let code = VARIABLE.replace_all(written.trim(), |found: &regex::Captures| found[0].replace('$', MARK));
-        let conventions = &language.conventions;
-        let within = |context: &&str| {
-            let (fragment, start) = (Fragment::within(language, context, &code), context.find("{}")?);
+        let (conventions, ended) = (&language.conventions, STATEMENTS.replace_all(&code, "$1$2;$3"));
+        let within = |(context, code): (&str, &str)| {
+            let (fragment, start) = (Fragment::within(language, context, code), context.find("{}")?);
             let (parsed, range) = (fragment.parsed(), start..start + code.len());
             let root = document(parsed);
             let whole = root.root().dfs().filter(|node| node.range() == range).last()?;
             let is_list = matches!(
-                ast_grep_core::Language::extract_meta_var(&Grammar(language), &code),
+                ast_grep_core::Language::extract_meta_var(&Grammar(language), code),
                 Some(MetaVariable::Multiple | MetaVariable::MultiCapture(_))
             );
             let is_one = whole.parent().is_some() && !whole.get_inner_node().is_extra() && !is_list;
             (is_one && lacks_only_semicolons(parsed.tree().root_node())).then(|| Self(whole.into()))
         };
-        let mut contexts = conventions.pattern_contexts.iter().chain(conventions.member_contexts);
-        contexts.find_map(within).ok_or(PatternError::Unparsed(language.name))
+        let contexts = conventions.pattern_contexts.iter().chain(conventions.member_contexts);
+        // Without its semicolon, C's grammar takes a block of one word for a list of values.
+        let codes = [Some(&*ended).filter(|_| conventions.preprocessor), Some(&*code)].into_iter().flatten();
+        codes
+            .flat_map(|code| contexts.clone().map(move |it| (*it, code)))
+            .find_map(within)
+            .ok_or(PatternError::Unparsed(language.name))
     }
 
     /// Whether a text spells all of the pattern's own words. One that does not needs no parse.
@@ -103,7 +120,7 @@ impl Pattern {
 }
 
 /// A variable that stands for statements has no semicolon after it.
-fn lacks_only_semicolons(root: Node) -> bool {
+pub(super) fn lacks_only_semicolons(root: Node) -> bool {
     let mut is_sound = true;
     walk(root, |node| {
         is_sound &= !node.is_error() && (!node.is_missing() || node.kind() == ";");
@@ -122,6 +139,22 @@ struct Grammar(&'static Language);
 impl ast_grep_core::Language for Grammar {
     fn expando_char(&self) -> char {
         'µ'
+    }
+
+    /// The statement that a variable for several nodes makes stands for them too.
+    fn extract_meta_var(&self, code: &str) -> Option<MetaVariable> {
+        let name = code.strip_suffix(';').filter(|it| it.starts_with("µµµ")).unwrap_or(code);
+        let marks = name.chars().take_while(|it| *it == 'µ').count();
+        let (name, is_named) = (&name[marks * MARK.len()..], marks == 1);
+        let is_name = name.starts_with(|it: char| !it.is_numeric())
+            && name.chars().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_');
+        match marks {
+            3 if name.is_empty() || is_name && name.starts_with('_') => Some(MetaVariable::Multiple),
+            3 if is_name => Some(MetaVariable::MultiCapture(name.to_owned())),
+            1 | 2 if is_name && name.starts_with('_') => Some(MetaVariable::Dropped(is_named)),
+            1 | 2 if is_name => Some(MetaVariable::Capture(name.to_owned(), is_named)),
+            _ => None,
+        }
     }
 
     fn kind_to_id(&self, kind: &str) -> u16 {

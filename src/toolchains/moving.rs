@@ -88,6 +88,11 @@ pub trait Mover: Send + Sync {
         false
     }
 
+    /// How such a file in `folder` spells what is built from a source, to publish that.
+    fn products(&self, _source: &Path, _folder: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What keeps the importer's imports leading to the same code, once it is at `place` and the files have moved.
     fn follow(&self, importer: &Importer<'_>, place: &Path, moves: &Moves<'_>) -> Vec<Splice>;
 
@@ -131,6 +136,11 @@ pub trait Scopes {
 
     fn bindings<'a>(&self, importer: &Importer<'a>) -> Vec<Bound<'a>>;
 
+    /// Whether the file's own code gets the name.
+    fn binds(&self, _binding: &Binding) -> bool {
+        true
+    }
+
     /// How a file at `place` spells a module. The first of the `models` counts most.
     fn specifier(&self, place: &Path, module: &Path, models: &[Model], texts: Texts<'_>) -> Result<String, String>;
 
@@ -148,7 +158,7 @@ pub trait Scopes {
         removal(file, bound.import, &bound.range)
     }
 
-    /// The file without what its removed imports have left behind.
+    /// The file without what its removed imports and definitions have left behind.
     fn tidied(&self, file: File) -> Result<File, OpError> {
         Ok(file)
     }
@@ -161,6 +171,16 @@ pub trait Scopes {
     /// What removes the use of a name at `range`, where that does nothing but export it.
     fn unexport(&self, _file: &Parsed, _range: &Range<usize>) -> Option<Vec<Splice>> {
         None
+    }
+
+    /// Whether a top-level definition exists only for a type checker.
+    fn is_only_for_types(&self, _file: &Parsed, _symbol: &Symbol) -> bool {
+        false
+    }
+
+    /// Whether the name at `range` stands in a function's annotation that is never worked out.
+    fn is_lazy_annotation(&self, _file: &Parsed, _range: &Range<usize>) -> bool {
+        false
     }
 
     /// Whether other files may count on every name that this one has, also on those that it only imports.
@@ -189,6 +209,11 @@ pub trait Scopes {
     /// Whether a word in the string or the comment at this offset can be a use.
     fn may_name_in_text(&self, _file: &Parsed, _offset: usize) -> bool {
         false
+    }
+
+    /// The call by which code finds its module's names by strings.
+    fn lookup_of_names(&self) -> Option<&'static str> {
+        None
     }
 
     /// Words whose value depends on the file that they stand in.

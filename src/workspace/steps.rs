@@ -161,8 +161,8 @@ impl Transaction<'_> {
         if files == 0 {
             return Err(unparsed.unwrap_or_else(|| {
                 Error::Refused(format!(
-                    "`match` matches nothing in {given}; `*` stays in one folder, `**/` enters all, \
-                     and files that git ignores are passed over"
+                    "`match` matches nothing in {given}. Check it against the code, and then the glob: `*` stays in \
+                     one folder, `**/` enters all, and files that git ignores are passed over"
                 ))
             }));
         }

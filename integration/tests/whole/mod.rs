@@ -1,5 +1,6 @@
 //! Whole changes in one call.
 
+mod draws;
 mod moves;
 mod packages;
 mod seeded;

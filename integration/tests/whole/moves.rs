@@ -34,7 +34,7 @@ fn a_move_that_closes_a_cycle_or_takes_a_name_is_refused() {
     let price = "RATE = 2\n\n\ndef gross():\n    return RATE\n\n\ndef twice():\n    return 2 * gross()\n";
     let files = [("price.py", price), ("other.py", "def twice(): ...\n")];
     writes_nothing(Project::new, &files, moving("price.py", "gross", "sums.py"))
-        .says("import cycle: sums.py -> price.py -> sums.py");
+        .says("import cycle: sums.py needs RATE of price.py, price.py needs gross of sums.py");
     writes_nothing(Project::new, &files, moving("price.py", "twice", "other.py")).says("other.py:1");
 }
 
@@ -81,7 +81,7 @@ fn a_typescript_function_keeps_its_type_imports_and_its_barrel() {
         ("fee.ts", "export interface Fee {\n  rate: number;\n}\n"),
         ("price.ts", &price),
         ("lib/sums.ts", &sums),
-        ("index.ts", "export * from './price.js';\n«¦export { gross } from './lib/sums.js';\n»"),
+        ("index.ts", "«¦export { gross } from './lib/sums.js';\n»export * from './price.js';\n"),
         ("app.ts", "import { gross } from './«price¦lib/sums».js';\n\ngross({ rate: 1 });\n"),
     ];
     changes(script_with, &files, &[moving("price.ts", "gross", "lib/sums.ts")]).says("clean");
@@ -134,6 +134,19 @@ fn a_rust_file_moves_with_its_module() {
         ("src/sums.rs", "«¦pub const RATE: u8 = 1;\n»"),
     ];
     changes(Project::new, &files, &[relocate("src/price.rs", "src/sums.rs")]);
+    changes(
+        Project::new,
+        &files,
+        &[json!({"op": "rename", "file": "src/lib.rs", "target": "price", "content": "sums"})],
+    );
+    let children =
+        [("src/price/tax.rs", "«pub const TAX: u8 = 1;\n¦»"), ("src/sums/tax.rs", "«¦pub const TAX: u8 = 1;\n»")];
+    let parents = [
+        ("src/price.rs", "«mod tax;\npub use tax::TAX as RATE;\n¦»"),
+        ("src/sums.rs", "«¦mod tax;\npub use tax::TAX as RATE;\n»"),
+    ];
+    let steps = [relocate("src/price.rs", "src/sums.rs"), relocate("src/price", "src/sums")];
+    changes(Project::new, &[&files[..2], &parents, &children].concat(), &steps);
 }
 
 #[test]
@@ -145,4 +158,95 @@ fn callers_are_followed_to_a_depth() {
         |target, kind| dryfit.call("references", json!({"file": "m.py", "target": target, "kind": kind, "depth": 2}));
     related("a", "callers").says("m.py:6:12").says("m.py:10:12").omits("m.py:14");
     related("d", "callees").says("m.py:9:5").says("m.py:5:5").omits("m.py:1:5");
+}
+
+#[test]
+fn what_only_annotations_need_is_imported_for_the_type_checker_alone() {
+    let (head, guard) = ("from __future__ import annotations\n\nimport typing as t\n\n", "if t.TYPE_CHECKING:\n    ");
+    let due = "def due(fee: Fee, sums: Sums) -> None: ...\n";
+    let price = format!(
+        "{head}«¦from sums import due\n\n»{guard}Sums = list[int]\n\n\n«{due}\n\n¦»class Fee:\n    pay = due\n"
+    );
+    let sums = format!("«¦{head}{guard}from price import Fee, Sums\n\n\n{due}»");
+    changes(Project::new, &[("price.py", &price), ("sums.py", &sums)], &[moving("price.py", "due", "sums.py")]);
+}
+
+#[test]
+fn a_value_that_others_replace_through_its_module_is_not_copied_by_an_import() {
+    let price = ("price.py", "RATE = 1\n\n\ndef gross():\n    return RATE\n");
+    for target in ["RATE", "gross"] {
+        let files = [price, ("app.py", "import price\n\nprice.RATE = 2\n")];
+        writes_nothing(Project::new, &files, moving("price.py", target, "sums.py"))
+            .says("app.py:3:1")
+            .says("new value");
+    }
+    let files = [price, ("test_it.py", "from unittest.mock import patch\n\npatch(\"price.RATE\", 2)\n")];
+    writes_nothing(Project::new, &files, moving("price.py", "gross", "sums.py")).is("unverified").says("test_it.py:3:");
+}
+
+#[test]
+fn an_old_error_that_names_a_moved_module_stays_old() {
+    let files = [
+        ("price.py", "«RATE = 1\n¦»"),
+        ("sums.py", "«¦RATE = 1\n»"),
+        ("app.py", "import «price¦sums»\n\n«price¦sums».TAX\n"),
+    ];
+    changes(Project::new, &files, &[relocate("price.py", "sums.py")]).omits("fixed");
+}
+
+#[test]
+fn go_examples_follow_a_package_and_foreign_fields_stay() {
+    let limit = "var Timeout = 1\n";
+    let wait =
+        "package price\n\nimport \"net/http\"\n\n«var (\n\tTimeout = 1\n)\n\n¦»var Client = http.Client{Timeout: 2}\n";
+    let user =
+        "package main\n\nimport \"example.test/m/«price¦fees»\"\n\nfunc main() { println(«price¦fees».Timeout) }\n";
+    let files =
+        [("price/a.go", wait), ("fees/a.go", &format!("«¦package fees\n\n{limit}»")), ("_examples/main.go", user)];
+    changes(go_with, &files, &[moving("price/a.go", "Timeout", "fees/a.go")]);
+    let (old, new) = (format!("«package price\n\n{limit}¦»"), format!("«¦package price\n\n{limit}»"));
+    let user = user.replace("«price¦fees».", "price.");
+    changes(
+        go_with,
+        &[("price/a.go", &old), ("fees/a.go", &new), ("_examples/main.go", &user)],
+        &[relocate("price", "fees")],
+    );
+}
+
+#[test]
+fn a_new_header_is_guarded_like_its_source_and_takes_no_state() {
+    let guarded = |name: &str, code: &str| {
+        format!("#ifndef MY_{name}_H_\n#define MY_{name}_H_\n\n{code}\n#endif  // MY_{name}_H_\n")
+    };
+    let fee = "struct Fee {\n  size_t rate;\n};\n";
+    let price =
+        guarded("PRICE", &format!("#include <stddef.h>\n«¦#include \"fee.h\"\n»\n«{fee}\n¦»size_t due(Fee);\n"));
+    let new = format!("«¦{}»", guarded("FEE", &format!("#include <stddef.h>\n\n{fee}")));
+    let main = ("main.cpp", "#include \"price.h\"\nstatic int calls = 0;\nint main() { return calls + Fee{}.rate; }\n");
+    changes(cpp_with, &[("price.h", &price), ("fee.h", &new), main], &[moving("price.h", "Fee", "fee.h")])
+        .says("clean");
+    writes_nothing(
+        cpp_with,
+        &[("price.h", "struct Fee { int rate; };\n"), main],
+        moving("main.cpp", "calls", "price.h"),
+    )
+    .says("a copy of its state");
+}
+
+#[test]
+fn a_moved_entry_point_of_a_package_is_named() {
+    let files =
+        [("package.json", "{\"exports\": \"./dist/fees/index.js\"}\n"), ("src/fees/index.ts", "export const a = 1;\n")];
+    writes_nothing(script_with, &files, relocate("src/fees", "src/sums")).is("unverified").says("package.json:1:");
+}
+
+#[test]
+fn a_use_through_the_package_follows() {
+    let files = [
+        ("shop/__init__.py", "from . import price\n"),
+        ("shop/price.py", "RATE = 1\n«TAX = 2\n¦»"),
+        ("shop/sums.py", "«¦TAX = 2\n»"),
+        ("app.py", "import shop\n«¦import shop.sums\n»\nprint(shop.price.RATE, shop.«price¦sums».TAX)\n"),
+    ];
+    changes(Project::new, &files, &[moving("shop/price.py", "TAX", "shop/sums.py")]);
 }

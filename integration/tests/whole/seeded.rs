@@ -2,20 +2,34 @@
 //!
 //! `DRYFIT_CHANGES` sets how many of each kind for each language, and `DRYFIT_SEED` which.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::draws::{new_place, new_signature, symbols_of};
 use super::packages::{self, Package};
-use crate::client::{Dryfit, samples, setting};
+use crate::client::samples::{self, Tree};
+use crate::client::{Dryfit, Project, setting};
 
-struct Symbol {
-    file: String,
-    target: String,
-    is_function: bool,
-    has_body: bool,
-    is_member: bool,
+/// The package before any change.
+struct Original<'a> {
+    package: &'a Package,
+    project: &'a Project,
+    verdict: BTreeSet<String>,
+    files: Tree,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Completed,
+    HeldAndPasses,
+    HeldAndFails,
+    Rejected,
+    Refused,
+    /// The language or a library fixes the function's parameters, so another is drawn.
+    Fixed,
+    Fault,
 }
 
 #[test]
@@ -55,159 +69,58 @@ fn rust_changes_pass_or_are_refused() {
 
 fn run(language: &str, package: &Package) {
     let project = samples::lay_out(&package.tree);
-    let before = package.judged(&project);
-    let original = samples::read(&project.root);
+    let (verdict, files) = (package.judged(&project), samples::read(&project.root));
     let mut dryfit = project.start(&[&["--time-limit", "600"], package.flags].concat());
     let (mut dice, count) = (Rng::with_seed(setting("DRYFIT_SEED", 1)), setting("DRYFIT_CHANGES", 2) as usize);
     let mut symbols = symbols_of(&mut dryfit, package);
-    dice.shuffle(&mut symbols);
-    let functions = symbols.iter().filter(|it| it.is_function && it.has_body);
-    let mut steps =
-        Vec::from_iter(functions.filter_map(|it| new_signature(&mut dryfit, package, it, &mut dice)).take(count));
-    dice.shuffle(&mut symbols);
-    steps.extend(symbols.iter().filter_map(|it| new_place(package, it, &mut dice)).take(count));
-    assert_eq!(steps.len(), 2 * count, "the package has too few symbols");
-    let (mut tally, mut faults) = (BTreeMap::<(String, &str), usize>::new(), 0);
-    for step in steps {
+    let original = Original { package, project: &project, verdict, files };
+    for op in ["change_signature", "move_symbol"] {
+        dice.shuffle(&mut symbols);
+        let (mut tally, mut left) = (BTreeMap::<Outcome, usize>::new(), count);
+        for symbol in &symbols {
+            let step = match op {
+                _ if left == 0 => break,
+                "move_symbol" => new_place(package, symbol, &mut dice),
+                _ => new_signature(&mut dryfit, package, symbol, &mut dice),
+            };
+            let Some(outcome) = step.map(|step| original.outcome_of(&mut dryfit, &step)) else { continue };
+            *tally.entry(outcome).or_default() += 1;
+            left -= usize::from(outcome != Outcome::Fixed);
+        }
+        println!("\n{language}, {op}: {tally:?}");
+        assert_eq!(left, 0, "the package has too few symbols");
+        assert!(!tally.contains_key(&Outcome::Fault));
+        assert!(op == "move_symbol" || tally.contains_key(&Outcome::Completed));
+    }
+}
+
+impl Original<'_> {
+    /// A draft that dryfit keeps back is written all the same, to see what the toolchain says of it.
+    fn outcome_of(&self, dryfit: &mut Dryfit, step: &Value) -> Outcome {
         let reply = dryfit.edit([step.clone()]);
-        let status = reply.status().to_owned();
-        if status == "rejected" || status == "unverified" {
+        if matches!(reply.status(), "rejected" | "unverified") {
             dryfit.call("edit", json!({"draft": reply.draft(), "check": "off"})).is("applied");
         }
-        let is_written = samples::read(&project.root) != original;
-        let news =
-            if is_written { Vec::from_iter(package.judged(&project).difference(&before).cloned()) } else { Vec::new() };
-        let outcome = match (status.as_str(), is_written, news.is_empty()) {
-            ("applied", true, true) => "completed",
-            ("unverified", true, _) if reply.text.contains("in doubt") => "held",
-            ("rejected", true, false) => "rejected",
-            (_, false, _) if !reply.text.contains("internal error") => "refused",
-            _ => "FAULT",
+        let is_written = samples::read(&self.project.root) != self.files;
+        let verdict = is_written.then(|| self.package.judged(self.project));
+        let news = Vec::from_iter(verdict.iter().flat_map(|verdict| verdict.difference(&self.verdict)));
+        let says = |words| reply.text.contains(words);
+        let outcome = match (reply.status(), is_written, news.is_empty()) {
+            ("applied", true, true) => Outcome::Completed,
+            ("unverified", true, true) if says("in doubt") => Outcome::HeldAndPasses,
+            ("unverified", true, false) if says("in doubt") => Outcome::HeldAndFails,
+            ("rejected", true, false) => Outcome::Rejected,
+            (_, false, _) if says("the language calls") || says("implements a library's") => Outcome::Fixed,
+            (_, false, _) if !says("internal error") => Outcome::Refused,
+            _ => Outcome::Fault,
         };
-        if outcome != "completed" {
-            println!(
-                "\n{language}, {outcome}: {step}\n{}\nthe toolchain: {:#?}",
-                reply.text,
-                &news[..news.len().min(5)]
-            );
+        if outcome != Outcome::Completed {
+            println!("\n{outcome:?}: {step}\n{}\nthe toolchain: {:#?}", reply.text, &news[..news.len().min(5)]);
         }
-        faults += usize::from(outcome == "FAULT");
-        *tally.entry((step["op"].as_str().unwrap().to_owned(), outcome)).or_default() += 1;
         if is_written {
             dryfit.call("undo", json!({"check": "off"})).is("applied");
-            assert!(samples::read(&project.root) == original, "one undo did not take back {step}");
+            assert!(samples::read(&self.project.root) == self.files, "one undo did not take back {step}");
         }
+        outcome
     }
-    println!("{language}: {tally:?}");
-    assert_eq!(faults, 0);
-    assert!(tally.keys().any(|(_, outcome)| *outcome == "completed"));
-}
-
-fn symbols_of(dryfit: &mut Dryfit, package: &Package) -> Vec<Symbol> {
-    let is_own = |file: &&String| {
-        package.endings.iter().any(|it| file.ends_with(it)) && !file.starts_with("user.") && !file.contains("test")
-    };
-    let mut symbols = Vec::new();
-    for file in package.tree.keys().filter(is_own) {
-        let listed = dryfit.data("list_symbols", json!({"file": file}))["symbols"].as_array().unwrap().clone();
-        let holders = Vec::from_iter(
-            listed.iter().filter(|it| it["kind"] != "module").map(|it| format!("{}.", it["target"].as_str().unwrap())),
-        );
-        for symbol in listed.iter().filter(|it| it["kind"] != "module" && !it["target"].as_str().unwrap().contains(' '))
-        {
-            let target = symbol["target"].as_str().unwrap().to_owned();
-            symbols.push(Symbol {
-                file: file.clone(),
-                is_function: symbol["kind"] == "function" || symbol["kind"] == "method",
-                has_body: symbol["hasBody"] == true,
-                is_member: symbol["kind"] == "method"
-                    || symbol["kind"] == "field"
-                    || holders.iter().any(|holder| target.starts_with(holder)),
-                target,
-            });
-        }
-    }
-    symbols
-}
-
-/// A new first parameter that callers must pass. Half the time, the next two change places too, where they can.
-fn new_signature(dryfit: &mut Dryfit, package: &Package, function: &Symbol, dice: &mut Rng) -> Option<Value> {
-    let read =
-        dryfit.data("read_symbol", json!({"file": function.file, "target": function.target, "depth": "signature"}));
-    let (text, name) = (read["text"].as_str()?, read["name"].as_str()?);
-    let after = &text[text
-        .match_indices(name)
-        .find(|(at, _)| {
-            !text[at + name.len()..].starts_with([')', ' '])
-                || text[at + name.len()..].starts_with(" (")
-                || text[at + name.len()..].starts_with(" =")
-        })?
-        .0..];
-    let mut parameters = parameters_in(after)?;
-    parameters.retain(|it| it != "void");
-    let is_receiver = |it: &String| {
-        ["self", "cls", "this"].contains(&it.split(':').next().unwrap().rsplit([' ', '&']).next().unwrap())
-    };
-    let first = usize::from(parameters.first().is_some_and(is_receiver));
-    let is_plain = |it: &String| {
-        !it.contains(['=', '?'])
-            && !it.contains("...")
-            && !it.starts_with(['*', '/'])
-            && (it.contains(' ') || !package.parameter.contains(' '))
-    };
-    if dice.bool() && parameters.get(first..first + 2).is_some_and(|pair| pair.iter().all(is_plain)) {
-        parameters.swap(first, first + 1);
-    }
-    parameters.insert(first, package.parameter.to_owned());
-    let content = parameters.join(", ");
-    Some(
-        json!({"op": "change_signature", "file": function.file, "target": function.target, "content": content, "arguments": ["0"]}),
-    )
-}
-
-/// Those in the first parentheses outside all other brackets, without their comments.
-fn parameters_in(signature: &str) -> Option<Vec<String>> {
-    let plain = regex::Regex::new(r"(?m)(  #|//).*$|/\*.*?\*/")
-        .unwrap()
-        .replace_all(signature, "")
-        .replace("=>", "⇒")
-        .replace("->", "→");
-    let (mut depth, mut parameters) = (0, None::<Vec<String>>);
-    for character in plain.chars() {
-        depth += i32::from("([{<".contains(character)) - i32::from(")]}>".contains(character));
-        match (character, depth, &mut parameters) {
-            ('(', 1, None) => parameters = Some(vec![String::new()]),
-            (')', 0, Some(all)) => {
-                let tidy =
-                    |it: &String| Vec::from_iter(it.split_whitespace()).join(" ").replace('⇒', "=>").replace('→', "->");
-                return Some(all.iter().map(tidy).filter(|it| !it.is_empty()).collect());
-            }
-            (',', 1, Some(all)) => all.push(String::new()),
-            (_, _, Some(all)) => all.last_mut()?.push(character),
-            _ => {}
-        }
-    }
-    None
-}
-
-/// A new file beside its own, or half the time another file of its kind. A C or C++ body goes to a source file.
-fn new_place(package: &Package, symbol: &Symbol, dice: &mut Rng) -> Option<Value> {
-    let (is_body, source) = (symbol.is_function && symbol.has_body, *package.endings.last()?);
-    let has_headers = package.endings.len() > 1;
-    if symbol.is_member && !(has_headers && is_body) || symbol.is_function && !symbol.has_body {
-        return None;
-    }
-    let folder = symbol.file.rfind('/').map_or("", |slash| &symbol.file[..=slash]);
-    let ending = if is_body { source } else { package.endings[0] };
-    let is_other = |file: &&String| {
-        file.ends_with(ending)
-            && **file != symbol.file
-            && !file.starts_with("user.")
-            && !file.contains("test")
-            && !file.contains(".d.")
-    };
-    let others = Vec::from_iter(package.tree.keys().filter(is_other));
-    let is_new = dice.bool() && !(has_headers && is_body);
-    let to = if is_new { format!("{folder}moved{ending}") } else { (*dice.choice(&others)?).clone() };
-    Some(json!({"op": "move_symbol", "file": symbol.file, "target": symbol.target, "to": to}))
 }

@@ -133,3 +133,51 @@ fn rust_traits_follow_unless_they_are_a_librarys() {
     writes_nothing(crate_with, &[("src/lib.rs", foreign)], signature("src/lib.rs", "Fee.from", "a: u8, _: u8", &["1"]))
         .says("it implements a library's");
 }
+
+#[test]
+fn a_cpp_call_that_would_come_to_mean_something_else_is_named() {
+    let main = "namespace n {\nconstexpr int most = 9;\nint clamp(int v, int low = 0, int high = most) { return v; }\n}\n\
+                struct Base {\n    Base(int w = 0, int h = 0) {}\n};\nstruct Heir : Base {\n    using Base::Base;\n};\n\
+                int scale(long v, bool twice) { return 1; }\nint scale(int v) { return 2; }\nconstexpr int most = 5;\n\
+                int main() {\n    Base plain;\n    Heir heir(1, 2);\n    scale(1, true);\n    return n::clamp(3);\n}\n";
+    for (target, content, words) in [
+        ("Base::Base", "int h = 0, int w = 0", "main.cpp:16:5: Heir heir(1, 2);"),
+        ("scale(long, bool)", "long v", "main.cpp:17:5: scale(1); (it would no longer mean this overload)"),
+        (
+            "clamp",
+            "int v, int high, int low = 0",
+            "main.cpp:18:15: return n::clamp(3); (it relies on the default `most`",
+        ),
+    ] {
+        writes_nothing(cpp_with, &[("main.cpp", main)], signature("main.cpp", target, content, &[]))
+            .says(words)
+            .omits("plain");
+    }
+}
+
+#[test]
+fn an_untyped_value_is_in_doubt_only_where_it_can_hold_the_function() {
+    let order = ("order.py", "def sort(items, key):\n    items.sort(key, 1)\n");
+    let step = signature("order.py", "sort", "key, items", &[]);
+    let changed = ("order.py", "def sort(«items, key¦key, items»):\n    items.sort(key, 1)\n");
+    changes(
+        Project::new,
+        &[changed, ("app.py", "import order\n\norder.sort(«[], 1¦1, []»)\n")],
+        std::slice::from_ref(&step),
+    );
+    writes_nothing(Project::new, &[order, ("app.py", "import order\n\norder.sort(order, 1)\n")], step)
+        .says("order.py:2:11");
+}
+
+#[test]
+fn what_the_language_calls_itself_keeps_its_parameters() {
+    let fee = "class Fee:\n    @property\n    def rate(self): ...\n    def __len__(self): ...\n";
+    let files = [
+        ("fee.py", fee),
+        ("fee.js", "class Fee {\n  get rate() {}\n}\nfunction sum(a, b) {\n  return arguments[0]\n}\n"),
+    ];
+    for (file, target) in [("fee.py", "rate"), ("fee.py", "__len__"), ("fee.js", "rate")] {
+        writes_nothing(Project::new, &files, signature(file, target, "days", &["1"])).says("the language calls");
+    }
+    writes_nothing(Project::new, &files, signature("fee.js", "sum", "b, a", &[])).says("fee.js:5:10");
+}

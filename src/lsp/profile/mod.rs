@@ -156,6 +156,9 @@ pub struct Recipe {
     /// A pull works on a file that is not open.
     #[serde(default)]
     pub closed_files: bool,
+    /// A pull may give errors that were found in an earlier state, unless the file was changed since.
+    #[serde(default)]
+    pub carries_over: bool,
     /// Extensions of files that no flag forces into another file's parse. Edited together, they are parsed in parallel.
     #[serde(default)]
     units: Vec<String>,

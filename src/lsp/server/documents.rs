@@ -62,6 +62,8 @@ struct Document {
     epoch: Option<u64>,
     /// The last version sent asked for no diagnostics.
     quiet: bool,
+    /// When the server last had to parse it anew.
+    parsed: Option<u64>,
     used: i64,
 }
 
@@ -256,6 +258,11 @@ impl Documents {
         self.open.get(path).is_some_and(|document| document.quiet)
     }
 
+    /// Whether the file's own parse is as new as all else that the server has been shown.
+    pub fn is_freshly_parsed(&self, path: &Path) -> bool {
+        self.open.get(path).is_some_and(|document| document.parsed == Some(self.epoch))
+    }
+
     pub fn count(&self) -> usize {
         self.open.len()
     }
@@ -339,9 +346,12 @@ impl Documents {
             self.inbox.expect(path, self.clock, self.connection.health.owe());
             self.withdrawn.remove(path);
         }
+        let (epoch, old) = (Some(self.epoch), self.open.get(path));
+        let is_parsed = want_diagnostics && (old.is_some() || form == Form::Marked);
+        let parsed = if is_parsed { epoch } else { old.and_then(|old| old.parsed) };
         self.open.insert(
             path.to_owned(),
-            Document { text, form, epoch: Some(self.epoch), quiet: !want_diagnostics, used: self.clock },
+            Document { text, form, epoch, quiet: !want_diagnostics, parsed, used: self.clock },
         );
         self.clock
     }

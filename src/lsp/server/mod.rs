@@ -14,7 +14,7 @@ mod report;
 mod start;
 mod tsserver;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -56,6 +56,8 @@ pub struct Server {
     configured: Mutex<HashMap<PathBuf, blake3::Hash>>,
     /// Files that the server declined even when they were presented afresh, beside nothing but the disk.
     excluded: Mutex<HashSet<PathBuf>>,
+    /// The messages of each file's errors, when it was last asked about beside nothing but the disk.
+    standing: Mutex<HashMap<PathBuf, BTreeSet<String>>>,
     /// The configuration files whose projects the server was told to keep loaded.
     configurations: Mutex<HashSet<PathBuf>>,
     /// One file of no project at a time.

@@ -49,6 +49,7 @@ impl Server {
             turns: Semaphore::new(profile.limits.open_documents.clamp(1, 1024)),
             configured: Default::default(),
             excluded: Default::default(),
+            standing: Default::default(),
             strays: Default::default(),
             configurations: Default::default(),
         });

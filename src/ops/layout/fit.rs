@@ -1,7 +1,7 @@
 //! Fits content, which may come at any indentation, to its place in a file.
 
 use crate::syntax::{Fragment, Parsed, Symbol};
-use crate::text::{LineRole, Lines, with_line_feeds};
+use crate::text::{LineRole, Lines, Source, with_line_feeds};
 
 /// An indentation in a file, and the step to the next deeper one.
 #[derive(Clone)]
@@ -66,8 +66,11 @@ impl<'f> Place<'f> {
     /// Its first line may have lost its indentation.
     pub fn definition(&self, content: &str) -> String {
         let content = tidy(content);
-        let lines = Lines::new(&content, &self.roles(&content));
-        if self.is_whole_entry(&content) { lines.fitted(&self.indent, self.unit) } else { self.restored(lines) }
+        let (lines, own) = (Lines::new(&content, &self.roles(&content)), Source::new(&*content));
+        // A file that shows no unit yet, and whose language has no one custom, takes the content's.
+        let is_open = self.file.source().indent_unit().is_none() && self.file.language().conventions.preprocessor;
+        let place = Place { unit: own.indent_unit().filter(|_| is_open).unwrap_or(self.unit), ..self.clone() };
+        if self.is_whole_entry(&content) { lines.fitted(&self.indent, self.unit) } else { place.restored(lines) }
     }
 
     /// In data, indentation is meaning: a key whose block parses as it is sent has lost none.

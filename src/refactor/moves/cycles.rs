@@ -4,10 +4,14 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::scene::Scene;
+use super::scene::{Member, Scene};
 use crate::error::Error;
 use crate::files::Overlays;
 use crate::refactor::drafting::Drafting;
+use crate::text::listed;
+use crate::toolchains::Taken;
+
+const NAMES_SHOWN: usize = 5;
 
 type Module = Arc<Path>;
 
@@ -20,10 +24,9 @@ impl Drafting<'_> {
             let (before, after) =
                 (Scene::new(&views[0], &**mover, &arrival).await?, Scene::new(&views[1], &**mover, &arrival).await?);
             let Some(cycle) = after.new_cycle(&before, &after.module_of(&arrival)) else { continue };
-            let shown = Vec::from_iter(cycle.iter().map(|module| self.navigator.boundary().show(module)));
+            let ties = Vec::from_iter(cycle.windows(2).map(|pair| after.tie(&pair[0], &pair[1]))).join(", ");
             return Err(Error::Refused(format!(
-                "the move would make an import cycle: {}; move along what ties them together, or choose another file",
-                shown.join(" -> ")
+                "the move would make an import cycle: {ties}; move more, or elsewhere"
             )));
         }
         Ok(())
@@ -35,12 +38,30 @@ impl Scene<'_> {
         self.mover.scopes().map_or(file, |scopes| scopes.module_of(file)).into()
     }
 
-    fn loads(&self, module: &Module) -> BTreeSet<Module> {
+    fn members_of(&self, module: &Module) -> Vec<Member> {
         let parts =
             self.graph.links(module).iter().filter_map(|link| link.target()).filter(|_| self.graph.is_group(module));
-        let members =
-            parts.chain([module]).filter(|file| self.mover.owns(file)).filter_map(|file| self.member(file).ok());
-        members.flat_map(|member| self.mover.loads(&self.importer(&member))).filter(|other| other != module).collect()
+        parts.chain([module]).filter(|file| self.mover.owns(file)).filter_map(|file| self.member(file).ok()).collect()
+    }
+
+    /// What one module takes from another, in words.
+    fn tie(&self, user: &Module, used: &Module) -> String {
+        let (members, show) = (self.members_of(user), |module| self.navigator.boundary().show(module));
+        let bound = members.iter().filter_map(|it| Some(self.mover.scopes()?.bindings(&self.importer(it)))).flatten();
+        let names = bound.map(|it| it.binding).filter(|it| it.target.as_ref() == Some(used) && !it.is_of_types);
+        let names = BTreeSet::from_iter(names.filter(|it| matches!(it.taken, Taken::Name(_))).map(|it| it.local));
+        match names.is_empty() {
+            true => format!("{} needs {}", show(user), show(used)),
+            false => format!("{} needs {} of {}", show(user), listed(names, NAMES_SHOWN), show(used)),
+        }
+    }
+
+    fn loads(&self, module: &Module) -> BTreeSet<Module> {
+        self.members_of(module)
+            .into_iter()
+            .flat_map(|member| self.mover.loads(&self.importer(&member)))
+            .filter(|other| other != module)
+            .collect()
     }
 
     /// The shortest, from `start` back to it.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -38,6 +39,15 @@ impl Drafting<'_> {
         }
         self.follow_by_server(&unmoved, &routes).await?;
         self.report_old_names(&unmoved, &routes);
+        // The messages of old errors may name a module or a folder.
+        for (old, new) in &routes {
+            let names = |path: &Path| {
+                Vec::from_iter(path.with_extension("").iter().rev().map(|it| it.to_string_lossy().into_owned()))
+            };
+            let renamed = names(old).into_iter().zip(names(new)).filter(|_| old.iter().count() == new.iter().count());
+            let renamed = Vec::from_iter(renamed.filter(|pair| pair.0 != pair.1 && !self.draft.renames.contains(pair)));
+            self.draft.renames.extend(renamed);
+        }
         Ok(())
     }
 
@@ -57,6 +67,11 @@ impl Drafting<'_> {
         let moves = Moves { paths: self.places(routes, mover, after), after };
         let importers = moves.paths.keys().flat_map(|old| scene.graph.links_to(old)).map(|(importer, _)| importer);
         files.extend(importers.filter(|it| mover.owns(it)).filter_map(|it| unmoved.boundary().resolve(it).ok()));
+        // The graph may leave out a file that no build takes by itself.
+        for folder in moves.paths.keys().filter(|old| !routes.keys().any(|file| **file == ***old)) {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            files.extend(unmoved.files_with_word(folder, &name, |it| mover.owns(it)));
+        }
         for member in files.iter().filter_map(|path| scene.member(path).ok()) {
             let place = routes.get(&member.path).unwrap_or(&member.path);
             let mut splices = mover.follow(&scene.importer(&member), place, &moves);
@@ -78,11 +93,11 @@ impl Drafting<'_> {
         let (left, mut places) = (after.files(|path| mover.owns(path)), HashMap::new());
         for (old, new) in routes.iter().filter(|(old, _)| !is_replaced(old)) {
             places.insert(old.to_path_buf(), new.to_path_buf());
-            let pairs =
-                old.ancestors().zip(new.ancestors()).take_while(|(old, new)| old.file_name() == new.file_name());
+            let is_alike = |(from, to): &(&Path, &Path)| *from == &**old || from.file_name() == to.file_name();
+            let pairs = old.ancestors().zip(new.ancestors()).take_while(is_alike);
             let folders = pairs.filter_map(|(old, new)| old.parent().zip(new.parent())).filter(|_| mover.owns(old));
             for (depth, (from, to)) in folders.enumerate() {
-                let holds = |file: &&std::sync::Arc<Path>| {
+                let holds = |file: &&Arc<Path>| {
                     if depth == 0 { file.parent() == Some(from) } else { file.starts_with(from) }
                 };
                 if places.contains_key(from) || left.iter().any(|file| holds(&file)) {
@@ -114,6 +129,9 @@ impl Drafting<'_> {
             let edit = unmoved.ask(sample, "workspace/willRenameFiles", json!({"files": files})).await?.value;
             let splices =
                 Drafting { navigator: unmoved, draft: self.draft, ..*self }.splices_of(&edit)?.unwrap_or_default();
+            if splices.is_empty() {
+                self.draft.notes.push(format!("its server has no imports to mend for the move of {sample}"));
+            }
             for in_file in splices.chunk_by(|(one, _), (other, _)| one.path == other.path) {
                 let splices =
                     in_file.iter().map(|(spot, text)| Splice { range: spot.range.clone(), text: text.clone() });

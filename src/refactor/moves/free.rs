@@ -49,7 +49,8 @@ impl Plan<'_> {
                 _ => other.path == spot.path && encloses(&statement, &other.range),
             };
             let is_meant = identifiers.contains(&spot.range) || !sites.is_empty();
-            let is_local = !definitions.is_empty() && definitions.iter().all(is_inner);
+            let is_foreign_field = spot.is_label() && !self.scopes.takes_names() && !sites.is_empty();
+            let is_local = (!definitions.is_empty() || is_foreign_field) && definitions.iter().all(is_inner);
             Ok::<_, Error>((is_meant && !is_local).then_some(Free { spot, definitions }))
         };
         let found: Vec<_> = futures::stream::iter(wanted.filter(may_be_free))

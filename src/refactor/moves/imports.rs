@@ -1,6 +1,6 @@
 //! Copying an import to another file, and dropping one that nothing needs.
 
-use super::needs::{head, is_erased, top_level};
+use super::needs::{head, top_level};
 use super::plan::{Plan, refusal};
 use super::scene::Member;
 use crate::error::Error;
@@ -36,16 +36,20 @@ impl Plan<'_> {
             (&it.local, &it.taken, &it.target) == (&new.local, &new.taken, &new.target)
                 && (it.target.is_some() || it.module == new.module)
         };
-        let own = self
-            .bindings(&destination)
-            .into_iter()
-            .filter(|it| !it.import.nested && self.binds(&destination, &it.binding));
+        let own =
+            self.bindings(&destination).into_iter().filter(|it| !it.import.nested && self.scopes.binds(&it.binding));
         match own
             .map(|it| it.binding)
             .chain(self.works.get(&destination.path).iter().flat_map(|it| it.bound.clone()))
             .find(is_same)
         {
             Some(present) if new.is_of_types || !present.is_of_types => return Ok(()),
+            Some(_)
+                if !spots.is_empty()
+                    && spots.iter().all(|it| self.scopes.is_lazy_annotation(&home.parsed, &it.range)) =>
+            {
+                return Ok(());
+            }
             Some(present) => self.work(&destination).unbound.push((present, None)),
             None if new.local.is_empty() => {}
             None => self.ensure_free(head(&new), Some(&new))?,
@@ -54,17 +58,12 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// A re-export of a script gives its own file no name.
-    fn binds(&self, member: &Member, binding: &Binding) -> bool {
-        binding.manner != Manner::Reexport || !is_erased(&member.parsed)
-    }
-
     /// Refuses a name that means something else in the destination. `import a.b` and `import a.c` share their `a`.
     pub fn ensure_free(&self, name: &str, wanted: Option<&Binding>) -> Result<(), Error> {
         let destination = &self.destination;
         let is_package = |it: &Binding| it.taken == Taken::Module && it.local == it.module;
         let is_rival = |it: &Binding| {
-            head(it) == name && self.binds(destination, it) && !(is_package(it) && wanted.is_some_and(is_package))
+            head(it) == name && self.scopes.binds(it) && !(is_package(it) && wanted.is_some_and(is_package))
         };
         let is_leaving = |it: &Binding| {
             it.taken == Taken::Name(self.name.clone()) && it.target == Some(self.module_of(&self.source))

@@ -4,6 +4,7 @@ mod cycles;
 mod files;
 mod free;
 mod imports;
+mod modules;
 mod needs;
 mod old_paths;
 mod plan;

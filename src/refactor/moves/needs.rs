@@ -8,11 +8,15 @@ use super::plan::Plan;
 use super::scene::Member;
 use crate::error::Error;
 use crate::navigate::Spot;
-use crate::syntax::{Kind, Parsed, Symbol, encloses};
+use crate::syntax::{Parsed, Symbol, encloses};
 use crate::toolchains::{Binding, Manner, Taken};
 
 pub fn top_level<'f>(file: &'f Parsed, name: &str) -> Option<&'f Symbol> {
     file.outline().symbols().iter().find(|it| it.parent.is_none() && it.owner.is_empty() && it.name == name)
+}
+
+pub fn is_unconditional(file: &Parsed, symbol: &Symbol) -> bool {
+    file.top_level_statement(symbol.range.clone()).start >= symbol.range.start || file.group_keyword(symbol).is_some()
 }
 
 pub fn head(binding: &Binding) -> &str {
@@ -87,7 +91,9 @@ impl Plan<'_> {
             .and_then(|it| Some(Member { path: it.path.clone(), parsed: it.file.parsed()?.clone() }));
         match sibling.or_else(|| (is_defined || !bindings.is_empty()).then(|| home.clone())) {
             Some(owner) => self.take_from(&owner, name, &spots).await,
-            None if definitions().any(|it| it.path == home.path && !self.moves(&it.path, &it.range)) => {
+            None if definitions()
+                .any(|it| it.path == home.path && it.name() == name && !self.moves(&it.path, &it.range)) =>
+            {
                 Err(spots[0].refusal("it is bound in a way that no import can follow"))
             }
             None if self.share_scope(home, &self.destination)
@@ -107,6 +113,7 @@ impl Plan<'_> {
         }
         let symbol = top_level(&owner.parsed, name);
         let others = if symbol.is_some_and(|it| it.kind.is_value()) {
+            self.ensure_unassigned(owner, name)?;
             self.staying_uses(owner, name).await?
         } else {
             Vec::new()
@@ -123,8 +130,8 @@ impl Plan<'_> {
         self.work(owner).exported.extend(exported.is_none().then(|| name.to_owned()));
         let present =
             self.bindings(&destination).into_iter().filter(|it| !it.import.nested).map(|it| it.binding).find(is_there);
-        let is_type =
-            symbol.is_some_and(|it| matches!(it.kind, Kind::Interface | Kind::Type)) && is_erased(&owner.parsed);
+        let is_type = self.is_for_types(owner, name, spots).await?;
+        self.shared.extend(symbol.map(|it| owner.spot(it.name_range.clone())));
         match present {
             Some(present) if is_type || !present.is_of_types => return Ok(()),
             Some(present) => self.work(&destination).unbound.push((present, None)),
@@ -133,9 +140,23 @@ impl Plan<'_> {
         }
         self.reach(&destination, spots, owner, (exported.as_deref().unwrap_or(name), is_type))
     }
-}
 
-/// Whether the language's interfaces and aliases are gone when the code runs.
-pub fn is_erased(file: &Parsed) -> bool {
-    file.language().conventions.optional_mark.is_some()
+    /// Whether a name is taken only for a type checker. One that need not be is, if that spares an import cycle.
+    async fn is_for_types(&self, owner: &Member, name: &str, spots: &[Spot]) -> Result<bool, Error> {
+        let (file, outline) = (&*owner.parsed, owner.parsed.outline());
+        let all = Vec::from_iter(outline.members(None).into_iter().filter(|it| it.name == name && it.owner.is_empty()));
+        if !all.is_empty() && all.iter().all(|it| self.scopes.is_only_for_types(file, it)) {
+            return Ok(true);
+        }
+        if let [only] = all[..]
+            && !is_unconditional(file, only)
+        {
+            let reason = format!("`{name}` is defined under a condition, and an import of it could fail");
+            return Err(owner.spot(only.name_range.clone()).refusal(&reason));
+        }
+        let is_lazy = |it: &Spot| it.file.parsed().is_some_and(|file| self.scopes.is_lazy_annotation(file, &it.range));
+        let is_loaded =
+            self.scene.mover.loads(&self.scene.importer(owner)).contains(&self.module_of(&self.destination));
+        Ok(spots.iter().all(is_lazy) && (is_loaded || !self.staying_uses(owner, &self.name).await?.is_empty()))
+    }
 }

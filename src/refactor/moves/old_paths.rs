@@ -17,25 +17,50 @@ use crate::toolchains::{Mover, names_below, relative_path};
 impl Drafting<'_> {
     /// The paths by which a build file in a folder above lists a moved file.
     pub(super) fn follow_lists(&mut self, mover: &dyn Mover, routes: &Routes) -> Result<(), Error> {
-        let (boundary, owned) = (self.navigator.boundary(), routes.iter().filter(|(old, _)| mover.owns(old)));
-        let owned = Vec::from_iter(owned.filter(|(old, _)| !self.draft.has_file(old)));
-        let folders =
-            owned.iter().flat_map(|(old, _)| old.ancestors().skip(1)).filter(|it| boundary.folder_of(it).is_some());
-        for folder in BTreeSet::from_iter(folders) {
-            let entries = folder.read_dir().into_iter().flatten().flatten();
-            let lists = entries.filter(|entry| mover.lists_files(&entry.file_name().to_string_lossy()));
-            for list in lists.filter_map(|entry| boundary.resolve(entry.path()).ok()) {
-                let place = routes.get(&list).unwrap_or(&list);
-                let Ok(file) = self.draft.read(self.reader(), place) else { continue };
-                let in_list = |(old, new): &(&WorkspacePath, &WorkspacePath)| {
-                    let (written, text) = (names_below(old, folder).join("/"), relative_path(place, new));
-                    let found = paths_in(file.source().text(), &written).filter(|_| written != text);
-                    Vec::from_iter(found.map(|range| Splice { range, text: text.clone() }))
+        let owned = Vec::from_iter(routes.iter().filter(|(old, _)| mover.owns(old) && !self.draft.has_file(old)));
+        for list in self.lists_above(mover, owned.iter().map(|(old, _)| *old)) {
+            let folder = list.parent().unwrap_or(&list);
+            let place = routes.get(&list).unwrap_or(&list);
+            let Ok(file) = self.draft.read(self.reader(), place) else { continue };
+            let in_list = |(old, new): &(&WorkspacePath, &WorkspacePath)| {
+                let (written, text) = (names_below(old, folder).join("/"), relative_path(place, new));
+                let found = paths_in(file.source().text(), &written).filter(|_| written != text);
+                Vec::from_iter(found.map(|range| Splice { range, text: text.clone() }))
+            };
+            self.mend(place, owned.iter().flat_map(in_list).collect())?;
+        }
+        let published = Vec::from_iter(owned.iter().flat_map(|(old, _)| self.publications(mover, old)));
+        self.draft.doubts.extend(published.iter().map(|it| it.doubt("it publishes what is built from the old path")));
+        Ok(())
+    }
+
+    fn lists_above<'p>(&self, mover: &dyn Mover, files: impl Iterator<Item = &'p WorkspacePath>) -> Vec<WorkspacePath> {
+        let boundary = self.navigator.boundary();
+        let folders = files.flat_map(|file| file.ancestors().skip(1)).filter(|it| boundary.folder_of(it).is_some());
+        let entries =
+            BTreeSet::from_iter(folders).into_iter().flat_map(|it| it.read_dir().into_iter().flatten().flatten());
+        let lists = entries.filter(|entry| mover.lists_files(&entry.file_name().to_string_lossy()));
+        lists.filter_map(|entry| boundary.resolve(entry.path()).ok()).collect()
+    }
+
+    /// Where a package's manifest gives users what is built from a source.
+    pub(super) fn publications(&self, mover: &dyn Mover, source: &WorkspacePath) -> Vec<Spot> {
+        let mut spots = Vec::new();
+        for path in self.lists_above(mover, std::iter::once(source)) {
+            let Ok(file) = self.draft.read(self.reader(), &path) else { continue };
+            for product in mover.products(source, path.parent().unwrap_or(&path)) {
+                // Only the folder of the build, and one for its format, stand before it.
+                let is_whole = |at: &usize| {
+                    file.source().text()[..*at]
+                        .rsplit('"')
+                        .next()
+                        .is_some_and(|it| it.trim_start_matches("./").matches('/').count() < 2 && !it.contains("src"))
                 };
-                self.mend(place, owned.iter().flat_map(in_list).collect())?;
+                let found = file.source().text().match_indices(&product).map(|(at, _)| at).filter(is_whole);
+                spots.extend(found.map(|at| Spot { path: path.clone(), file: file.clone(), range: at..at }));
             }
         }
-        Ok(())
+        spots
     }
 
     /// A string by which a program finds a moved module holds the draft. Its old path elsewhere is only named.

@@ -12,7 +12,7 @@ use crate::navigate::Spot;
 use crate::ops::{File, OpError, statement_below};
 use crate::syntax::{Parsed, encloses};
 use crate::text::Splice;
-use crate::toolchains::{Binding, Bound, Importer, Manner, Model, Scopes, Taken};
+use crate::toolchains::{Binding, Bound, Importer, Manner, Model, Scopes, Taken, distance};
 
 /// One definition that moves, with its comment.
 pub struct Piece {
@@ -43,13 +43,15 @@ pub struct Plan<'a> {
     pub pieces: Vec<Piece>,
     pub works: BTreeMap<WorkspacePath, Work>,
     pub doubts: Vec<Doubt>,
+    /// The definitions that stay, and that the moving code will import.
+    pub shared: Vec<Spot>,
 }
 
 impl<'a> Plan<'a> {
     /// With nothing to move yet.
     pub fn new(scene: &'a Scene<'a>, scopes: &'a dyn Scopes, [source, destination]: [Member; 2]) -> Self {
-        let (name, is_type, pieces, works, doubts) = Default::default();
-        Self { scene, scopes, source, destination, name, is_type, pieces, works, doubts }
+        let (name, is_type, pieces, works, doubts, shared) = Default::default();
+        Self { scene, scopes, source, destination, name, is_type, pieces, works, doubts, shared }
     }
 
     pub fn work(&mut self, member: &Member) -> &mut Work {
@@ -106,10 +108,7 @@ impl<'a> Plan<'a> {
         let spelt = |models: &[Model]| self.scopes.specifier(&user.path, module, models, self.scene.texts());
         // An import of another package shows nothing of how this one's files name each other.
         others.retain(|model| spelt(std::slice::from_ref(model)).is_ok());
-        others.sort_by_key(|model| {
-            crate::toolchains::distance(&model.importer, &model.target)
-                > crate::toolchains::distance(&user.path, module)
-        });
+        others.sort_by_key(|model| distance(&model.importer, &model.target) > distance(&user.path, module));
         spelt(&Vec::from_iter(first.into_iter().chain(others)))
     }
 
@@ -202,7 +201,8 @@ impl<'a> Plan<'a> {
         for (old, new) in &work.unbound {
             file = self.rebound(&work.member, file, (old, new.as_ref()), style).map_err(failed)?;
         }
-        for binding in &work.bound {
+        // Those for a type checker stand below the others.
+        for binding in [false, true].iter().flat_map(|late| work.bound.iter().filter(|it| it.is_of_types == *late)) {
             file = self.scopes.bind(&file, binding, style).map_err(failed)?;
         }
         for name in &work.exported {
@@ -210,7 +210,7 @@ impl<'a> Plan<'a> {
                 file = self.scopes.export(&file, name, style).map_err(|reason| refusal(&work.member, &reason))?;
             }
         }
-        if work.unbound.is_empty() { Ok(file) } else { self.scopes.tidied(file).map_err(failed) }
+        self.scopes.tidied(file).map_err(failed)
     }
 
     /// One that stands apart from the file's first imports, or has a comment, keeps its place.

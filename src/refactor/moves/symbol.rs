@@ -1,16 +1,19 @@
 //! Moving a definition to another file, with what it needs and with its users.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
 
-use super::needs::{is_erased, top_level};
+use super::needs::{is_unconditional, top_level};
 use super::plan::{Piece, Plan, refusal};
 use super::scene::{Member, Scene};
 use crate::error::{Error, tree_of};
 use crate::files::WorkspacePath;
+use crate::navigate::Spot;
 use crate::ops::{File, OpError, statement_removal};
 use crate::refactor::drafting::Drafting;
-use crate::syntax::{Kind, Parsed, Symbol, encloses};
-use crate::text::{Source, Splice, TextEdit, take_spliced};
+use crate::syntax::{Parsed, Symbol, encloses};
+use crate::text::{Source, Splice, TextEdit, take_spliced, words_in};
 use crate::toolchains::{Moves, Scopes};
 
 impl Drafting<'_> {
@@ -42,6 +45,14 @@ impl Drafting<'_> {
             let change = self.draft.put(self.reader(), &changed, file)?;
             change.source = change.source.take().or_else(|| change.before.is_none().then(|| path.clone()));
             self.draft.unsettled.rewritten.insert(changed);
+        }
+        if self
+            .draft
+            .read(self.reader(), path)?
+            .parsed()
+            .is_some_and(|it| it.outline().symbols().is_empty() && it.imports().is_empty())
+        {
+            self.draft.notes.push(format!("{path} defines nothing any more"));
         }
         self.draft.unsettled.arrivals.insert(to.clone());
         Ok(())
@@ -75,28 +86,37 @@ impl Drafting<'_> {
     ) -> Result<Vec<(WorkspacePath, File)>, Error> {
         let symbols = definitions(source, target)?;
         let destination = self.destination(source, to, || scopes.opening(&scene.importer(source), to))?;
-        let is_type =
-            symbols.iter().all(|it| matches!(it.kind, Kind::Interface | Kind::Type)) && is_erased(&source.parsed);
+        let is_type = symbols.iter().all(|it| scopes.is_only_for_types(&source.parsed, it));
         let name = symbols[0].name.clone();
         let mut plan = Plan { name, is_type, ..Plan::new(scene, scopes, [source.clone(), destination]) };
         plan.gather(&symbols)?;
         plan.supply_needs().await?;
         plan.mend_users().await?;
-        let origin = source.spot(symbols[0].name_range.clone());
-        let lookups = self.navigator.mentions(&origin, std::slice::from_ref(&origin)).lookups;
-        let is_left = |spot: &&crate::navigate::Spot| {
-            !plan.share_scope(source, &plan.destination)
-                && !plan
-                    .works
-                    .get(&spot.path)
-                    .is_some_and(|it| it.splices.iter().any(|it| encloses(&it.range, &spot.range)))
-        };
-        self.draft
-            .doubts
-            .extend(lookups.iter().filter(is_left).map(|spot| spot.doubt("it may look for it in the old module")));
+        self.heed_strings(&plan, &source.spot(symbols[0].name_range.clone()));
         self.draft.doubts.extend(plan.doubts.drain(..));
-        self.draft.notes.extend(plan.places_in_words());
+        self.draft.notes.extend(plan.remarks());
+        let was_public = scopes.exported_as(&source.parsed, &plan.name).is_some();
+        if let Some(entry) = self.publications(scene.mover, &source.path).first().filter(|_| was_public) {
+            let (place, name) = (entry.file_and_line(), &plan.name);
+            self.draft.notes.push(format!("{place} publishes {}; its users need a re-export of `{name}`", source.path));
+        }
         plan.carry_out()
+    }
+
+    /// A string such as a mock's path names a module, and finds only what that module itself has and uses.
+    fn heed_strings(&mut self, plan: &Plan<'_>, moved: &Spot) {
+        if plan.share_scope(&plan.source, &plan.destination) {
+            return;
+        }
+        let is_mended = |spot: &Spot| {
+            let mut splices = plan.works.get(&spot.path).into_iter().flat_map(|work| &work.splices);
+            splices.any(|splice| encloses(&splice.range, &spot.range))
+        };
+        let shared = plan.shared.iter().map(|it| (it, "it may replace in the old module what the moved code uses"));
+        for (origin, reason) in [(moved, "it may look for it in the old module")].into_iter().chain(shared) {
+            let lookups = self.navigator.mentions(origin, std::slice::from_ref(origin)).lookups;
+            self.draft.doubts.extend(lookups.iter().filter(|spot| !is_mended(spot)).map(|spot| spot.doubt(reason)));
+        }
     }
 }
 
@@ -112,12 +132,12 @@ fn definitions<'m>(source: &'m Member, target: &str) -> Result<Vec<&'m Symbol>, 
     let all = Vec::from_iter(
         outline.members(None).into_iter().filter(|it| (&it.name, &it.owner) == (&first.name, &first.owner)),
     );
-    let is_whole = |it: &&Symbol| {
-        file.top_level_statement(it.range.clone()).start >= it.range.start || file.group_keyword(it).is_some()
-    };
     let fault = match outline.parent(first) {
         Some(parent) => format!("it lies inside `{}`, and only a top-level definition can move", parent.name),
-        None if !all.iter().all(is_whole) => "it is defined under a condition".to_owned(),
+        None if file.imports().iter().any(|it| it.range.contains(&first.name_range.start)) => {
+            "it is an import".to_owned()
+        }
+        None if !all.iter().all(|it| is_unconditional(file, it)) => "it is defined under a condition".to_owned(),
         None if all.iter().any(|it| !file.declared_with(it).is_empty()) => {
             "its statement defines other names too".to_owned()
         }
@@ -134,7 +154,7 @@ fn definitions<'m>(source: &'m Member, target: &str) -> Result<Vec<&'m Symbol>, 
 }
 
 impl Plan<'_> {
-    /// A type that leaves its package takes the methods along that stand outside it.
+    /// A type takes the methods along that stand outside it: all if it leaves its package, else those of its file.
     fn gather(&mut self, symbols: &[&Symbol]) -> Result<(), Error> {
         let (source, name) = (self.source.clone(), self.name.clone());
         let leaves = !self.share_scope(&source, &self.destination);
@@ -147,14 +167,13 @@ impl Plan<'_> {
         symbols.iter().try_for_each(|symbol| self.take(&source, symbol))?;
         if leaves {
             self.ensure_free(&name, None)?;
-            let module = self.module_of(&source);
-            for member in self.scene.spelling(&source.path, &name, |path| *self.scopes.module_of(path) == *module) {
-                let members = member.parsed.outline().members(None).into_iter();
-                members
-                    .filter(|it| it.owner == [name.as_str()] && !self.scopes.takes_names())
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .try_for_each(|it| self.take(&member, it))?;
+        }
+        let (module, has_methods) = (self.module_of(&source), symbols[0].kind.is_type() && !self.scopes.takes_names());
+        let is_home =
+            |path: &Path| has_methods && (*path == *source.path || leaves && *self.scopes.module_of(path) == *module);
+        for member in self.scene.spelling(&source.path, &name, is_home) {
+            for method in member.parsed.outline().members(None).into_iter().filter(|it| it.owner == [name.as_str()]) {
+                self.take(&member, method)?;
             }
         }
         self.pieces.sort_by_key(|piece| (piece.home.path != source.path, piece.home.path.clone()));
@@ -170,7 +189,7 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn places_in_words(&self) -> Vec<String> {
+    fn remarks(&self) -> Vec<String> {
         let is_used = |word: &&&str| {
             self.pieces.iter().any(|it| {
                 let text = &it.home.parsed.text()[it.range.clone()];
@@ -178,13 +197,24 @@ impl Plan<'_> {
             })
         };
         let used = self.scopes.words_of_place().iter().filter(is_used);
-        used.map(|word| format!("`{}` uses {word}, which now speaks of {}", self.name, self.destination.path)).collect()
+        let (name, source) = (&self.name, &self.source);
+        let mut notes = Vec::from_iter(
+            used.map(|word| format!("`{name}` uses {word}, which now speaks of {}", self.destination.path)),
+        );
+        let stays = |word: &&str| {
+            source.parsed.text().match_indices(word).any(|(at, _)| !self.moves(&source.path, &(at..at + 1)))
+        };
+        let lookup = self.scopes.lookup_of_names().filter(stays);
+        notes.extend(lookup.map(|word| format!("{} uses {word}, which may no longer have `{name}`", source.path)));
+        let exported = self.works.get(&source.path).into_iter().flat_map(|work| &work.exported);
+        notes.extend(exported.map(|other| format!("{} now exports `{other}`, which `{name}` needs", source.path)));
+        notes
     }
 
     fn carry_out(mut self) -> Result<Vec<(WorkspacePath, File)>, Error> {
         let (destination, mut texts) = (self.destination.clone(), Vec::new());
         let unmoved = Moves { paths: Default::default(), after: self.scene.texts() };
-        let mut removals = BTreeMap::<WorkspacePath, Vec<std::ops::Range<usize>>>::new();
+        let mut removals = BTreeMap::<WorkspacePath, Vec<Range<usize>>>::new();
         for Piece { home, range, keyword: (start, keyword) } in std::mem::take(&mut self.pieces) {
             let mut inner = self.scene.mover.follow(&self.scene.importer(&home), &destination.path, &unmoved);
             inner.extend((!keyword.is_empty()).then_some(Splice { range: start..start, text: keyword }));
@@ -218,17 +248,13 @@ impl Plan<'_> {
 }
 
 /// Bytes of a legacy encoding would mean other letters in another file.
-pub(super) fn ensure_portable(home: &Member, range: &std::ops::Range<usize>) -> Result<(), Error> {
+pub(super) fn ensure_portable(home: &Member, range: &Range<usize>) -> Result<(), Error> {
     let copy = TextEdit::replace(0..0, &home.parsed.text()[range.clone()]);
     home.parsed.source().apply(&copy).map(drop).map_err(|error| refusal(home, &error.to_string()))
 }
 
 /// The file with its splices made and these definitions gone. Each goes alone, since each takes a gap along.
-pub(super) fn without(
-    member: &Member,
-    splices: Vec<Splice>,
-    mut removed: Vec<std::ops::Range<usize>>,
-) -> Result<File, OpError> {
+pub(super) fn without(member: &Member, splices: Vec<Splice>, mut removed: Vec<Range<usize>>) -> Result<File, OpError> {
     let source = member.parsed.source();
     let splices = splices.into_iter().filter(|it| member.parsed.text()[it.range.clone()] != it.text);
     let edit =
@@ -246,12 +272,19 @@ pub(super) fn without(
 /// Above the first definition that uses it, or else at the end.
 fn arrived(file: &File, name: &str, text: &str) -> Result<File, OpError> {
     let parsed: &Parsed = file.tree()?;
-    let is_use = |range: &std::ops::Range<usize>| {
+    let is_use = |range: &Range<usize>| {
         parsed.text()[range.clone()] == *name && !parsed.only_names(range) && !parsed.is_member_name(range)
     };
     let needs = |other: &str| top_level(parsed, other).filter(|it| !it.kind.is_callable()).map(|it| it.range.end);
-    let last_needed = crate::text::words_in(text).filter_map(needs).max().unwrap_or(0);
-    let users = parsed.identifiers().filter(is_use).map(|range| parsed.top_level_statement(range).start);
+    let last_needed = words_in(text).filter_map(needs).max().unwrap_or(0);
+    // A function's overloads stay together.
+    let with_overloads = |range: Range<usize>| {
+        let statement = parsed.top_level_statement(range);
+        let own = parsed.outline().members(None).into_iter().find(|it| statement.contains(&it.name_range.start));
+        own.and_then(|own| top_level(parsed, &own.name))
+            .map_or(statement.start, |first| first.range.start.min(statement.start))
+    };
+    let users = parsed.identifiers().filter(is_use).map(with_overloads);
     let exports = parsed.outline().members(None).into_iter().filter(|it| it.name == "exports").map(|it| it.range.start);
     match users.chain(exports).filter(|start| *start >= last_needed).min() {
         Some(start) => file.with_definition_before(start, text),

@@ -1,5 +1,8 @@
 //! The files that use a moving symbol, and how they get it from its new module.
 
+use std::collections::BTreeSet;
+
+use super::modules::paths_from;
 use super::needs::top_level;
 use super::plan::{Plan, refusal};
 use super::scene::Member;
@@ -35,6 +38,9 @@ impl Plan<'_> {
         for user in own {
             stays_visible |= self.mend_neighbour(user, &arrives_as).await?;
         }
+        if stays_visible {
+            self.ensure_unassigned(&source, &self.name)?;
+        }
         if exported.is_some() || stays_visible {
             let name = self.name.clone();
             self.work(&destination).exported.push(name);
@@ -43,6 +49,7 @@ impl Plan<'_> {
         let Some(exported) = exported.filter(|exported| *exported == arrives_as) else { return Ok(()) };
         for user in others {
             self.mend_importer(user, &exported, stays_visible).await?;
+            self.mend_paths(user, &exported).await?;
         }
         Ok(())
     }
@@ -108,6 +115,27 @@ impl Plan<'_> {
                     self.reach(user, &uses, &self.destination.clone(), (exported, false))?;
                 }
                 _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The uses that reach the old module through its package, as in `shop.price.gross` after `import shop`.
+    async fn mend_paths(&mut self, user: &Member, exported: &str) -> Result<(), Error> {
+        let (source, stem) = (self.module_of(&self.source), self.source.path.file_stem().unwrap_or_default());
+        let ending = format!(".{}.{exported}", stem.to_string_lossy());
+        let whole =
+            Vec::from_iter(self.bindings(user).into_iter().map(|it| it.binding).filter(|it| it.taken == Taken::Module));
+        for package in whole.iter().filter(|it| it.target.as_ref().is_some_and(|target| *target != source)) {
+            let paths = paths_from(user, &package.local).map(|range| &user.parsed.text()[range]);
+            let modules =
+                paths.filter_map(|path| Some(&path[..path.find(&ending)? + ending.len() - exported.len() - 1]));
+            for local in
+                BTreeSet::from_iter(modules).into_iter().filter(|local| whole.iter().all(|it| it.local != *local))
+            {
+                let module = Binding { local: local.to_owned(), manner: Manner::Fixed, ..package.clone() };
+                self.requalify(user, &module, exported).await?;
+                self.drop_if_unused(user, std::slice::from_ref(package)).await?;
             }
         }
         Ok(())

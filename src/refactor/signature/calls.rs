@@ -1,9 +1,9 @@
 //! The new arguments of one call.
 
 use super::change::Change;
-use super::formals::Passing;
+use super::formals::{Formal, Passing};
 use crate::ops::Item;
-use crate::syntax::{ArgumentForm, Arguments, Conventions};
+use crate::syntax::{ArgumentForm, Arguments, Conventions, is_word, tokens};
 
 /// An argument as the call has it, with any call inside it rewritten already.
 pub struct Given {
@@ -40,7 +40,8 @@ impl Call<'_> {
     pub fn rewritten(&self, change: &Change) -> Result<Vec<Item>, String> {
         let Bound { bound, extra } = self.bound(change)?;
         let (labelled_extra, plain_extra): (Vec<_>, Vec<_>) = extra.into_iter().partition(|it| self.is_labelled(*it));
-        let values = Vec::from_iter((0..change.new.each.len()).map(|index| self.value(change, &bound, index)));
+        let values = (0..change.new.each.len()).map(|index| self.value(change, &bound, index));
+        let values = values.collect::<Result<Vec<_>, _>>()?;
         let must_be_plain = |index: usize| match (&values[index], change.new.each[index].passing) {
             _ if !plain_extra.is_empty() => change.new.each[index].has_place(),
             (Value::Nothing, _) => false,
@@ -55,8 +56,7 @@ impl Call<'_> {
             has_gap |= !is_forced && formal.has_place() && (was_labelled || matches!(value, Value::Nothing));
             let (origin, text) = match value {
                 Value::Nothing if is_forced => {
-                    let filler = self.conventions.absent_argument.or(formal.default());
-                    (None, filler.ok_or_else(|| format!("it passes nothing for {}", formal.shown()))?.to_owned())
+                    (None, self.conventions.absent_argument.map_or_else(|| spelt_default(formal), |it| Ok(it.into()))?)
                 }
                 Value::Nothing => continue,
                 Value::Several(all) => {
@@ -128,21 +128,36 @@ impl Call<'_> {
         Ok(Bound { bound, extra })
     }
 
-    fn value(&self, change: &Change, bound: &[Vec<usize>], index: usize) -> Value {
+    fn value(&self, change: &Change, bound: &[Vec<usize>], index: usize) -> Result<Value, String> {
         let formal = &change.new.each[index];
         let Some(origin) = change.origins[index] else {
-            return change.passed[index].clone().map_or(Value::Nothing, Value::New);
+            return Ok(change.passed[index].clone().map_or(Value::Nothing, Value::New));
         };
         let old = &change.old.each[origin];
-        match &bound[origin][..] {
+        Ok(match &bound[origin][..] {
             // The call relied on a default that the parameter no longer has.
-            [] if old.is_optional() && !formal.is_optional() => old
-                .default()
-                .or(self.conventions.absent_argument)
-                .map_or(Value::Nothing, |it| Value::New(it.to_owned())),
+            [] if old.is_optional() && !formal.is_optional() => match old.default() {
+                Some(_) => Value::New(spelt_default(old)?),
+                None => self.conventions.absent_argument.map_or(Value::Nothing, |it| Value::New(it.to_owned())),
+            },
             [] => Value::Nothing,
             [only] if formal.takes_one() => Value::Old(*only),
             all => Value::Several(all.to_vec()),
-        }
+        })
+    }
+}
+
+/// Only a literal means the same in a caller as it does in the declaration.
+fn spelt_default(formal: &Formal) -> Result<String, String> {
+    const CONSTANTS: [&str; 9] = ["False", "NULL", "None", "True", "false", "null", "nullptr", "true", "undefined"];
+    let default = formal.default().ok_or_else(|| format!("it passes nothing for {}", formal.shown()))?;
+    let is_name =
+        |token: &str| token.starts_with(|it: char| is_word(it) && !it.is_numeric()) && !CONSTANTS.contains(&token);
+    match tokens(default).any(is_name) {
+        true => Err(format!(
+            "it relies on the default `{default}` of {}, which may mean something else here",
+            formal.shown()
+        )),
+        false => Ok(default.to_owned()),
     }
 }

@@ -58,13 +58,24 @@ impl Change {
         }
     }
 
-    /// The first new parameter that callers must pass, and for which there is no argument.
-    pub fn unsupplied(&self) -> Option<&Formal> {
+    /// Fails for a new parameter that callers must pass, and for which there is no argument.
+    pub fn ensure_supplied(&self) -> Result<(), String> {
         let lacks = |index: &usize| self.origins[*index].is_none() && self.passed[*index].is_none();
-        (0..self.new.each.len()).filter(lacks).map(|index| &self.new.each[index]).find(|formal| !formal.is_optional())
+        let mut lacking = (0..self.new.each.len()).filter(lacks).map(|index| &self.new.each[index]);
+        let Some(name) = lacking.find(|formal| !formal.is_optional()).map(Formal::shown) else { return Ok(()) };
+        let renamed = self.dropped().next().map(|old| format!("; to rename {}, use the tool rename", old.shown()));
+        Err(format!(
+            "{name} is new and has no default; send what callers pass in `arguments`{}",
+            renamed.unwrap_or_default()
+        ))
     }
 
-    pub fn dropped(&self) -> impl Iterator<Item = &Formal> {
+    /// Whether a call without arguments, which was right, still is.
+    pub fn allows_no_arguments(&self) -> bool {
+        self.new.each.iter().all(Formal::is_optional) && self.passed.iter().all(Option::is_none)
+    }
+
+    fn dropped(&self) -> impl Iterator<Item = &Formal> {
         let is_dropped =
             |(index, old): &(usize, &Formal)| !self.origins.contains(&Some(*index)) && old.passing != Passing::Marker;
         self.old.each.iter().enumerate().filter(is_dropped).map(|(_, old)| old)

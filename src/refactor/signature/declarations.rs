@@ -128,7 +128,7 @@ pub fn counterparts(old: &[Formal], own: &[Formal]) -> Result<Vec<Option<usize>>
     }
     let is_elsewhere = |(formal, found): (&Formal, &Option<usize>)| {
         let namesake = own.iter().position(|it| it.key().is_some() && it.key() == formal.key());
-        namesake.is_some() && namesake != *found
+        formal.has_label() && namesake.is_some() && namesake != *found
     };
     match old.iter().zip(&found).any(is_elsewhere) {
         true => Err("it has the parameters in another order".to_owned()),

@@ -4,6 +4,7 @@ mod calls;
 mod change;
 mod declarations;
 mod formals;
+mod overloads;
 mod rewriting;
 mod uses;
 
@@ -18,9 +19,9 @@ use super::drafting::Drafting;
 use super::moves::Member;
 use crate::error::Error;
 use crate::files::WorkspacePath;
-use crate::navigate::Spot;
+use crate::navigate::{Audience, Site, Spot};
 use crate::syntax::is_word;
-use crate::text::with_line_feeds;
+use crate::text::{with_line_feeds, words_in};
 
 impl Drafting<'_> {
     pub async fn change_signature(
@@ -36,13 +37,8 @@ impl Drafting<'_> {
         let mut change = planned(&origin, &written, arguments).map_err(refused)?;
         let (found, is_constructor) = servers.uses_of_function(&origin).await?;
         let mut spots = Vec::from_iter(found.sites.iter().filter_map(|site| servers.spot_at(site)));
-        let is_bound = change.old.receiver.is_some()
-            || origin.declared().is_some_and(|it| !it.owner.is_empty())
-            || origin.owner().is_some() && is_implicit(&origin);
-        let mut function = Function { origin: &origin, is_constructor, is_bound, owners: Vec::new() };
         spots.retain(|spot| servers.is_own_code(&spot.path));
-        let family = Vec::from_iter(spots.iter().filter(|spot| function.is_declared_at(spot)).cloned());
-        function.owners.extend(family.iter().filter_map(Spot::owner_name));
+        let (function, family) = Function::new(&origin, is_constructor, &spots);
         let holders = rewriting::holders_of_defaults(&family);
         let declaration =
             holders.iter().find(|it| it.site() != origin.site() && it.owner_name() == origin.owner_name());
@@ -53,42 +49,53 @@ impl Drafting<'_> {
         for spot in &spots {
             by_file.entry(&spot.path).or_default().push((spot, function.use_at(servers, spot).await?));
         }
-        let is_called = by_file.values().flatten().any(|(_, used)| matches!(used, Use::Call { .. }));
-        if let Some(formal) = change.unsupplied().filter(|_| is_called) {
-            let renamed =
-                change.dropped().next().map(|old| format!("; to rename {}, use the tool rename", old.shown()));
-            let (name, renamed) = (formal.shown(), renamed.unwrap_or_default());
-            return Err(refused(format!(
-                "{name} is new and has no default; send what callers pass in `arguments`{renamed}"
-            )));
+        if by_file.values().flatten().any(|(_, used)| matches!(used, Use::Call { .. })) {
+            change.ensure_supplied().map_err(refused)?;
         }
         let mut rewriting = Rewriting::new(&change, (&origin, &written), &holders);
-        let mut rewritten = Vec::new();
+        let (mut edits, mut rewritten) = (BTreeMap::new(), Vec::new());
         for (path, uses) in by_file {
             let (before, edit) = (uses[0].0.file.parsed().cloned(), rewriting.file(uses)?);
             if let Some(parsed) = before.filter(|_| !edit.is_empty()) {
                 self.draft.splice(self.reader(), path, &edit)?;
                 self.draft.unsettled.rewritten.insert(path.clone());
                 rewritten.push(Member { path: path.clone(), parsed });
+                edits.insert(path.clone(), edit);
             }
         }
-        self.keep_imports(path, &rewritten).await?;
-        self.draft.notes.extend(found.caveats);
         if !change.leaves_calls() {
-            let unresolved = found.unresolved.iter().filter_map(|site| servers.spot_at(site));
-            unresolved.for_each(|spot| rewriting.doubt(&spot, "no server can tell whether this is it"));
+            self.doubt_namesakes(&function, &found.unresolved, &spots).await?;
         }
         for (method, foreign) in servers.bound_to_libraries(&origin).await? {
             rewriting.doubt(&method, &format!("it would no longer implement the one at {}", servers.place(&foreign)));
         }
+        self.heed_overloads(&origin, &spots, &edits).await?;
+        self.keep_imports(path, &rewritten).await?;
+        self.draft.notes.extend(found.caveats);
         rewriting.report(self.draft);
         Ok(())
     }
-}
 
-/// A method of a Go interface lists no receiver.
-fn is_implicit(method: &Spot) -> bool {
-    method.file.parsed().is_some_and(|file| file.language().conventions.receivers.is_empty())
+    async fn doubt_namesakes(&mut self, function: &Function<'_>, sites: &[Site], uses: &[Spot]) -> Result<(), Error> {
+        let mut namesakes = Vec::from_iter(sites.iter().filter_map(|site| self.navigator.spot_at(site)));
+        namesakes.retain(|namesake| function.may_be(namesake));
+        // After a value, a top-level name is another's, unless that value can be a module.
+        let is_of_value = |spot: &Spot| {
+            let file = spot.file.parsed().filter(|file| file.is_member_name(&spot.range));
+            let qualifier = spot.text_before().trim_end_matches(|it| is_word(it) || it == '.');
+            let head = spot.text_before()[qualifier.len()..].split('.').next().unwrap_or_default();
+            file.is_some_and(|file| {
+                let mut imports = file.imports().iter().map(|import| &file.text()[import.range.clone()]);
+                spot.is_qualified() && !imports.any(|import| words_in(import).any(|word| word == head))
+            })
+        };
+        let is_top_level = function.origin.audience() == Audience::TopLevel;
+        if is_top_level && namesakes.iter().any(is_of_value) && !self.may_be_held(&function.origin.path, uses).await? {
+            namesakes.retain(|namesake| !is_of_value(namesake));
+        }
+        self.draft.doubts.extend(namesakes.iter().map(|it| it.doubt("no server can tell whether this is it")));
+        Ok(())
+    }
 }
 
 fn planned(origin: &Spot, written: &str, arguments: &[String]) -> Result<Change, String> {
@@ -102,12 +109,9 @@ fn planned(origin: &Spot, written: &str, arguments: &[String]) -> Result<Change,
         )
     })?;
     let change = Change::new(old, new, arguments)?;
-    let is_special =
-        name.starts_with("__") && name.ends_with("__") && symbol.parent.is_some() && !origin.is_constructor();
-    if (is_special || !name.chars().all(|it| is_word(it) || it == '#')) && !change.leaves_calls() {
-        return Err(format!(
-            "`{name}` is called without its name, so its calls cannot be found; use replace_signature"
-        ));
+    let is_operator = !name.chars().all(|it| is_word(it) || it == '#');
+    if (file.is_called_unnamed(symbol) && !origin.is_constructor() || is_operator) && !change.leaves_calls() {
+        return Err(format!("the language calls `{name}` itself, with arguments that it fixes; use replace_signature"));
     }
     Ok(change)
 }

@@ -1,6 +1,7 @@
 //! A change of parameters, carried to each use in turn, with what the reply must say of those.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use super::calls::{Call, Given};
 use super::change::Change;
@@ -10,7 +11,7 @@ use crate::error::Error;
 use crate::files::{Doubt, Draft};
 use crate::navigate::Spot;
 use crate::ops::{Item, rearranged};
-use crate::syntax::{ArgumentForm, Arguments, Parsed, encloses};
+use crate::syntax::{Argument, ArgumentForm, Arguments, Parsed, encloses, is_quoted};
 use crate::text::{Splice, TextEdit, listed, take_spliced};
 
 const PLACES_NAMED: usize = 20;
@@ -85,6 +86,8 @@ impl<'a> Rewriting<'a> {
                 Use::Naming => {}
                 Use::Value if self.change.leaves_calls() => self.remark("it is used as a value", spot),
                 _ if self.change.leaves_calls() => {}
+                Use::Bare if self.change.allows_no_arguments() => {}
+                Use::Bare => self.doubt(spot, "it has no list of arguments"),
                 Use::Value => self.doubt(spot, "it is used as a value"),
                 Use::Obscure(reason) => self.doubt(spot, reason),
                 Use::Call { arguments, receivers } if done.insert(arguments.list.inside.start) => {
@@ -133,7 +136,7 @@ impl<'a> Rewriting<'a> {
         splices: &mut Vec<Splice>,
     ) {
         let mut left = splices.clone();
-        let given = |(argument, item): (&crate::syntax::Argument, &std::ops::Range<usize>)| {
+        let given = |(argument, item): (&Argument, &Range<usize>)| {
             let value = take_spliced(file.text(), argument.value.clone(), &mut left);
             let value = if argument.form == ArgumentForm::Unbracketed { format!("({value})") } else { value };
             Given { whole: format!("{}{value}", &file.text()[item.start..argument.value.start]), value }
@@ -154,7 +157,7 @@ impl<'a> Rewriting<'a> {
         let order = Vec::from_iter(items.iter().filter_map(|item| item.origin));
         let is_constant = |index: usize| {
             let text = &spot.file.source().text()[arguments.each[index].value.clone()];
-            text.parse::<f64>().is_ok() || crate::syntax::is_quoted(text)
+            text.parse::<f64>().is_ok() || is_quoted(text)
         };
         for index in (0..arguments.each.len()).filter(|index| arguments.each[*index].may_have_effects) {
             let Some(place) = order.iter().position(|own| *own == index) else {

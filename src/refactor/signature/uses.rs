@@ -1,9 +1,9 @@
 //! What each use of a function does with it.
 
-use super::formals::is_decorated;
+use super::formals::{Formals, is_decorated};
 use crate::error::Error;
 use crate::navigate::{Navigator, Spot};
-use crate::syntax::{Arguments, Parsed, is_word};
+use crate::syntax::{Argument, ArgumentForm, Arguments, Parsed, is_word};
 
 pub enum Use {
     /// A declaration, a definition, an override or an implementation.
@@ -16,28 +16,65 @@ pub enum Use {
     /// An import, an export or a mention in a comment.
     Naming,
     Value,
+    /// It makes an object, and passes nothing: `Box box;`.
+    Bare,
     /// A call that cannot be changed, for this reason.
     Obscure(&'static str),
 }
 
 pub struct Function<'a> {
     pub origin: &'a Spot,
-    pub is_constructor: bool,
+    is_constructor: bool,
     /// It is called on an object.
-    pub is_bound: bool,
+    is_bound: bool,
     /// The names of the types that have it.
-    pub owners: Vec<String>,
+    owners: Vec<String>,
+    /// How few arguments any of its declarations takes.
+    fewest: usize,
 }
 
-impl Function<'_> {
-    pub fn is_declared_at(&self, spot: &Spot) -> bool {
+impl<'a> Function<'a> {
+    /// With those of its `uses` that declare it.
+    pub fn new(origin: &'a Spot, is_constructor: bool, uses: &[Spot]) -> (Self, Vec<Spot>) {
+        let formals = |spot: &Spot| Formals::of(spot.file.parsed()?, spot.declared()?);
+        // A method of a Go interface lists no receiver.
+        let lists_none = origin.file.parsed().is_some_and(|file| file.language().conventions.receivers.is_empty());
+        let is_bound = formals(origin).is_some_and(|it| it.receiver.is_some())
+            || origin.declared().is_some_and(|it| !it.owner.is_empty())
+            || origin.owner().is_some() && lists_none;
+        let function = Self { origin, is_constructor, is_bound, owners: Vec::new(), fewest: 0 };
+        let family = Vec::from_iter(uses.iter().filter(|spot| function.is_declared_at(spot)).cloned());
+        let needed = |it: Formals| it.each.iter().filter(|formal| !formal.is_optional()).count();
+        let fewest = family.iter().filter_map(formals).map(needed).min().unwrap_or(0);
+        (Self { owners: family.iter().filter_map(Spot::owner_name).collect(), fewest, ..function }, family)
+    }
+
+    fn is_declared_at(&self, spot: &Spot) -> bool {
         spot.declared().is_some_and(|it| it.has_parameters() && it.name == self.origin.name())
+    }
+
+    /// Whether a namesake that no server resolves could be it, by its form.
+    pub fn may_be(&self, namesake: &Spot) -> bool {
+        let Some(file) = namesake.file.parsed() else { return true };
+        let is_scope = namesake.text_after().strip_prefix("::").is_some_and(|rest| rest.starts_with(is_word));
+        if is_scope && !self.is_constructor {
+            return false;
+        }
+        let arguments = namesake.opening_of_arguments(self.is_constructor).and_then(|at| file.arguments_at(at));
+        let is_short = |all: Arguments| {
+            let is_one = |it: &Argument| !matches!(it.form, ArgumentForm::Spread | ArgumentForm::SpreadLabels);
+            all.each.len() < self.fewest && all.each.iter().all(is_one)
+        };
+        file.language().conventions.absent_argument.is_some() || !arguments.is_some_and(is_short)
     }
 
     pub async fn use_at(&self, navigator: &Navigator<'_>, spot: &Spot) -> Result<Use, Error> {
         let Some(file) = spot.file.parsed() else { return Ok(Use::Obscure("its file is too large to parse")) };
         if self.is_declared_at(spot) {
             return Ok(Use::Declaration);
+        }
+        if self.is_constructor && spot.inherits_constructors() {
+            return Ok(Use::Naming);
         }
         let is_text = file.comment_at(spot.range.start).is_some();
         let forwarder = file.language().conventions.call_with_receiver.filter(|it| spot.text_after().starts_with(it));
@@ -47,7 +84,9 @@ impl Function<'_> {
             None => spot.opening_of_arguments(self.is_constructor),
         };
         let Some(opening) = opening.filter(|_| !is_text) else {
+            let is_bare = spot.text_after().trim_start().trim_start_matches(is_word).starts_with(';');
             return Ok(match file.only_names(&spot.range) {
+                false if self.is_constructor && is_bare => Use::Bare,
                 false if self.is_constructor => Use::Obscure("it has no list of arguments"),
                 false => Use::Value,
                 true => Use::Naming,

@@ -41,6 +41,7 @@ pub(super) fn hooks(mask: fn(&str) -> Masked) -> Hooks {
         is_torn: Some(conditionals::is_torn),
         hides_body: Some(hidden::hides_body),
         passes_on: Some(|file, name| file.source().line_at(name.start_byte()).trim_start().starts_with("using ")),
+        is_called_unnamed: None,
         scanner: Some(Scanner { imports: file::imports, identifiers: file::identifiers, landmarks: file::landmarks }),
         format: None,
     }

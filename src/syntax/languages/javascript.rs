@@ -5,7 +5,7 @@ use crate::syntax::extract::keep_fields;
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::named_parts;
 use crate::syntax::visible::Seal;
-use crate::syntax::{Conventions, Keys, Language, LeadingStrings, Parsed, is_word};
+use crate::syntax::{Conventions, Keys, Kind, Language, LeadingStrings, Parsed, Symbol, is_word, tokens};
 
 const JAVASCRIPT: &str = concat!(include_str!("javascript.scm"), "(field_definition property: (_) @name) @field");
 const TYPESCRIPT: &str = concat!(include_str!("javascript.scm"), include_str!("typescript.scm"));
@@ -94,6 +94,7 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             refine: Some(keep_fields),
             seal: Some(seal),
             passes_on: Some(passes_on),
+            is_called_unnamed: Some(is_called_unnamed),
             ..Hooks::default()
         },
         ..base
@@ -113,29 +114,38 @@ fn seal(file: &Parsed, function: Node) -> Option<Seal> {
     (has(function, "return_type") || is_plain_constructor()).then_some(Seal::PLAIN)
 }
 
-/// An export, or a `require`, under which the name stays the same.
+/// An accessor, or a method by which a value is converted.
+fn is_called_unnamed(file: &Parsed, method: &Symbol) -> bool {
+    let is_accessor =
+        tokens(&file.text()[method.range.start..method.name_range.start]).any(|it| it == "get" || it == "set");
+    method.kind == Kind::Method && (is_accessor || ["toJSON", "toString", "valueOf"].contains(&&*method.name))
+}
+
+/// An export, a `require`, or the binding of a method, under which the name stays the same.
 fn passes_on(file: &Parsed, name: Node) -> bool {
     let spelling = file.text_of(name);
     let field = |node: Node, field| node.child_by_field_name(field).map_or("", |part| file.text_of(part));
     let is_transparent = |node: &Node| match node.kind() {
-        "pair" => field(*node, "key") == field(*node, "value"),
+        "pair" => field(*node, "value").rsplit('.').next() == Some(field(*node, "key")),
         kind => ["member_expression", "object", "object_pattern", "pair_pattern"].contains(&kind),
     };
-    std::iter::successors(name.parent(), Node::parent).find(|node| !is_transparent(node)).is_some_and(|holder| {
-        let exported = field(holder, "left").trim_start_matches("module.").strip_prefix("exports");
-        match holder.kind() {
-            "export_specifier" => true,
-            "export_statement" => name.parent() == Some(holder),
-            "assignment_expression" => {
-                exported.is_some_and(|key| key.is_empty() || key.strip_prefix('.') == Some(spelling))
+    let line = file.source().line_at(name.start_byte()).trim().trim_end_matches(';');
+    line == format!("this.{spelling} = this.{spelling}.bind(this)")
+        || std::iter::successors(name.parent(), Node::parent).find(|node| !is_transparent(node)).is_some_and(|holder| {
+            let exported = field(holder, "left").trim_start_matches("module.").strip_prefix("exports");
+            match holder.kind() {
+                "export_specifier" => true,
+                "export_statement" => name.parent() == Some(holder),
+                "assignment_expression" => {
+                    exported.is_some_and(|key| key.is_empty() || key.strip_prefix('.') == Some(spelling))
+                }
+                "variable_declarator" => {
+                    let local = field(holder, "name");
+                    field(holder, "value").starts_with("require(") && (local == spelling || local.starts_with('{'))
+                }
+                _ => false,
             }
-            "variable_declarator" => {
-                let local = field(holder, "name");
-                field(holder, "value").starts_with("require(") && (local == spelling || local.starts_with('{'))
-            }
-            _ => false,
-        }
-    })
+        })
 }
 
 fn is_property_name(key: &str) -> bool {

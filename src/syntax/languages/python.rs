@@ -4,7 +4,7 @@ use super::{python_indentation, python_mask};
 use crate::syntax::language::{Hooks, NodeKinds, Nodes};
 use crate::syntax::nodes::{named_parts, walk};
 use crate::syntax::visible::Seal;
-use crate::syntax::{Blocks, Conventions, Keys, Language, LeadingStrings, Parsed};
+use crate::syntax::{Blocks, Conventions, Keys, Language, LeadingStrings, Parsed, Symbol};
 
 pub fn python() -> Language {
     Language {
@@ -56,6 +56,7 @@ pub fn python() -> Language {
             mask: Some(python_mask::mask),
             check: Some(|parsed| python_indentation::problems(parsed.text())),
             seal: Some(seal),
+            is_called_unnamed: Some(is_called_unnamed),
             ..Hooks::default()
         },
         ..Language::new("python", tree_sitter_python::LANGUAGE, include_str!("python.scm"))
@@ -101,4 +102,13 @@ fn names_attribute(target: Node) -> bool {
         !found
     });
     found
+}
+
+/// A special method, or a part of a property.
+fn is_called_unnamed(file: &Parsed, method: &Symbol) -> bool {
+    let decorators = file.text()[method.range.start..method.name_range.start].lines().map(str::trim);
+    let is_property =
+        |line: &str| line.starts_with('@') && ["property", ".setter", ".deleter"].iter().any(|it| line.ends_with(it));
+    method.parent.is_some()
+        && (method.name.starts_with("__") && method.name.ends_with("__") || decorators.into_iter().any(is_property))
 }

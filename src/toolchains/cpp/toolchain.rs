@@ -118,7 +118,7 @@ impl Toolchain for Cpp {
         let build = self.opened_for(path).filter(|build| build.problem().is_none())?;
         if !texts.has_file(path) {
             return is_listed(texts, &build.commands(), path)
-                .then(|| "the build still lists a source that is gone; take it out, and configure again".to_owned());
+                .then(|| "the build still lists a source that is gone; configure it again without that".to_owned());
         }
         let is_included = matches!(graph.standing(path)?, Standing::Included | Standing::IncludedWithConditions);
         if (!is_included && !is_header(path)) || self.is_always_included(texts, graph, path) {

@@ -1,11 +1,13 @@
 //! Moving Go's packages and their symbols.
 
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::modules::{GO_MOD, Manifest};
 use crate::files::Texts;
-use crate::ops::File;
-use crate::syntax::{Parsed, Symbol, is_word, named_parts, tokens};
+use crate::ops::{File, OpError, statement_removal};
+use crate::syntax::{Import, Parsed, Symbol, is_word, named_parts, tokens};
 use crate::text::Splice;
 use crate::toolchains::moving::{
     Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, names_below, respelling,
@@ -47,8 +49,8 @@ impl Scopes for Moving {
     }
 
     fn bindings<'a>(&self, importer: &Importer<'a>) -> Vec<Bound<'a>> {
-        let bound = |import: &'a crate::syntax::Import| {
-            let target = importer.target_of(&import.module);
+        let bound = |import: &'a Import| {
+            let target = importer.target_of(&import.module).or_else(|| in_own_module(importer, &import.module));
             let (local, taken) = match tokens(&importer.file.text()[import.entry.clone()]).next().unwrap_or_default() {
                 "." => (String::new(), Taken::Everything),
                 "_" => (String::new(), Taken::Nothing),
@@ -76,9 +78,7 @@ impl Scopes for Moving {
 
     fn specifier(&self, _: &Path, package: &Path, _: &[Model], texts: Texts<'_>) -> Result<String, String> {
         let in_module = |root: &Path| {
-            let manifest =
-                Manifest::parse(texts.source(&root.join(GO_MOD)).ok()?.text(), root, texts.snapshot.boundary());
-            Some(Vec::from_iter([manifest.module?].into_iter().chain(names_below(package, root))).join("/"))
+            Some(Vec::from_iter([module_at(root, texts)?].into_iter().chain(names_below(package, root))).join("/"))
         };
         match package_in(package, texts).as_deref() {
             Some("main") => {
@@ -106,7 +106,7 @@ impl Scopes for Moving {
     }
 
     /// A second import makes a group of the first.
-    fn bind(&self, file: &File, binding: &Binding, style: &Parsed) -> Result<File, crate::ops::OpError> {
+    fn bind(&self, file: &File, binding: &Binding, style: &Parsed) -> Result<File, OpError> {
         let (parsed, statement) = (file.tree()?, self.statement(binding, style));
         let lone = Some(parsed.imports())
             .filter(|all| all.len() == 1 && all[0].range.end == all[0].entry.end && all[0].module != "C");
@@ -115,6 +115,14 @@ impl Scopes for Moving {
             text: format!("(\n\t{}\n)", &parsed.text()[all[0].entry.clone()]),
         });
         file.spliced(grouped)?.with_import(&statement)
+    }
+
+    fn tidied(&self, file: File) -> Result<File, OpError> {
+        let parsed = file.tree()?;
+        let is_empty =
+            |it: &Range<usize>| matches!(Vec::from_iter(tokens(&parsed.text()[it.clone()]).take(4))[..], [_, "(", ")"]);
+        let emptied = named_parts(parsed.tree().root_node()).map(|it| it.byte_range()).filter(is_empty);
+        file.spliced(emptied.map(|group| statement_removal(parsed, group)))
     }
 
     fn exported_as(&self, _: &Parsed, name: &str) -> Option<String> {
@@ -155,10 +163,24 @@ impl Scopes for Moving {
             && (tokens(&file.text()[group.clone()]).any(|it| it == "iota")
                 || file.outline().members(None).iter().any(is_implied))
         {
-            return Err(format!("the values in the group of `{}` depend on their places in it", symbol.name));
+            return Err(format!(
+                "the values in the group of `{}` depend on their places in it; move the whole group with replace_text and add_top_level",
+                symbol.name
+            ));
         }
         Ok(format!("{keyword} "))
     }
+}
+
+/// For a file that the graph leaves out, as it does those below `_examples`.
+fn in_own_module(importer: &Importer<'_>, written: &str) -> Option<Arc<Path>> {
+    let (root, module) = importer.path.ancestors().find_map(|root| Some((root, module_at(root, importer.texts)?)))?;
+    let below = written.strip_prefix(&module).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+    Some(below.split('/').skip(1).fold(root.to_owned(), |path, name| path.join(name)).into())
+}
+
+fn module_at(root: &Path, texts: Texts<'_>) -> Option<String> {
+    Manifest::parse(texts.source(&root.join(GO_MOD)).ok()?.text(), root, texts.snapshot.boundary()).module
 }
 
 fn clause(file: &Parsed) -> Option<&str> {
@@ -169,7 +191,7 @@ fn clause(file: &Parsed) -> Option<&str> {
 /// The name of the package that a folder holds. A generator beside it, which no build takes, is `main`.
 fn package_in(folder: &Path, texts: Texts<'_>) -> Option<String> {
     let files = texts.files(|file| file.parent() == Some(folder) && Moving.owns(file));
-    let name = |file: &std::sync::Arc<Path>| {
+    let name = |file: &Arc<Path>| {
         let source = texts.source(file).ok().filter(|source| !source.text().contains("//go:build ignore"))?;
         let line = source.text().lines().find_map(|line| line.strip_prefix("package "))?;
         tokens(line).next().filter(|name| !name.ends_with("_test")).map(str::to_owned)

@@ -43,9 +43,13 @@ impl Move<'_> {
         let is_unexplained = (0..missing.len()).any(|home| lines.iter().all(|(_, gives, _)| !gives[home]));
         let is_same_module = self.roles[0].module().is_some() && self.roles[0].module() == self.roles[1].module();
         let mut wanted = Vec::new();
-        for (index, (import, gives, target)) in lines.iter().enumerate() {
-            let is_first_to_give =
-                (0..missing.len()).any(|home| gives[home] && lines[..index].iter().all(|it| !it.1[home]));
+        for (index, (import, _, target)) in lines.iter().enumerate() {
+            // One that names the home itself goes before one that leads there.
+            let giver = |home: usize| {
+                let is_direct = |target: &Option<Arc<Path>>| target.as_deref() == Some(missing[home].as_path());
+                lines.iter().position(|it| is_direct(&it.2)).or_else(|| lines.iter().position(|it| it.1[home]))
+            };
+            let is_first_to_give = (0..missing.len()).any(|home| giver(home) == Some(index));
             let is_there = target.as_ref().is_some_and(|it| seen.contains(&**it))
                 || import.kind != ImportKind::Include
                     && is_same_module
@@ -65,7 +69,7 @@ impl Move<'_> {
     }
 
     /// The file, and those whose text it compiles.
-    fn included_by<'s>(&'s self, file: &'s Arc<Path>) -> HashSet<&'s Path> {
+    pub(super) fn included_by<'s>(&'s self, file: &'s Arc<Path>) -> HashSet<&'s Path> {
         let (mut seen, mut pending) = (HashSet::from([&**file]), vec![&**file]);
         while let Some(next) = pending.pop() {
             let included =

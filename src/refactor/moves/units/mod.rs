@@ -32,6 +32,8 @@ struct Move<'a> {
     splices: Vec<Splice>,
     /// By file, the lines that it must include or import.
     imports: BTreeMap<WorkspacePath, Vec<String>>,
+    /// The destination must see the source.
+    needs_source: bool,
 }
 
 impl Drafting<'_> {
@@ -49,10 +51,11 @@ impl Drafting<'_> {
             defined.ok_or(Error::Target { path: source.path.to_string(), cause })
         })?;
         let is_new = !self.draft.has_file(to);
-        let destination = self.destination(source, to, || moving::opening(to, &role))?;
+        let destination = self.destination(source, to, || moving::opening(to, (&source.path, file), &role))?;
         let (roles, around) = ([role, Role::of(to, &destination.parsed)], Surroundings::of(file, symbol));
-        let (removed, splices, imports) = Default::default();
-        let mut plan = Move { scene, source, destination, roles, symbol, around, removed, splices, imports };
+        let (removed, splices, imports, needs_source) = Default::default();
+        let mut plan =
+            Move { scene, source, destination, roles, symbol, around, removed, splices, imports, needs_source };
         ensure_portable(source, &symbol.range)?;
         if let Some(condition) = &plan.around.condition {
             return Err(plan.refusal(&format!("it stands under `{condition}`")));
@@ -125,6 +128,12 @@ impl Move<'_> {
             )));
         } else if let Some(parent) = file.outline().parent(symbol).filter(|parent| parent.kind != Kind::Module) {
             return Err(self.refusal(&format!("it lies inside `{}`", parent.name)));
+        }
+        if self.roles[1].is_shared() && self.around.is_internal {
+            if moving::has_state(file, symbol) {
+                return Err(self.refusal("each unit would get a copy of its state; give it external linkage first"));
+            }
+            self.around.namespaces.retain(|opening| opening != "namespace");
         }
         let range = file.with_leading_comment(symbol.range.start)..file.skip_trailing_comments(symbol.range.end);
         self.removed = Some(range.clone());

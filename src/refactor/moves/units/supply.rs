@@ -33,6 +33,8 @@ impl Move<'_> {
                     homes.insert(site.path.clone());
                 } else if spot.name() == self.symbol.name && self.symbol.owner.is_empty() {
                     // Its own earlier declaration is none that it needs.
+                } else if self.sees_definition(&spot).await? {
+                    // The source only declares what the destination has in full.
                 } else if self.roles[0].is_shared() {
                     needs_source = true;
                 } else {
@@ -41,6 +43,7 @@ impl Move<'_> {
             }
         }
         let destination = self.destination.clone();
+        self.needs_source = needs_source;
         if needs_source {
             self.supply(&destination, source, &self.roles[0].clone(), false)?;
         }
@@ -50,6 +53,13 @@ impl Move<'_> {
             self.imports.entry(destination.path).or_default().extend(lines);
         }
         Ok(())
+    }
+
+    async fn sees_definition(&self, used: &Spot) -> Result<bool, Error> {
+        let (navigator, own) = (self.scene.navigator, self.destination.path.to_path_buf().into());
+        let seen = self.included_by(&own);
+        let is_seen = |site: &Site| site.path != *self.source.path && seen.contains(&*site.path);
+        Ok(navigator.definitions_if_any(used).await?.iter().any(is_seen))
     }
 
     /// It names the whole definition, where the code spells only a member of it.
@@ -99,7 +109,10 @@ impl Move<'_> {
             return Ok(());
         }
         let mut users = BTreeSet::from_iter(spots.iter().filter(|it| !is_declared(it)).map(|it| it.path.clone()));
-        let keeps_export = self.around.is_exported && matches!(self.roles[1], Role::Interface(_));
+        // The source cannot pass on what comes from an interface that needs it.
+        let node: Arc<Path> = destination.path.to_path_buf().into();
+        let is_needed = self.needs_source || self.scene.graph.seen_from([&node]).iter().any(|it| ***it == *source.path);
+        let keeps_export = self.around.is_exported && matches!(self.roles[1], Role::Interface(_)) && !is_needed;
         if users.remove(&source.path) || keeps_export {
             self.supply(source, &destination, &self.roles[1].clone(), self.around.is_exported)?;
             users.retain(|_| !self.roles[0].is_shared());

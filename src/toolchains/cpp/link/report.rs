@@ -94,7 +94,7 @@ impl Report<'_, '_> {
         {
             let symbols = self.view.compile(&Order::of(unlisted)).await.ok().and_then(|it| self.view.symbols(&it));
             if symbols.is_some_and(|symbols| symbols.defined.contains_key(&fault.symbol)) {
-                let reason = "a definition lies only in a source that the build lacks; add that, and configure again";
+                let reason = "a definition lies only in a source that the build lacks; configure it again with that";
                 return Some(Doubt::Gap(reason.to_owned(), Some(unlisted.to_path_buf())));
             }
         }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::surroundings::Surroundings;
-use crate::syntax::{CxxLexer, Parsed, Symbol};
-use crate::text::{Splice, take_spliced};
+use crate::syntax::{CxxLexer, Kind, Parsed, Symbol, is_word, tokens};
+use crate::text::{Splice, take_spliced, words_in};
 
 const ONLY_DECLARED: [&str; 7] = ["inline", "static", "virtual", "explicit", "export", "override", "final"];
 
@@ -21,7 +21,7 @@ fn words<'f>(file: &'f Parsed, symbol: &Symbol) -> Vec<(&'f str, Range<usize>, R
     let mut words = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
         let is_attribute = token.text == "[" && tokens.get(index + 1).is_some_and(|next| next.text == "[");
-        if depth == 0 && (is_attribute || token.text.starts_with(crate::syntax::is_word)) {
+        if depth == 0 && (is_attribute || token.text.starts_with(is_word)) {
             // A macro takes its arguments along, and an attribute its brackets.
             let opening = index + usize::from(!is_attribute);
             let is_macro =
@@ -65,6 +65,22 @@ pub fn inlined(file: &Parsed, symbol: &Symbol) -> Option<Splice> {
         .then(|| Splice { range: start..start, text: text.to_owned() })
 }
 
+/// Whether it is a variable that can change, or a function that keeps one.
+pub fn has_state(file: &Parsed, symbol: &Symbol) -> bool {
+    let is_fixed = |text: &str| {
+        let head = text.split(['=', ';', '(', '{']).next().unwrap_or(text);
+        tokens(head).any(|it| it == "constexpr")
+            || tokens(head.rsplit('*').next().unwrap_or(head)).any(|it| it == "const")
+    };
+    match &symbol.body {
+        Some(body) => {
+            let code = &file.text()[body.range.clone()];
+            CxxLexer::new(code).any(|token| token.text == "static" && !is_fixed(&code[token.start..]))
+        }
+        None => symbol.kind == Kind::Variable && !is_fixed(&file.text()[symbol.range.clone()]),
+    }
+}
+
 pub fn declaration_of(file: &Parsed, symbol: &Symbol, mut splices: Vec<Splice>) -> String {
     take_spliced(file.text(), symbol.range.start..file.signature(symbol).end, &mut splices) + ";"
 }
@@ -75,8 +91,7 @@ pub fn outlined(file: &Parsed, symbol: &Symbol, around: &Surroundings) -> Result
     let before = &all[..all.partition_point(|(_, word, _)| word.start < symbol.name_range.start)];
     let has = |wanted: &str| before.iter().any(|(word, ..)| *word == wanted);
     let has_trailing_type = file.text()[parameters.list.inside.end..file.signature(symbol).end].contains("->");
-    let is_generic =
-        parameters.list.items.iter().any(|it| crate::text::words_in(&file.text()[it.clone()]).any(|it| it == "auto"));
+    let is_generic = parameters.list.items.iter().any(|it| words_in(&file.text()[it.clone()]).any(|it| it == "auto"));
     if around.is_template || is_generic {
         return Err("it is a template".to_owned());
     } else if let Some(word) = ["constexpr", "consteval", "friend"].into_iter().find(|word| has(word)) {

@@ -6,12 +6,12 @@ mod surroundings;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use heads::{declaration_of, inlined, outlined, without_inline};
+pub use heads::{declaration_of, has_state, inlined, outlined, without_inline};
 pub use surroundings::{Role, Surroundings, condition_at};
 
 use super::command::FileKind;
 use super::sight::is_header;
-use crate::syntax::{ImportKind, Parsed};
+use crate::syntax::{Import, ImportKind, Parsed, is_word};
 use crate::text::Splice;
 use crate::toolchains::moving::{Importer, Model, Mover, Moves, names_below, relative_path};
 
@@ -27,7 +27,7 @@ impl Mover for Moving {
     }
 
     fn follow(&self, importer: &Importer<'_>, place: &Path, moves: &Moves<'_>) -> Vec<Splice> {
-        let follow = |import: &crate::syntax::Import| {
+        let follow = |import: &Import| {
             let target = importer.target_of(&import.module)?;
             let (old, new) = (header_in(importer.file, import)?, moves.place_of(&target));
             let is_beside = crate::files::tidied(&importer.path.with_file_name(&import.module)) == *target;
@@ -56,7 +56,7 @@ impl Mover for Moving {
 }
 
 /// With its quotes or angles.
-fn header_in(file: &Parsed, import: &crate::syntax::Import) -> Option<std::ops::Range<usize>> {
+fn header_in(file: &Parsed, import: &Import) -> Option<std::ops::Range<usize>> {
     let text = &file.text()[import.range.clone()];
     let start = import.range.start + text.find(['"', '<'])?;
     Some(start..start + import.module.len() + 2)
@@ -77,11 +77,22 @@ pub fn include_of(place: &Path, header: &Path, models: &[Model]) -> String {
     format!("#include \"{}\"", path.unwrap_or_else(|| relative_path(place, header)))
 }
 
+/// The model's include guard, with the header's name in place of its own. Another folder may have that name too.
+fn guard_like(header: &Path, (path, model): (&Path, &Parsed)) -> Option<String> {
+    let spelt = |path: &Path| Some(path.file_name()?.to_str()?.to_uppercase().replace(|it| !is_word(it), "_"));
+    let guard = model.text().lines().find_map(|line| line.strip_prefix("#ifndef "))?.trim();
+    let (before, after) = guard.rsplit_once(&spelt(path)?).filter(|_| header.parent() == path.parent())?;
+    Some(format!("{before}{}{after}", spelt(header)?))
+}
+
 /// The first lines of a new file that takes code from one of this role.
-pub fn opening(place: &Path, source: &Role) -> Result<String, String> {
+pub fn opening(place: &Path, model: (&Path, &Parsed), source: &Role) -> Result<String, String> {
     let is_interface = place.extension().is_some_and(|it| ["cppm", "ixx", "ccm", "cxxm"].iter().any(|own| it == *own));
     match source.module() {
-        _ if is_header(place) => Ok("#pragma once\n".to_owned()),
+        _ if is_header(place) => Ok(match guard_like(place, model) {
+            Some(guard) => format!("#ifndef {guard}\n#define {guard}\n\n#endif  // {guard}\n"),
+            None => "#pragma once\n".to_owned(),
+        }),
         _ if is_interface => {
             Err("a new interface needs its name; create it with its `export module` line in an earlier step".to_owned())
         }

@@ -11,7 +11,7 @@ use crate::toolchains::moving::{Binding, Bound, Importer, Manner, Taken, distanc
 pub fn of<'a>(importer: &Importer<'a>) -> Vec<Bound<'a>> {
     let (file, mut all) = (importer.file, Vec::new());
     for import in file.imports() {
-        let is_of_types = guard_of(file, import).is_some();
+        let is_of_types = guard_of(file, &import.range).is_some();
         let manner = if import.conditional && !is_of_types { Manner::Fixed } else { Manner::Plain };
         let (module, target) = (import.module.clone(), importer.target_of(&import.module));
         let whole = Binding { local: module.clone(), taken: Taken::Module, module, target, manner, is_of_types };
@@ -41,10 +41,10 @@ pub fn alias<'f>(file: &'f Parsed, range: &Range<usize>) -> Option<&'f str> {
     tokens(&file.text()[range.clone()]).skip_while(|token| *token != "as").nth(1)
 }
 
-/// The `if TYPE_CHECKING:` whose own block holds the import.
-pub fn guard_of(file: &Parsed, import: &Import) -> Option<Range<usize>> {
-    let statement = Some(file.top_level_statement(import.range.clone())).filter(|_| import.conditional)?;
-    let above = &file.text()[statement.start..import.range.start];
+/// The `if TYPE_CHECKING:` whose own block holds the statement at `range`.
+pub fn guard_of(file: &Parsed, range: &Range<usize>) -> Option<Range<usize>> {
+    let statement = file.top_level_statement(range.clone());
+    let above = file.text().get(statement.start..range.start)?;
     let is_guard = above.starts_with("if ")
         && above.split(':').next()?.ends_with("TYPE_CHECKING")
         && !above.starts_with("if not ");

@@ -7,9 +7,11 @@ mod naming;
 use std::ops::Range;
 use std::path::Path;
 
+use tree_sitter::Node;
+
 use crate::files::Texts;
-use crate::ops::{File, OpError, statement_below, statement_removal};
-use crate::syntax::{Language, Parsed, tokens};
+use crate::ops::{File, OpError, item_insertion, statement_below, statement_removal};
+use crate::syntax::{Import, Language, Parsed, Symbol, named_parts, tokens};
 use crate::text::Splice;
 use crate::toolchains::moving::{Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, removal};
 
@@ -59,15 +61,18 @@ impl Scopes for Moving {
     fn bind(&self, file: &File, binding: &Binding, style: &Parsed) -> Result<File, OpError> {
         let (statement, parsed) = (self.statement(binding, style), file.tree()?);
         let has_leading = |module: &str| parsed.imports().iter().any(|it| it.module == module && it.is_top_level());
-        match parsed.imports().iter().rfind(|import| bindings::guard_of(parsed, import).is_some()) {
-            Some(last) if binding.is_of_types => file.spliced([statement_below(parsed, &last.range, &statement)]),
-            None if binding.is_of_types => {
-                let guarded = file.with_first_statement(&format!("if {GUARD}:\n    {statement}"))?;
-                guarded
-                    .with_imported_name("typing", GUARD)
-                    .or_else(|_| guarded.with_import(&format!("from typing import {GUARD}")))
+        match parsed.imports().iter().rfind(|import| bindings::guard_of(parsed, &import.range).is_some()) {
+            Some(last) if binding.is_of_types => {
+                let item = listing(binding).filter(|(module, _)| *module == last.module && !lists_singly(style));
+                match item.zip(parsed.imported_names(last)) {
+                    Some(((_, name), names)) => file.spliced(item_insertion(parsed, &names, &name)),
+                    None => file.spliced([statement_below(parsed, &last.range, &statement)]),
+                }
             }
-            _ => match listing(binding).filter(|(module, name)| name != "*" && has_leading(module)) {
+            None if binding.is_of_types => with_guard(file, &statement, style),
+            _ => match listing(binding)
+                .filter(|(module, name)| name != "*" && has_leading(module) && !lists_singly(style))
+            {
                 Some((module, name)) => file.with_imported_name(module, &name),
                 None => file.with_import(&statement),
             },
@@ -80,7 +85,7 @@ impl Scopes for Moving {
             matches!(Vec::from_iter(tokens(&parsed.text()[it.clone()]).take(8))[..], ["if", .., GUARD, ":", "pass"])
         };
         let root = parsed.tree().root_node();
-        let Some(guard) = crate::syntax::named_parts(root).map(|it| it.byte_range()).find(is_emptied) else {
+        let Some(guard) = named_parts(root).map(|it| it.byte_range()).find(is_emptied) else {
             return Ok(file);
         };
         file = file.spliced([statement_removal(&parsed, guard)])?;
@@ -100,6 +105,22 @@ impl Scopes for Moving {
 
     fn export(&self, file: &File, _: &str, _: &Parsed) -> Result<File, String> {
         Ok(file.clone())
+    }
+
+    fn is_only_for_types(&self, file: &Parsed, symbol: &Symbol) -> bool {
+        bindings::guard_of(file, &symbol.range).is_some()
+    }
+
+    fn is_lazy_annotation(&self, file: &Parsed, range: &Range<usize>) -> bool {
+        let name = file.tree().root_node().descendant_for_byte_range(range.start, range.end);
+        let holder = std::iter::successors(name, Node::parent)
+            .filter(|it| it.kind() == "type")
+            .last()
+            .and_then(|it| it.parent());
+        let is_lazy =
+            |import: &Import| import.module == "__future__" && import.names.iter().any(|it| it == "annotations");
+        holder.is_some_and(|it| it.kind() == "function_definition" || it.kind().ends_with("parameter"))
+            && (file.string_around(range.start).is_some() || file.imports().iter().any(is_lazy))
     }
 
     fn passes_all_on(&self, path: &Path) -> bool {
@@ -128,9 +149,36 @@ impl Scopes for Moving {
         file.string_around(offset).is_some_and(|string| !file.text()[string].contains('\n'))
     }
 
+    fn lookup_of_names(&self) -> Option<&'static str> {
+        Some("globals()")
+    }
+
     fn words_of_place(&self) -> &'static [&'static str] {
         &["__file__", "__name__", "__package__", "globals()"]
     }
+}
+
+/// The guard is spelt as `style` spells its own.
+fn with_guard(file: &File, statement: &str, style: &Parsed) -> Result<File, OpError> {
+    let typing = style.imports().iter().find(|it| it.module == "typing" && it.names.is_empty() && it.is_top_level());
+    let Some(typing) = typing else {
+        let has_typing = file.tree()?.imports().iter().any(|it| it.module == "typing" && !it.names.is_empty());
+        let imported = match has_typing {
+            true => file.with_imported_name("typing", GUARD),
+            false => file.with_import(&format!("from typing import {GUARD}")),
+        };
+        return imported?.with_first_statement(&format!("if {GUARD}:\n    {statement}"));
+    };
+    let module = bindings::alias(style, &typing.entry).unwrap_or("typing");
+    let imported =
+        file.with_import(&format!("import {}", style.text()[typing.entry.clone()].trim_start_matches("import ")))?;
+    imported.with_first_statement(&format!("if {module}.{GUARD}:\n    {statement}"))
+}
+
+/// Whether the file gives each name a statement of its own.
+fn lists_singly(file: &Parsed) -> bool {
+    let repeats = |pair: &[Import]| pair[0].module == pair[1].module && !pair[0].names.is_empty();
+    file.imports().iter().all(|it| it.names.len() < 2) && file.imports().windows(2).any(repeats)
 }
 
 /// The module and the item of the `from` statement that gives the binding. `None` where a plain `import` does.

@@ -12,11 +12,11 @@ use regex::Regex;
 
 use super::imports::{Imports, is_script};
 use crate::files::Texts;
-use crate::ops::{File, OpError, item_insertion};
-use crate::syntax::{ImportKind, Parsed, is_word, named_parts, tokens};
+use crate::ops::{File, OpError, import_removal, item_insertion};
+use crate::syntax::{Import, ImportKind, Kind, Parsed, Symbol, is_word, named_parts, tokens};
 use crate::text::Splice;
 use crate::toolchains::moving::{
-    Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, removal, respelling,
+    Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, names_below, removal, respelling,
 };
 
 /// Paths that a test runner or a bundler resolves.
@@ -39,6 +39,12 @@ impl Mover for Moving {
 
     fn lists_files(&self, name: &str) -> bool {
         name == "package.json" || name.starts_with("tsconfig") && name.ends_with(".json")
+    }
+
+    fn products(&self, source: &Path, folder: &Path) -> Vec<String> {
+        let names = names_below(&source.with_extension(""), folder);
+        let below = names.get(1..).filter(|below| !below.is_empty()).map(|below| below.join("/"));
+        below.iter().flat_map(|below| ["js", "mjs", "cjs"].map(|ending| format!("/{below}.{ending}\""))).collect()
     }
 
     fn follow(&self, importer: &Importer<'_>, place: &Path, moves: &Moves<'_>) -> Vec<Splice> {
@@ -74,6 +80,10 @@ impl Mover for Moving {
 impl Scopes for Moving {
     fn bindings<'a>(&self, importer: &Importer<'a>) -> Vec<Bound<'a>> {
         bindings::of(importer)
+    }
+
+    fn binds(&self, binding: &Binding) -> bool {
+        binding.manner != Manner::Reexport
     }
 
     fn specifier(&self, place: &Path, module: &Path, models: &[Model], _: Texts<'_>) -> Result<String, String> {
@@ -113,7 +123,7 @@ impl Scopes for Moving {
     fn bind(&self, file: &File, binding: &Binding, style: &Parsed) -> Result<File, OpError> {
         let (parsed, statement) = (file.tree()?, self.statement(binding, style));
         let head = |text: &str| Vec::from_iter(tokens(text).take_while(|token| *token != "{").map(str::to_owned));
-        let is_alike = |import: &&crate::syntax::Import| {
+        let is_alike = |import: &&Import| {
             import.module == binding.module
                 && import.is_top_level()
                 && !import.names.is_empty()
@@ -142,7 +152,7 @@ impl Scopes for Moving {
         let range = match (file.text()[..before].ends_with(','), file.text()[after..].starts_with(',')) {
             (true, _) => before - 1..part.end,
             (_, true) => part.start..file.source().text_after(after + 1),
-            _ => return crate::ops::import_removal(file, import),
+            _ => return import_removal(file, import),
         };
         vec![Splice { range, text: String::new() }]
     }
@@ -153,6 +163,10 @@ impl Scopes for Moving {
 
     fn export(&self, file: &File, name: &str, style: &Parsed) -> Result<File, String> {
         exports::export(file, name, style).map_err(|error| error.to_string())
+    }
+
+    fn is_only_for_types(&self, _: &Parsed, symbol: &Symbol) -> bool {
+        matches!(symbol.kind, Kind::Interface | Kind::Type)
     }
 
     fn unexport(&self, file: &Parsed, range: &Range<usize>) -> Option<Vec<Splice>> {
