@@ -72,7 +72,7 @@ static WHOLE_OPS: &[WholeOp] = &[
     WholeOp {
         name: "move_symbol",
         summary: "Move a definition to another file, with its comment and imports; its users follow. \
-                  From a C++ header or interface to a source file, the body moves and a declaration stays.",
+                  From a C++ header or interface to a source file, the body moves and a declaration stays. Not for Rust.",
         example: r#"{"file":"shop/price.py","target":"gross","to":"shop/sums.py"}"#,
         params: || {
             let target = Param::text("target", "Path of the symbol").required();
