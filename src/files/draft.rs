@@ -67,11 +67,13 @@ pub struct Unsettled {
     pub arrivals: BTreeSet<WorkspacePath>,
     /// The files whose code a refactoring wrote, and that stay formatted if they were.
     pub rewritten: BTreeSet<WorkspacePath>,
+    /// The parameters that no body may use any more: each after its function's file and path.
+    pub dropped: Vec<(WorkspacePath, String, String)>,
 }
 
 impl Unsettled {
     pub fn is_empty(&self) -> bool {
-        self.moves.is_empty() && self.arrivals.is_empty() && self.rewritten.is_empty()
+        self.moves.is_empty() && self.arrivals.is_empty() && self.rewritten.is_empty() && self.dropped.is_empty()
     }
 
     pub fn note_move(&mut self, from: WorkspacePath, to: WorkspacePath) {

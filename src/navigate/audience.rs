@@ -34,6 +34,11 @@ impl Spot {
         }
     }
 
+    /// Whether a type of the file's top level holds it, and no function does.
+    pub fn is_member_at_top_level(&self) -> bool {
+        matches!(self.symbols_around()[..], [only] if only.kind.is_type())
+    }
+
     /// The name of the type whose member is defined here.
     pub fn owner(&self) -> Option<Self> {
         self.class_around().filter(|_| self.audience() == Audience::Member)

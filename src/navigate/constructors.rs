@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::calls::is_call;
 use super::cpp_entity::Entity;
-use super::found::Found;
+use super::found::{Found, Site};
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
@@ -16,6 +16,9 @@ use crate::text::words_in;
 /// The methods that a call of their class runs, besides one named like the class, by their languages' families.
 const NAMES: [(&str, &str); 4] =
     [("python", "__init__"), ("python", "__new__"), ("javascript", "constructor"), ("ruby", "initialize")];
+
+const EMPLACERS: [&str; 7] =
+    ["construct_at", "emplace", "emplace_after", "emplace_back", "emplace_front", "emplace_hint", "try_emplace"];
 
 pub(super) fn is_constructor_name(file: &Parsed, name: &str) -> bool {
     NAMES.contains(&(file.language().family, name))
@@ -114,8 +117,37 @@ impl Navigator<'_> {
                 found.unresolved.push(used.site());
             }
         }
+        let emplaced = self.emplacements_of(constructor).await?;
+        // The first arguments of the others may be a key or a place.
+        let passes_all = |site: &Site| {
+            self.spot_at(site).is_some_and(|it| it.name().ends_with("_back") || it.name().ends_with("_front"))
+        };
+        found.sites.retain(|site| !emplaced.contains(site) || passes_all(site));
+        let is_listed =
+            |it: &Site| found.sites.iter().any(|own| own.path == it.path && own.start.line == it.start.line);
+        found.unresolved.extend(Vec::from_iter(emplaced.into_iter().filter(|it| !is_listed(it))));
         let of_class = class_uses.into_found();
         Ok(Found { sites: found.sites, unresolved: [found.unresolved, of_class.unresolved].concat(), ..of_class })
+    }
+
+    /// The calls by which a container of the class makes an element from the arguments that it is given.
+    async fn emplacements_of(&self, class: &Spot) -> Result<Vec<Site>, Error> {
+        let (viewers, mut sites) = (self.viewers_of(class, &[]).await?, Vec::new());
+        for word in EMPLACERS {
+            for path in self.files_with_word(&class.path, word, |path| self.cpp.judges(path) && viewers.include(path)) {
+                for call in self.spots_named(&path, word).into_iter().filter(is_call) {
+                    // Only the hover shows the container with its arguments.
+                    let holds = match self.ask(&path, "textDocument/hover", call.params()).await {
+                        Err(error) if error.is_late() => return Err(error),
+                        Err(_) => true,
+                        Ok(hover) => words_in(hover.value["contents"]["value"].as_str().unwrap_or(class.name()))
+                            .any(|it| it == class.name()),
+                    };
+                    sites.extend(holds.then(|| call.site()));
+                }
+            }
+        }
+        Ok(sites)
     }
 }
 

@@ -138,7 +138,7 @@ impl Navigator<'_> {
 }
 
 impl Viewers {
-    fn include(&self, file: &Path) -> bool {
+    pub(super) fn include(&self, file: &Path) -> bool {
         self.0.as_ref().is_none_or(|files| files.contains(file))
     }
 }

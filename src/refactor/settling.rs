@@ -13,7 +13,8 @@ impl Drafting<'_> {
     pub async fn settle(&mut self) -> Result<(), Error> {
         self.follow_moves().await?;
         self.refuse_cycles().await?;
-        self.keep_formatted().await
+        self.keep_formatted().await?;
+        self.heed_dropped_parameters().await
     }
 
     /// Where a language has one format, a file that was in it stays so.

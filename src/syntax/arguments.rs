@@ -5,25 +5,8 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::language::NodeKinds;
-use super::nodes::{parts, walk};
+use super::nodes::parts;
 use super::{List, Parsed, Symbol};
-
-/// Expressions that may do more than give a value, in any of the grammars.
-const ACTIONS: NodeKinds = NodeKinds(&[
-    "assignment_expression",
-    "augmented_assignment_expression",
-    "await",
-    "await_expression",
-    "call",
-    "call_expression",
-    "macro_invocation",
-    "named_expression",
-    "new_expression",
-    "try_expression",
-    "update_expression",
-    "yield",
-    "yield_expression",
-]);
 
 const MEMBER_NAMES: NodeKinds = NodeKinds(&[
     "field_identifier",
@@ -101,12 +84,8 @@ impl Parsed {
             _ => (ArgumentForm::Plain, item.start),
         };
         // In a macro's arguments there are only tokens to go by.
-        let mut may_have_effects = text.starts_with("<-") || (holder.kind() == "token_tree" && text.contains('('));
-        walk(first, |node| {
-            let is_cast = self.text_of(node).split('<').next().is_some_and(|callee| callee.ends_with("_cast"));
-            may_have_effects |= ACTIONS.has(node) && !is_cast;
-            !self.language().nodes.closures.has(node)
-        });
+        let is_token_call = holder.kind() == "token_tree" && text.contains('(');
+        let may_have_effects = is_token_call || text.starts_with("<-") || self.may_have_effects(first);
         Argument { form, value: start..item.end, may_have_effects }
     }
 
@@ -117,6 +96,16 @@ impl Parsed {
         self.imports().iter().any(|import| import.range.contains(&range.start))
             || self.identifier_at(range.start).is_none()
             || self.language().hooks.passes_on.is_some_and(passes_on)
+    }
+
+    /// Whether the name at `range` is that of a member which an interface or an object's type asks for.
+    pub fn is_in_interface(&self, range: &Range<usize>) -> bool {
+        let around = Vec::from_iter(self.nodes_around(range.clone()));
+        let [.., holder, member, name] = around[..] else { return false };
+        let is_function = |kind: Node| parts(kind).any(|it| it.kind() == "function_type");
+        ["interface_body", "interface_type", "object_type"].contains(&holder.kind())
+            && member.child_by_field_name("name") == Some(name)
+            && member.child_by_field_name("type").is_none_or(is_function)
     }
 
     pub fn is_called_unnamed(&self, function: &Symbol) -> bool {

@@ -6,6 +6,7 @@ mod block;
 mod cmake;
 mod cxx;
 mod data;
+mod effects;
 mod extract;
 mod fragment;
 #[cfg(test)]

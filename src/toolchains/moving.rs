@@ -191,8 +191,8 @@ pub trait Scopes {
     /// The first lines of a new file that takes code from `source`.
     fn opening(&self, source: &Importer<'_>, place: &Path) -> Result<String, String>;
 
-    /// The imports of `source` that its code needs without naming them.
-    fn is_always_needed(&self, binding: &Binding) -> bool {
+    /// Whether this code needs an import of its file without naming it.
+    fn is_needed_unnamed(&self, binding: &Binding, _code: &str) -> bool {
         binding.taken == Taken::Everything && binding.manner == Manner::Plain
     }
 
@@ -208,6 +208,11 @@ pub trait Scopes {
 
     /// Whether a word in the string or the comment at this offset can be a use.
     fn may_name_in_text(&self, _file: &Parsed, _offset: usize) -> bool {
+        false
+    }
+
+    /// Whether the word at this offset is in a list of the names that the file exports.
+    fn is_in_export_list(&self, _file: &Parsed, _offset: usize) -> bool {
         false
     }
 

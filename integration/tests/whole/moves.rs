@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{changes, writes_nothing};
 use crate::client::marked::Files;
-use crate::client::{Project, relocate};
+use crate::client::{Project, relocate, text};
 use crate::shops::{cpp_with, go_with, script_with};
 
 fn moving(file: &str, target: &str, to: &str) -> Value {
@@ -249,4 +249,44 @@ fn a_use_through_the_package_follows() {
         ("app.py", "import shop\n«¦import shop.sums\n»\nprint(shop.price.RATE, shop.«price¦sums».TAX)\n"),
     ];
     changes(Project::new, &files, &[moving("shop/price.py", "TAX", "shop/sums.py")]);
+}
+
+#[test]
+fn a_python_name_leaves_the_list_of_exports() {
+    let files = [
+        ("price.py", "__all__ = [«\"TAX\", ¦»\"RATE\"]\nRATE = 1\n«TAX = 2\n¦»"),
+        ("sums.py", "«¦TAX = 2\n»"),
+        ("app.py", "from price import *\n«¦from sums import TAX\n»\nprint(RATE, TAX)\n"),
+    ];
+    changes(Project::new, &files, &[moving("price.py", "TAX", "sums.py")]);
+}
+
+#[test]
+fn code_that_would_no_longer_run_on_loading_is_named() {
+    let price = "print('loaded')\nRATE = 1\n\n\n@print\ndef hook(): ...\n";
+    let files = [("price.py", price), ("app.py", "from price import RATE\n\nprint(RATE)\n")];
+    writes_nothing(Project::new, &files, moving("price.py", "hook", "sums.py")).is("unverified").says("price.py:5:1");
+    writes_nothing(Project::new, &files, moving("price.py", "RATE", "sums.py")).says("app.py would no longer load");
+}
+
+#[test]
+fn an_embedded_file_keeps_its_import() {
+    let data = "import _ \"embed\"\n\n//go:embed data.txt\nvar Data string\n";
+    let old = format!("package price\n\n{data}");
+    let project = go_with(&[("a.go", &old), ("data.txt", "hi\n")]);
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([text("a.go", "import _ \"embed\"\n", "")]).is("rejected").says("go:embed needs an import");
+    dryfit.edit([moving("a.go", "Data", "b.go")]).is("applied");
+    assert_eq!(project.read("b.go"), old);
+}
+
+#[test]
+fn a_class_takes_the_members_below_it_and_sees_the_aliases_above() {
+    let fee = "struct Fee {\n    ~Fee();\n    Sum sum;\n};\n\ninline Fee::~Fee() {}\n";
+    let files = [
+        ("price.h", &*format!("#pragma once\nusing Sum = int;\n«\n{fee}¦»")),
+        ("fee.h", &format!("«¦#pragma once\n\n#include \"price.h\"\n\n{fee}»")),
+        ("main.cpp", "#include \"price.h\"\n«¦#include \"fee.h\"\n»int main() { return Fee{}.sum; }\n"),
+    ];
+    changes(cpp_with, &files, &[moving("price.h", "Fee", "fee.h")]).says("clean");
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{changes, writes_nothing};
-use crate::client::Project;
-use crate::client::marked::Files;
+use crate::client::marked::{self, Files};
+use crate::client::{Project, text};
 use crate::shops::{cpp_with, go_with, script_with};
 
 fn signature(file: &str, target: &str, content: &str, arguments: &[&str]) -> Value {
@@ -180,4 +180,47 @@ fn what_the_language_calls_itself_keeps_its_parameters() {
         writes_nothing(Project::new, &files, signature(file, target, "days", &["1"])).says("the language calls");
     }
     writes_nothing(Project::new, &files, signature("fee.js", "sum", "b, a", &[])).says("fee.js:5:10");
+}
+
+#[test]
+fn a_type_that_fits_an_interface_without_saying_so_is_named() {
+    let main = "import { Fee } from './fee';\n\ninterface Due {\n  due(a: number, b: number): number;\n}\n\n\
+                export const it: Due = new Fee();\n";
+    let files = [
+        ("fee.ts", "export class Fee {\n  due(a: number, b: number) {\n    return a - b;\n  }\n}\n"),
+        ("main.ts", main),
+    ];
+    writes_nothing(script_with, &files, signature("fee.ts", "due", "b: number, a: number", &[])).says("main.ts:4:3");
+    writes_nothing(script_with, &files, signature("main.ts", "due", "b: number, a: number", &[])).says("fee.ts:2:3");
+    let fee =
+        ("fee/fee.go", "package fee\n\ntype Fee struct{}\n\nfunc (*Fee) Due(«a, b¦b, a» int) int { return a - b }\n");
+    let step = signature("fee/fee.go", "Due", "b, a int", &[]);
+    let main = "package main\n\nimport \"example.test/m/fee\"\n\nfunc main() { (*fee.Fee).Due(nil, «1, 2¦2, 1») }\n";
+    changes(go_with, &[fee, ("main.go", main)], std::slice::from_ref(&step));
+    let local = "package main\n\nfunc pay(it any) int {\n\ttype due interface{ Due(a, b int) int }\n\treturn it.(due).Due(1, 2)\n}\n";
+    let project = marked::before(go_with, &[fee, ("main.go", local)]);
+    project.start(&[]).edit([step]).is("unverified").says("main.go:4:");
+}
+
+#[test]
+fn a_container_that_makes_its_element_is_named() {
+    let main = "#include <map>\nstruct Fee {\n    Fee(int a, int b) {}\n};\nint main() {\n    std::map<int, Fee> fees;\n    \
+                fees.try_emplace(0, 5, 1);\n    std::map<int, int> rows;\n    rows.emplace(5, 1);\n}\n";
+    writes_nothing(cpp_with, &[("main.cpp", main)], signature("main.cpp", "Fee::Fee", "int b, int a", &[]))
+        .says("main.cpp:7:10")
+        .omits("rows");
+}
+
+#[test]
+fn a_dropped_parameter_that_is_still_used_and_a_decorator_are_named() {
+    let price = "tax = 9\n\n\ndef gross(net«, tax¦»):\n    return net« + tax¦»\n\n\n@print\ndef hook(a, b): ...\n";
+    let (step, project) =
+        (signature("price.py", "gross", "net", &[]), marked::before(Project::new, &[("price.py", price)]));
+    let mut dryfit = project.start(&[]);
+    dryfit
+        .edit([step.clone()])
+        .is("unverified")
+        .says("price.py:5:18: return net + tax (the parameter that it meant is gone)");
+    dryfit.edit([signature("price.py", "hook", "b, a", &[])]).is("unverified").says("price.py:8:1: @print");
+    changes(Project::new, &[("price.py", price)], &[step, text("price.py", " + tax", "")]);
 }

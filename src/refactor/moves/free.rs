@@ -48,7 +48,9 @@ impl Plan<'_> {
                 }
                 _ => other.path == spot.path && encloses(&statement, &other.range),
             };
-            let is_meant = identifiers.contains(&spot.range) || !sites.is_empty();
+            let is_meant = identifiers.contains(&spot.range)
+                || !sites.is_empty()
+                || self.scopes.is_in_export_list(file, spot.range.start);
             let is_foreign_field = spot.is_label() && !self.scopes.takes_names() && !sites.is_empty();
             let is_local = (!definitions.is_empty() || is_foreign_field) && definitions.iter().all(is_inner);
             Ok::<_, Error>((is_meant && !is_local).then_some(Free { spot, definitions }))

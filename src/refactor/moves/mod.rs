@@ -1,6 +1,7 @@
 //! Moving files and symbols, with the imports of them and in them.
 
 mod cycles;
+mod effects;
 mod files;
 mod free;
 mod imports;

@@ -44,7 +44,9 @@ impl Plan<'_> {
             for (name, uses) in by_name {
                 self.supply(home, &name, &uses, &imports).await?;
             }
-            for (binding, _) in imports.iter().filter(|(binding, _)| self.scopes.is_always_needed(binding)) {
+            let own = self.pieces.iter().filter(|piece| piece.home.path == home.path);
+            let code = String::from_iter(own.map(|piece| &home.parsed.text()[piece.range.clone()]));
+            for (binding, _) in imports.iter().filter(|(binding, _)| self.scopes.is_needed_unnamed(binding, &code)) {
                 self.copy_import(home, binding, &[])?;
             }
         }

@@ -93,7 +93,7 @@ impl Drafting<'_> {
         plan.supply_needs().await?;
         plan.mend_users().await?;
         self.heed_strings(&plan, &source.spot(symbols[0].name_range.clone()));
-        self.draft.doubts.extend(plan.doubts.drain(..));
+        self.draft.doubts.extend(plan.lost_effects().into_iter().chain(plan.doubts.drain(..)));
         self.draft.notes.extend(plan.remarks());
         let was_public = scopes.exported_as(&source.parsed, &plan.name).is_some();
         if let Some(entry) = self.publications(scene.mover, &source.path).first().filter(|_| was_public) {

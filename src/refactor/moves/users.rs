@@ -61,6 +61,7 @@ impl Plan<'_> {
             return Err(spot.refusal("it gets a new value here, which an import would not share"));
         }
         if let [only] = &uses[..]
+            && !self.scopes.passes_all_on(&user.path)
             && let Some(splices) = self.scopes.unexport(&user.parsed, &only.range)
         {
             self.work(user).splices.extend(splices);

@@ -3,9 +3,11 @@
 mod calls;
 mod change;
 mod declarations;
+mod dropped;
 mod formals;
 mod overloads;
 mod rewriting;
+mod unseen;
 mod uses;
 
 use std::collections::BTreeMap;
@@ -19,9 +21,9 @@ use super::drafting::Drafting;
 use super::moves::Member;
 use crate::error::Error;
 use crate::files::WorkspacePath;
-use crate::navigate::{Audience, Site, Spot};
+use crate::navigate::Spot;
 use crate::syntax::is_word;
-use crate::text::{with_line_feeds, words_in};
+use crate::text::with_line_feeds;
 
 impl Drafting<'_> {
     pub async fn change_signature(
@@ -49,7 +51,8 @@ impl Drafting<'_> {
         for spot in &spots {
             by_file.entry(&spot.path).or_default().push((spot, function.use_at(servers, spot).await?));
         }
-        if by_file.values().flatten().any(|(_, used)| matches!(used, Use::Call { .. })) {
+        let is_called = by_file.values().flatten().any(|(_, used)| matches!(used, Use::Call { .. }));
+        if is_called {
             change.ensure_supplied().map_err(refused)?;
         }
         let mut rewriting = Rewriting::new(&change, (&origin, &written), &holders);
@@ -65,35 +68,17 @@ impl Drafting<'_> {
         }
         if !change.leaves_calls() {
             self.doubt_namesakes(&function, &found.unresolved, &spots).await?;
+            self.doubt_unsaid_fits(&origin, &spots);
+            self.heed_decorators(&origin, is_called);
         }
         for (method, foreign) in servers.bound_to_libraries(&origin).await? {
             rewriting.doubt(&method, &format!("it would no longer implement the one at {}", servers.place(&foreign)));
         }
         self.heed_overloads(&origin, &spots, &edits).await?;
         self.keep_imports(path, &rewritten).await?;
+        self.draft.unsettled.dropped.extend(family.iter().flat_map(|member| dropped::parameters_of(member, &change)));
         self.draft.notes.extend(found.caveats);
         rewriting.report(self.draft);
-        Ok(())
-    }
-
-    async fn doubt_namesakes(&mut self, function: &Function<'_>, sites: &[Site], uses: &[Spot]) -> Result<(), Error> {
-        let mut namesakes = Vec::from_iter(sites.iter().filter_map(|site| self.navigator.spot_at(site)));
-        namesakes.retain(|namesake| function.may_be(namesake));
-        // After a value, a top-level name is another's, unless that value can be a module.
-        let is_of_value = |spot: &Spot| {
-            let file = spot.file.parsed().filter(|file| file.is_member_name(&spot.range));
-            let qualifier = spot.text_before().trim_end_matches(|it| is_word(it) || it == '.');
-            let head = spot.text_before()[qualifier.len()..].split('.').next().unwrap_or_default();
-            file.is_some_and(|file| {
-                let mut imports = file.imports().iter().map(|import| &file.text()[import.range.clone()]);
-                spot.is_qualified() && !imports.any(|import| words_in(import).any(|word| word == head))
-            })
-        };
-        let is_top_level = function.origin.audience() == Audience::TopLevel;
-        if is_top_level && namesakes.iter().any(is_of_value) && !self.may_be_held(&function.origin.path, uses).await? {
-            namesakes.retain(|namesake| !is_of_value(namesake));
-        }
-        self.draft.doubts.extend(namesakes.iter().map(|it| it.doubt("no server can tell whether this is it")));
         Ok(())
     }
 }

@@ -117,8 +117,10 @@ impl<'a> Function<'a> {
             Some(before) if sign == "." => before,
             before => return Ok(before.is_some()),
         };
-        let before =
-            before.strip_suffix(')').filter(|it| it.trim_end_matches(is_word).ends_with("(*")).unwrap_or(before);
+        let before = before
+            .strip_suffix(')')
+            .filter(|it| it.trim_end_matches(|it| is_word(it) || it == '.').ends_with("(*"))
+            .unwrap_or(before);
         let qualifier = spot.at(before.trim_end_matches(is_word).len()..before.len());
         let may_be_type = qualifier.name().trim_start_matches('_').starts_with(char::is_uppercase)
             || self.owners.iter().any(|owner| owner == qualifier.name());

@@ -154,6 +154,17 @@ impl Scopes for Moving {
         Ok(format!("{}package {name}\n", constraint.map(|line| format!("{line}\n\n")).unwrap_or_default()))
     }
 
+    fn is_needed_unnamed(&self, binding: &Binding, code: &str) -> bool {
+        let directive =
+            [("embed", "//go:embed"), ("unsafe", "//go:linkname")].into_iter().find(|it| it.0 == binding.module);
+        binding.taken == Taken::Everything
+            || binding.taken == Taken::Nothing && directive.is_some_and(|it| code.contains(it.1))
+    }
+
+    fn words_of_place(&self) -> &'static [&'static str] {
+        &["//go:embed"]
+    }
+
     fn keyword(&self, file: &Parsed, symbol: &Symbol) -> Result<String, String> {
         let Some(keyword) = file.group_keyword(symbol) else { return Ok(String::new()) };
         let group = file.top_level_statement(symbol.range.clone());

@@ -1,4 +1,4 @@
-//! Two mistakes that `go build` refuses and gopls does not report.
+//! Mistakes that `go build` refuses, and that gopls does not report as errors.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -16,7 +16,12 @@ pub(super) fn is_go(path: &Path) -> bool {
 }
 
 pub(super) fn errors(reader: &Reader, draft: &Draft) -> Vec<Finding> {
-    let of_file = |path| missing_bodies(reader, draft, path).into_iter().chain(lost_main(reader, draft, path));
+    let of_file = |path| {
+        missing_bodies(reader, draft, path)
+            .into_iter()
+            .chain(lost_main(reader, draft, path))
+            .chain(unimported_embed(draft, path))
+    };
     draft.paths().filter(|path| is_go(path)).flat_map(of_file).collect()
 }
 
@@ -46,6 +51,16 @@ fn lost_main(reader: &Reader, draft: &Draft, path: &WorkspacePath) -> Option<Fin
         beside(reader, draft, path).into_iter().filter(|other| is_go(other)).filter_map(read).collect();
     let is_lost = !package.is_empty() && package.iter().all(|file| main_of(file).is_none());
     is_lost.then(|| Finding::error(path, before, old.name_range.clone(), "package main would have no function main"))
+}
+
+fn unimported_embed(draft: &Draft, path: &WorkspacePath) -> Option<Finding> {
+    let directive = |file: &File| {
+        let parsed = file.parsed().filter(|parsed| parsed.imports().iter().all(|import| import.module != "embed"))?;
+        let starts = parsed.text().match_indices("//go:embed ").map(|(at, _)| at);
+        starts.into_iter().find(|at| parsed.source().starts_line(*at) && parsed.string_around(*at).is_none())
+    };
+    let file = draft.candidate(path).filter(|_| draft.earlier_self(path).and_then(directive).is_none())?;
+    directive(file).map(|at| Finding::error(path, file, at..at, "go:embed needs an import of \"embed\" in its file"))
 }
 
 fn top_level(file: &File) -> impl Iterator<Item = &Symbol> {

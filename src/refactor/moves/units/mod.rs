@@ -88,6 +88,18 @@ impl Move<'_> {
         )
     }
 
+    /// In a header or an interface, a class ends with the members that are defined right below it.
+    fn end(&self) -> usize {
+        let (file, symbol) = (&*self.source.parsed, self.symbol);
+        let is_member =
+            |it: &&Symbol| self.roles[0].is_shared() && it.parent == symbol.parent && it.owner == [&*symbol.name];
+        let members = file.outline().symbols().iter().filter(is_member);
+        members.fold(
+            symbol.range.end,
+            |end, next| if next.range.start == file.skip_trivia(end) { next.range.end } else { end },
+        )
+    }
+
     /// Gives the definition for the source file.
     async fn outline(&mut self) -> Result<String, Error> {
         let (file, symbol) = (&*self.source.parsed, self.symbol);
@@ -135,7 +147,7 @@ impl Move<'_> {
             }
             self.around.namespaces.retain(|opening| opening != "namespace");
         }
-        let range = file.with_leading_comment(symbol.range.start)..file.skip_trailing_comments(symbol.range.end);
+        let range = file.with_leading_comment(symbol.range.start)..file.skip_trailing_comments(self.end());
         self.removed = Some(range.clone());
         self.supply_needs(false).await?;
         self.supply_users(&range).await?;

@@ -15,7 +15,7 @@ use crate::toolchains::cpp::moving::{self, Role};
 impl Move<'_> {
     /// Has the destination include or import what declares the names of the moving code.
     pub(super) async fn supply_needs(&mut self, needs_source: bool) -> Result<(), Error> {
-        let (source, navigator, range) = (self.source, self.scene.navigator, &self.symbol.range);
+        let (source, navigator, range) = (self.source, self.scene.navigator, &(self.symbol.range.start..self.end()));
         // What a macro spells is looked up where it is used.
         if source.parsed.text()[range.clone()].starts_with('#') {
             return Ok(());
@@ -131,6 +131,6 @@ impl Move<'_> {
 /// For a word that it cannot resolve, clangd gives a namesake nearby, which may be another function's local.
 fn needs_no_supply(declaration: &Spot) -> bool {
     declaration.declared().is_some_and(|it| it.kind == Kind::Module)
-        || declaration.line().starts_with("using ")
+        || declaration.line().starts_with("using ") && !declaration.line().contains('=')
         || matches!(declaration.audience(), Audience::Local { .. })
 }

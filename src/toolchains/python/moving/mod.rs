@@ -10,7 +10,7 @@ use std::path::Path;
 use tree_sitter::Node;
 
 use crate::files::Texts;
-use crate::ops::{File, OpError, item_insertion, statement_below, statement_removal};
+use crate::ops::{File, OpError, item_insertion, item_removal, statement_below, statement_removal};
 use crate::syntax::{Import, Language, Parsed, Symbol, named_parts, tokens};
 use crate::text::Splice;
 use crate::toolchains::moving::{Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, removal};
@@ -131,7 +131,7 @@ impl Scopes for Moving {
         Ok(String::new())
     }
 
-    fn is_always_needed(&self, binding: &Binding) -> bool {
+    fn is_needed_unnamed(&self, binding: &Binding, _: &str) -> bool {
         binding.module == "__future__" || binding.taken == Taken::Everything && binding.manner == Manner::Plain
     }
 
@@ -147,6 +147,15 @@ impl Scopes for Moving {
     /// An annotation in quotes, or an item of `__all__`.
     fn may_name_in_text(&self, file: &Parsed, offset: usize) -> bool {
         file.string_around(offset).is_some_and(|string| !file.text()[string].contains('\n'))
+    }
+
+    fn is_in_export_list(&self, file: &Parsed, offset: usize) -> bool {
+        file.text()[file.top_level_statement(offset..offset)].starts_with("__all__")
+    }
+
+    fn unexport(&self, file: &Parsed, range: &Range<usize>) -> Option<Vec<Splice>> {
+        let string = file.string_around(range.start).filter(|_| self.is_in_export_list(file, range.start))?;
+        file.list_holding(string).map(|(list, index)| item_removal(file, &list, index))
     }
 
     fn lookup_of_names(&self) -> Option<&'static str> {

@@ -54,7 +54,9 @@ fn root_of(place: &Path, models: &[Model], texts: Texts<'_>) -> PathBuf {
         let root = place_of(&model.target).ancestors().nth(model.written.split('.').count())?.to_owned();
         let is_alike = names_below(place, &root).first().map(String::as_str) == model.written.split('.').next();
         let is_bare = packaged.is_none() && sources.is_none_or(|sources| root.starts_with(sources));
-        (!model.written.starts_with('.') && place.starts_with(&root) && (is_alike || is_bare)).then_some(root)
+        let is_inside = texts.snapshot.boundary().folder_of(&root).is_some() || packaged == Some(&root);
+        (!model.written.starts_with('.') && is_inside && place.starts_with(&root) && (is_alike || is_bare))
+            .then_some(root)
     };
     let known = models.iter().find_map(by_model);
     known.or_else(|| packaged.or(sources).map(Path::to_owned)).unwrap_or_else(|| texts.snapshot.top_of(place))

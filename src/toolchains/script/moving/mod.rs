@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::imports::{Imports, is_script};
+use super::imports::{Imports, is_script, is_typescript};
 use crate::files::Texts;
 use crate::ops::{File, OpError, import_removal, item_insertion};
 use crate::syntax::{Import, ImportKind, Kind, Parsed, Symbol, is_word, named_parts, tokens};
@@ -43,7 +43,10 @@ impl Mover for Moving {
 
     fn products(&self, source: &Path, folder: &Path) -> Vec<String> {
         let names = names_below(&source.with_extension(""), folder);
-        let below = names.get(1..).filter(|below| !below.is_empty()).map(|below| below.join("/"));
+        let below = names
+            .get(1..)
+            .filter(|below| !below.is_empty() && (names[0] == "src" || is_typescript(source)))
+            .map(|below| below.join("/"));
         below.iter().flat_map(|below| ["js", "mjs", "cjs"].map(|ending| format!("/{below}.{ending}\""))).collect()
     }
 
@@ -181,7 +184,7 @@ impl Scopes for Moving {
         Ok(checked.into_iter().chain(directives).map(|line| format!("{line}\n")).collect())
     }
 
-    fn is_always_needed(&self, _: &Binding) -> bool {
+    fn is_needed_unnamed(&self, _: &Binding, _: &str) -> bool {
         false
     }
 
