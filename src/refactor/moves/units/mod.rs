@@ -7,9 +7,9 @@ mod supply;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::pieces::{ensure_portable, without};
 use super::plan::refusal;
 use super::scene::{Member, Scene};
-use super::symbol::{ensure_portable, without};
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::navigate::Spot;
