@@ -24,6 +24,14 @@ impl Navigator<'_> {
             Some(found) => (self.narrowed_to_constructor(origin, found).await?, true),
             None => (self.with_relatives(origin, self.all_uses(origin).await?).await?, false),
         };
+        let spots = Vec::from_iter(found.sites.iter().filter_map(|site| self.spot_at(site)));
+        for spot in &spots {
+            if let Some(member) = self.member_filled_by(spot).await? {
+                let more = self.with_relatives(&member, self.all_uses(&member).await?).await?;
+                found.sites.extend(more.sites);
+                found.unresolved.extend(more.unresolved);
+            }
+        }
         if Instant::now() >= self.deadline {
             let late = "the time limit left files unsearched, and nothing was changed; send the call again, or raise --time-limit";
             return Err(Error::Late(late.to_owned()));
@@ -33,6 +41,18 @@ impl Navigator<'_> {
             found.sites.extend(origin.twins().iter().map(Spot::site));
         }
         Ok((found.tidied(), is_constructor))
+    }
+
+    /// The member of an interface that a function becomes, under its own name in an object of that type.
+    pub async fn member_filled_by(&self, used: &Spot) -> Result<Option<Spot>, Error> {
+        let Some(key) = used.file.parsed().and_then(|file| file.key_filled_by(&used.range)) else { return Ok(None) };
+        let definitions = self.definitions_if_any(&used.at(key)).await?;
+        let own = definitions.iter().filter(|site| self.is_own_code(&site.path)).filter_map(|site| self.spot_at(site));
+        let is_member = |it: &Spot| {
+            it.declared().is_some_and(Symbol::has_parameters)
+                && it.file.parsed().is_some_and(|file| file.is_in_interface(&it.range))
+        };
+        Ok(own.into_iter().find(is_member))
     }
 
     /// Asked at one implementation, a server may leave out the uses of the others.

@@ -108,6 +108,18 @@ impl Parsed {
             && member.child_by_field_name("type").is_none_or(is_function)
     }
 
+    /// The key of the same name whose value is the name at `range`, as in `{ gross }` and `{ gross: this.gross }`.
+    pub fn key_filled_by(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let around = Vec::from_iter(self.nodes_around(range.clone()));
+        let holder =
+            around.iter().rev().skip(1).find(|it| it.kind() != "member_expression" || it.end_byte() != range.end)?;
+        let key = match around.last()?.kind() {
+            "shorthand_property_identifier" => range.clone(),
+            _ => holder.child_by_field_name("key").filter(|key| key.end_byte() < range.start)?.byte_range(),
+        };
+        (self.text()[key.clone()] == self.text()[range.clone()]).then_some(key)
+    }
+
     pub fn is_called_unnamed(&self, function: &Symbol) -> bool {
         self.language().hooks.is_called_unnamed.is_some_and(|hook| hook(self, function))
     }

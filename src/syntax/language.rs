@@ -149,6 +149,8 @@ pub struct Conventions {
     pub class_decorator: Option<&'static str>,
     /// What follows a type through which a method is called, with the object as the first argument.
     pub object_first_after: Option<&'static str>,
+    /// How code starts that finds a member of its own object, or a name of its own module, by a computed string.
+    pub reflection: &'static [&'static str],
     /// The name by which a body reads its arguments by their places.
     pub all_arguments: Option<&'static str>,
     /// What follows a function to call it with an object as the first argument.
@@ -214,6 +216,7 @@ impl Conventions {
         class_decorator: None,
         object_first_after: None,
         all_arguments: None,
+        reflection: &[],
         call_with_receiver: None,
         own_class: &[],
         import_forms: &["{}"],

@@ -173,6 +173,11 @@ pub trait Scopes {
         None
     }
 
+    /// Whether the file exports, as its own, all of the module that it loads at this offset.
+    fn stands_in_for(&self, _file: &Parsed, _offset: usize) -> bool {
+        false
+    }
+
     /// Whether a top-level definition exists only for a type checker.
     fn is_only_for_types(&self, _file: &Parsed, _symbol: &Symbol) -> bool {
         false

@@ -24,7 +24,12 @@ pub fn symbols_of(dryfit: &mut Dryfit, package: &Package) -> Vec<Symbol> {
         let holders = Vec::from_iter(
             listed.iter().filter(|it| it["kind"] != "module").map(|it| format!("{}.", it["target"].as_str().unwrap())),
         );
-        for symbol in listed.iter().filter(|it| it["kind"] != "module" && !it["target"].as_str().unwrap().contains(' '))
+        let is_import = |it: &Value| {
+            package.tree[file].lines().nth(it["line"].as_u64().unwrap() as usize - 1).unwrap().contains("require(")
+        };
+        for symbol in listed
+            .iter()
+            .filter(|it| it["kind"] != "module" && !is_import(it) && !it["target"].as_str().unwrap().contains(' '))
         {
             let target = symbol["target"].as_str().unwrap().to_owned();
             symbols.push(Symbol {

@@ -224,3 +224,20 @@ fn a_dropped_parameter_that_is_still_used_and_a_decorator_are_named() {
     dryfit.edit([signature("price.py", "hook", "b, a", &[])]).is("unverified").says("price.py:8:1: @print");
     changes(Project::new, &[("price.py", price)], &[step, text("price.py", " + tax", "")]);
 }
+
+#[test]
+fn a_lookup_by_a_computed_name_is_named_where_it_fits() {
+    let till = "class Till:\n    def run(self, event):\n        getattr(self, f\"on_{event}\")(1, 2)\n\n    \
+                def on_pay(self, a, b): ...\n    def ring(self, «a, b¦b, a»): ...\n";
+    changes(Project::new, &[("till.py", till)], &[signature("till.py", "ring", "b, a", &[])]);
+    let project = marked::before(Project::new, &[("till.py", till)]);
+    project.start(&[]).edit([signature("till.py", "on_pay", "b, a", &[])]).is("unverified").says("till.py:3:9");
+}
+
+#[test]
+fn a_function_takes_along_the_member_that_it_fills() {
+    let till = "export interface Till {\n  ring: («¦times: number») => void;\n}\n\nexport function open(): Till {\n  \
+                const ring = («¦times: number») => {};\n  return { ring };\n}\n\nopen().ring(«¦1»);\n";
+    changes(script_with, &[("till.ts", till)], &[signature("till.ts", "open.ring", "times: number", &["1"])])
+        .says("clean");
+}

@@ -46,7 +46,11 @@ impl Scene<'_> {
         let bound = scopes.bindings(&self.importer(user));
         // A module that a call loads is a value at once.
         let is_loaded = |link: &Link| {
-            let is_unbound = link.at.is_some_and(|at| !bound.iter().any(|it| it.import.range.contains(&at)));
+            let is_idle = |at| {
+                scopes.stands_in_for(&user.parsed, at) && self.graph.links_to(&user.path).all(|it| it.1.at.is_none())
+            };
+            let is_unbound =
+                link.at.is_some_and(|at| !is_idle(at) && !bound.iter().any(|it| it.import.range.contains(&at)));
             link.to == To::Anywhere || is_unbound && link.target().is_some_and(|it| modules.contains(&**it))
         };
         let is_called = |name: &str, module: &Path| module.with_extension("").iter().rev().take(2).any(|it| it == name);

@@ -70,6 +70,7 @@ impl Drafting<'_> {
             self.doubt_namesakes(&function, &found.unresolved, &spots).await?;
             self.doubt_unsaid_fits(&origin, &spots);
             self.heed_decorators(&origin, is_called);
+            self.heed_reflection(&origin, is_called);
         }
         for (method, foreign) in servers.bound_to_libraries(&origin).await? {
             rewriting.doubt(&method, &format!("it would no longer implement the one at {}", servers.place(&foreign)));

@@ -62,6 +62,25 @@ impl Drafting<'_> {
         self.draft.doubts.extend(others.map(|it| it.doubt("one of the two types may fit the other without saying so")));
     }
 
+    /// A lookup whose string starts like the function's name surely means it. Any other does if nothing calls it by name.
+    pub(super) fn heed_reflection(&mut self, origin: &Spot, is_called: bool) {
+        let Some(file) = origin.file.parsed() else { return };
+        let starts = file.language().conventions.reflection.iter().flat_map(|word| file.text().match_indices(word));
+        for lookup in starts.map(|(at, word)| origin.at(at..at + word.len())) {
+            let rest = lookup.text_after().lines().next().unwrap_or_default();
+            let prefix = rest.split([')', ']']).next().and_then(|it| it.split(['"', '\'', '`']).nth(1));
+            let means_it = match prefix.and_then(|it| it.split(|mark| !is_word(mark)).next()) {
+                Some(prefix) if !prefix.is_empty() => origin.name().starts_with(prefix),
+                _ => !is_called,
+            };
+            let is_code =
+                file.comment_at(lookup.range.start).is_none() && file.string_around(lookup.range.start).is_none();
+            if means_it && is_code && !rest.starts_with('.') {
+                self.draft.doubts.insert(lookup.doubt("it may find the function by a computed name"));
+            }
+        }
+    }
+
     /// What nothing calls by its name is surely called by its decorator.
     pub(super) fn heed_decorators(&mut self, origin: &Spot, is_called: bool) {
         let Some((file, symbol)) = origin.file.parsed().zip(origin.declared()) else { return };

@@ -60,6 +60,9 @@ impl<'a> Function<'a> {
         if is_scope && !self.is_constructor {
             return false;
         }
+        if let Some(own) = namesake.declared().and_then(|symbol| Formals::of(file, symbol)) {
+            return own.each.len() >= self.fewest || own.each.iter().any(|formal| !formal.takes_one());
+        }
         let arguments = namesake.opening_of_arguments(self.is_constructor).and_then(|at| file.arguments_at(at));
         let is_short = |all: Arguments| {
             let is_one = |it: &Argument| !matches!(it.form, ArgumentForm::Spread | ArgumentForm::SpreadLabels);
@@ -73,7 +76,8 @@ impl<'a> Function<'a> {
         if self.is_declared_at(spot) {
             return Ok(Use::Declaration);
         }
-        if self.is_constructor && spot.inherits_constructors() {
+        let is_fitted = navigator.member_filled_by(spot).await?.is_some();
+        if is_fitted || self.is_constructor && spot.inherits_constructors() {
             return Ok(Use::Naming);
         }
         let is_text = file.comment_at(spot.range.start).is_some();

@@ -45,6 +45,7 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             receivers: &["this"],
             has_types: base.name != "javascript",
             optional_mark: Some("?"),
+            reflection: &["this["],
             all_arguments: Some("arguments"),
             absent_argument: Some("undefined"),
             call_with_receiver: Some(".call("),

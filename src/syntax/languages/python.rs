@@ -26,6 +26,7 @@ pub fn python() -> Language {
             labelled_argument: Some("="),
             static_decorator: Some("staticmethod"),
             class_decorator: Some("classmethod"),
+            reflection: &["dir(self", "getattr(cls", "getattr(self", "getmembers(", "globals()"],
             object_first_after: Some("."),
             own_class: &["cls", "type(self)", "self.__class__"],
             import_forms: &["{}", "import {}"],

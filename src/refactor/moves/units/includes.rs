@@ -18,8 +18,10 @@ impl Move<'_> {
         let own: Arc<Path> = self.destination.path.to_path_buf().into();
         let seen = self.included_by(&own);
         let missing = Vec::from_iter(homes.iter().filter(|home| !seen.contains(home.as_path())));
-        let is_import =
-            |it: &&Import| !it.nested && moving::condition_at(importer.file.text(), it.range.start).is_none();
+        let is_import = |it: &&Import| {
+            importer.file.outline().enclosing(it.range.start).is_none()
+                && moving::condition_at(importer.file.text(), it.range.start).is_none()
+        };
         let lines = Vec::from_iter(importer.file.imports().iter().filter(is_import).map(|import| {
             let written = if import.kind == ImportKind::Include {
                 import.module.clone()

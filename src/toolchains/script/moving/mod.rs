@@ -168,6 +168,10 @@ impl Scopes for Moving {
         exports::export(file, name, style).map_err(|error| error.to_string())
     }
 
+    fn stands_in_for(&self, file: &Parsed, offset: usize) -> bool {
+        file.text()[..offset].ends_with("module.exports = ")
+    }
+
     fn is_only_for_types(&self, _: &Parsed, symbol: &Symbol) -> bool {
         matches!(symbol.kind, Kind::Interface | Kind::Type)
     }
