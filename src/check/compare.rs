@@ -115,7 +115,8 @@ pub(super) fn compare(before: Vec<Finding>, after: Vec<Finding>, lines: &mut Lin
     Comparison { introduced: introduced.into_iter().map(|(_, new)| new).collect(), gone }
 }
 
-/// A message without what an edit changes in passing: renamed words, and the `:line:column` of places.
+/// A message without what an edit changes in passing: renamed words, the `:line:column` of places, and the order of
+/// a union, which is that in which a checker met its types.
 fn gist(message: &str, renames: &[(String, String)]) -> String {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let mut gist = String::new();
@@ -126,7 +127,12 @@ fn gist(message: &str, renames: &[(String, String)]) -> String {
         }
         gist += &piece[word.len()..];
     }
-    gist
+    let in_order = |quoted: &str| {
+        let mut words = Vec::from_iter(quoted.split(|character| !is_word(character)).filter(|word| !word.is_empty()));
+        words.sort_unstable();
+        if quoted.contains(" | ") { words.join("|") } else { quoted.to_owned() }
+    };
+    Vec::from_iter(gist.split(['\'', '"']).map(in_order)).join("'")
 }
 
 #[cfg(test)]
@@ -186,6 +192,8 @@ mod tests {
     fn messages_match_across_renames_and_moved_places() {
         let renames = [("Box".to_owned(), "Crate".to_owned())];
         assert_eq!(gist("'Box' (lambda at a.cpp:3:14)", &renames), gist("'Crate' (lambda at a.cpp:9:2)", &renames));
+        assert_eq!(gist("no 'x' in 'Set<A | B>'", &[]), gist("no 'x' in 'Set<B | A>'", &[]));
+        assert_ne!(gist("'A | B' is no 'C'", &[]), gist("'C' is no 'A | B'", &[]));
         assert_ne!(gist("Boxes: expected 2", &renames), gist("Boxes: expected 3", &renames));
     }
 }

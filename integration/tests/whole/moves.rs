@@ -290,3 +290,14 @@ fn a_class_takes_the_members_below_it_and_sees_the_aliases_above() {
     ];
     changes(cpp_with, &files, &[moving("price.h", "Fee", "fee.h")]).says("clean");
 }
+
+#[test]
+fn a_name_that_the_new_file_has_by_another_way_is_not_imported_again() {
+    let files = [
+        ("fee.py", "class Fee: ...\n"),
+        ("shop.py", "from fee import Fee as Fee\n"),
+        ("price.py", "«from fee import Fee\n\n¦»RATE = 1\n«KIND = Fee\n¦»"),
+        ("sums.py", "from shop import Fee\n\nLATE = Fee\n«¦KIND = Fee\n»"),
+    ];
+    changes(Project::new, &files, &[moving("price.py", "KIND", "sums.py")]);
+}

@@ -79,8 +79,8 @@ impl Plan<'_> {
         }
         let is_defined = top_level(&home.parsed, name).is_some();
         if !bindings.is_empty() && !is_defined && bindings.iter().all(|it| it.manner != Manner::Fixed) {
-            for binding in &bindings {
-                self.copy_import(home, binding, &spots)?;
+            if !self.has_already(name, &bindings[0], &uses[0]).await? {
+                bindings.iter().try_for_each(|binding| self.copy_import(home, binding, &spots))?;
             }
             return self.drop_if_unused(home, &bindings).await;
         }
@@ -105,6 +105,18 @@ impl Plan<'_> {
             }
             None => self.ensure_free(name, None),
         }
+    }
+
+    /// Whether the destination imports the same definition under that name, by way of another module.
+    async fn has_already(&self, name: &str, binding: &Binding, used: &Free) -> Result<bool, Error> {
+        let is_other = |it: &Binding| {
+            it.local == name && it.target != binding.target && it.manner == Manner::Plain && !it.is_of_types
+        };
+        let rival = self.bindings(&self.destination).into_iter().find(|it| !it.import.nested && is_other(&it.binding));
+        let Some(rival) = rival.filter(|it| matches!(it.binding.taken, Taken::Name(_))) else { return Ok(false) };
+        let spot = self.destination.spot(rival.range.end - name.len()..rival.range.end);
+        let sites = self.scene.navigator.definitions_if_any(&spot).await?;
+        Ok(used.definitions.iter().any(|definition| sites.contains(&definition.site())))
     }
 
     /// For a name that the source's own module defines.
