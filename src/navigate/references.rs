@@ -129,7 +129,7 @@ impl Navigator<'_> {
         server.list_files(self.deadline).await?;
         let mut files = self.files_naming(spot);
         files.retain(|path| self.project(path).is_ok_and(|project| project == *server.project()));
-        for path in files.iter().take(MAX_INTRODUCED) {
+        for path in files.iter().take(MAX_INTRODUCED).filter(|path| !server.has_open(path)) {
             match self.ask(path, "textDocument/documentSymbol", json!({})).await {
                 Err(error) if error.is_late() || *path == spot.path => return Err(error),
                 _ => {}

@@ -301,3 +301,15 @@ fn a_name_that_the_new_file_has_by_another_way_is_not_imported_again() {
     ];
     changes(Project::new, &files, &[moving("price.py", "KIND", "sums.py")]);
 }
+
+#[test]
+fn a_commonjs_function_takes_its_requires_along() {
+    let (fee, gross) = ("const Fee = require('./fee')\n", "const gross = () => new Fee()\n");
+    let files = [
+        ("jsconfig.json", "{}\n"),
+        ("fee.js", "module.exports = class Fee {}\n"),
+        ("price.js", &format!("«{fee}\n{gross}¦const {{ gross }} = require('./sums')\n»\nmodule.exports = gross\n")),
+        ("sums.js", &format!("«¦{fee}\n{gross}\nmodule.exports = {{ gross }}\n»")),
+    ];
+    changes(Project::new, &files, &[moving("price.js", "gross", "sums.js")]);
+}

@@ -135,6 +135,10 @@ impl Server {
         Ok(report)
     }
 
+    pub fn has_open(&self, path: &Path) -> bool {
+        self.documents.lock().is_open(path)
+    }
+
     /// Sends a request while `path` is open, as plain text, and current.
     pub async fn request(
         &self,

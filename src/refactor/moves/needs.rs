@@ -11,8 +11,13 @@ use crate::navigate::Spot;
 use crate::syntax::{Parsed, Symbol, encloses};
 use crate::toolchains::{Binding, Manner, Taken};
 
+/// A variable that `require` fills is an import, and no definition.
 pub fn top_level<'f>(file: &'f Parsed, name: &str) -> Option<&'f Symbol> {
-    file.outline().symbols().iter().find(|it| it.parent.is_none() && it.owner.is_empty() && it.name == name)
+    let is_import = |symbol: &Symbol| file.imports().iter().any(|it| it.range.contains(&symbol.name_range.start));
+    file.outline()
+        .symbols()
+        .iter()
+        .find(|it| it.parent.is_none() && it.owner.is_empty() && it.name == name && !is_import(it))
 }
 
 pub fn is_unconditional(file: &Parsed, symbol: &Symbol) -> bool {
