@@ -91,6 +91,7 @@ impl Drafting<'_> {
     fn note_rename(&mut self, old_name: &str, new_name: &str) {
         self.draft.renames.push((old_name.to_owned(), new_name.to_owned()));
         self.draft.steps.push(format!("rename {old_name} to {new_name}"));
+        self.draft.notes.push(format!("renames {old_name} to {new_name}"));
     }
 
     /// A member must not come to hide an inherited one, nor stop overriding one unnoticed.
