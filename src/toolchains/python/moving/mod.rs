@@ -6,6 +6,7 @@ mod naming;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use tree_sitter::Node;
 
@@ -26,6 +27,15 @@ impl Mover for Moving {
 
     fn follow(&self, importer: &Importer<'_>, place: &Path, moves: &Moves<'_>) -> Vec<Splice> {
         following::follow(importer, place, moves)
+    }
+
+    /// An import also runs the packages above its module. Those above the importer have begun already.
+    fn loads(&self, importer: &Importer<'_>) -> Vec<Arc<Path>> {
+        let bound = bindings::of(importer).into_iter().filter(|it| !it.import.nested && !it.binding.is_of_types);
+        let modules = Vec::from_iter(bound.filter_map(|it| it.binding.target));
+        let folders = modules.iter().flat_map(|module| module.ancestors().skip(1));
+        let inits = folders.filter(|folder| !importer.path.starts_with(folder)).map(|it| it.join("__init__.py"));
+        inits.filter(|init| importer.texts.has_file(init)).map(Arc::from).chain(modules.iter().cloned()).collect()
     }
 
     fn name_at_run_time(&self, path: &Path, texts: Texts<'_>) -> Option<String> {
