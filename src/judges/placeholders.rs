@@ -54,11 +54,9 @@ pub fn excuse_imports(
         |link: &&Link| link.target().is_some_and(|to| is_new || unplaced.iter().any(|new| new.starts_with(to)));
     let links = hearing.graphs.iter().flat_map(|graph| graph.links(path)).filter(is_unseen);
     let Ok(file) = hearing.draft.read(&servers.snapshot.reader, path) else { return };
-    let imports = file.parsed().map_or(&[][..], |parsed| parsed.imports());
     for link in links {
         let Some(at) = link.at else { continue };
-        let statement = imports.iter().map(|import| import.range.clone()).find(|range| range.contains(&at));
-        let statement = statement.unwrap_or(at..at);
+        let statement = file.parsed().and_then(|it| it.import_at(at)).map_or(at..at, |import| import.range.clone());
         let lines = file.source().line_of(statement.start)..=file.source().line_of(statement.end);
         let leads_to_new = link.target().is_some_and(|to| unplaced.iter().any(|new| new.starts_with(to)));
         let is_wrong = |line: u32, is_unresolved| lines.contains(&(line as usize)) && (leads_to_new || is_unresolved);

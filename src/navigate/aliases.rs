@@ -34,7 +34,7 @@ impl Spot {
     /// As in `module.exports = { a }`, where a server finds the definition of what others take.
     fn is_listed_as_export(&self) -> bool {
         self.file.parsed().is_some_and(|file| {
-            let is_imported = file.imports().iter().any(|import| import.range.contains(&self.range.start));
+            let is_imported = file.import_at(self.range.start).is_some();
             !is_imported && file.identifier_at(self.range.start).is_some() && file.only_names(&self.range)
         })
     }

@@ -14,37 +14,48 @@ use crate::error::{Error, tree_of};
 use crate::files::WorkspacePath;
 use crate::judges::Kinship;
 use crate::ops::File;
-use crate::syntax::Symbol;
+use crate::syntax::{Kind, Symbol};
+
+pub struct FunctionUses {
+    pub found: Found,
+    pub is_constructor: bool,
+    /// The uses that make it the member of an interface, which is among the sites too.
+    pub fillers: HashSet<Site>,
+}
 
 impl Navigator<'_> {
-    /// With whether it is a constructor. `origin` declares it, and a server must answer.
-    pub async fn uses_of_function(&self, origin: &Spot) -> Result<(Found, bool), Error> {
+    /// `origin` declares it, and a server must answer.
+    pub async fn uses_of_function(&self, origin: &Spot) -> Result<FunctionUses, Error> {
         self.server(&origin.path).await?;
         let (mut found, is_constructor) = match self.constructor_uses(origin).await? {
             Some(found) => (self.narrowed_to_constructor(origin, found).await?, true),
             None => (self.with_relatives(origin, self.all_uses(origin).await?).await?, false),
         };
-        let spots = Vec::from_iter(found.sites.iter().filter_map(|site| self.spot_at(site)));
-        for spot in &spots {
-            if let Some(member) = self.member_filled_by(spot).await? {
-                let more = self.with_relatives(&member, self.all_uses(&member).await?).await?;
-                found.sites.extend(more.sites);
-                found.unresolved.extend(more.unresolved);
+        let twins = if self.cpp.judges(&origin.path) { Vec::new() } else { origin.twins() };
+        let is_unmet = |twin: &&Spot| twin.site() != origin.site() && !found.sites.contains(&twin.site());
+        let mut relatives = Vec::from_iter(twins.iter().filter(is_unmet).filter(|_| !is_constructor).cloned());
+        let mut fillers = HashSet::new();
+        for spot in found.sites.iter().filter_map(|site| self.spot_at(site)) {
+            if let Some(member) = self.member_filled_by(&spot).await? {
+                fillers.insert(spot.site());
+                relatives.push(member);
             }
+        }
+        for relative in &relatives {
+            let more = self.with_relatives(relative, self.all_uses(relative).await?).await?;
+            found.sites.extend(more.sites);
+            found.unresolved.extend(more.unresolved);
         }
         if Instant::now() >= self.deadline {
             let late = "the time limit left files unsearched, and nothing was changed; send the call again, or raise --time-limit";
             return Err(Error::Late(late.to_owned()));
         }
-        found.sites.push(origin.site());
-        if !self.cpp.judges(&origin.path) {
-            found.sites.extend(origin.twins().iter().map(Spot::site));
-        }
-        Ok((found.tidied(), is_constructor))
+        found.sites.extend(twins.iter().chain([origin]).map(Spot::site));
+        Ok(FunctionUses { found: found.tidied(), is_constructor, fillers })
     }
 
     /// The member of an interface that a function becomes, under its own name in an object of that type.
-    pub async fn member_filled_by(&self, used: &Spot) -> Result<Option<Spot>, Error> {
+    async fn member_filled_by(&self, used: &Spot) -> Result<Option<Spot>, Error> {
         let Some(key) = used.file.parsed().and_then(|file| file.key_filled_by(&used.range)) else { return Ok(None) };
         let definitions = self.definitions_if_any(&used.at(key)).await?;
         let own = definitions.iter().filter(|site| self.is_own_code(&site.path)).filter_map(|site| self.spot_at(site));
@@ -70,6 +81,9 @@ impl Navigator<'_> {
             let place = self.place(foreign);
             return Err(origin.refusal(&format!("it implements a library's, at {place}, which fixes its parameters")));
         }
+        if definitions.iter().all(|site| *site == origin.site()) {
+            definitions.extend(self.demands_by_name(origin)?);
+        }
         found.sites.extend(definitions);
         let (mut asked, mut next) = (HashSet::from([origin.site()]), 0);
         while let Some(site) = found.sites.get(next).cloned() {
@@ -89,6 +103,20 @@ impl Navigator<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// The members that a method says it implements, in code that is switched off and so tells a server nothing.
+    fn demands_by_name(&self, method: &Spot) -> Result<Vec<Site>, Error> {
+        let interface = method.file.parsed().and_then(|file| file.interface_implemented_at(&method.range));
+        let Some(interface) = interface.map(|name| method.at(name)) else { return Ok(Vec::new()) };
+        let is_demand = |other: &Spot| other.owner_name().is_some_and(|owner| owner == interface.name());
+        let demands = Vec::from_iter(self.namesakes(method).into_iter().filter(is_demand));
+        let name = interface.name();
+        match &demands[..] {
+            [] => Err(method.refusal(&format!("it implements a library's, of `{name}`, which fixes its parameters"))),
+            [only] => Ok(vec![only.site()]),
+            _ => Err(method.refusal(&format!("no server can tell which `{name}` it implements; change that one's"))),
+        }
     }
 
     /// A subclass's constructor overrides nothing, and a class can make itself without its name.
@@ -151,9 +179,11 @@ impl Spot {
         let Some((outline, own)) = self.file.parsed().map(|file| file.outline()).zip(self.declared()) else {
             return Vec::new();
         };
-        let is_twin = |it: &&Symbol| {
-            it.name == own.name && it.kind.is_callable() && it.parent == own.parent && it.owner == own.owner
-        };
+        // Each configuration may have its own module of one name.
+        let module = |it: &Symbol| outline.parent(it).filter(|it| it.kind == Kind::Module).map(|it| outline.path(it));
+        let is_beside = |it: &Symbol| it.parent == own.parent || module(it).is_some() && module(it) == module(own);
+        let is_twin =
+            |it: &&Symbol| it.name == own.name && it.kind.is_callable() && it.owner == own.owner && is_beside(it);
         outline.symbols().iter().filter(is_twin).map(|twin| self.at(twin.name_range.clone())).collect()
     }
 }

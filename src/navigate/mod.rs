@@ -25,6 +25,7 @@ mod trace;
 pub use assist::Assistance;
 pub use audience::Audience;
 pub use found::{Found, Site};
+pub use functions::FunctionUses;
 pub use navigator::Navigator;
 pub use place::{Locator, Spot};
 pub use references::Relation;

@@ -174,10 +174,7 @@ async fn without_aliases(
     }
     let (outcome, mut broken) = (respelling.carry_out()?, Vec::new());
     let after = servers.showing(overlays(&outcome, &servers.overlays));
-    let is_import = |spot: &Spot| {
-        let imports = spot.file.parsed().map_or(&[][..], |parsed| parsed.imports());
-        imports.iter().any(|import| import.range.contains(&spot.range.start))
-    };
+    let is_import = |spot: &Spot| spot.file.parsed().is_some_and(|file| file.import_at(spot.range.start).is_some());
     for used in uses {
         let Some(there) = moved(&outcome, used) else { continue };
         let definitions = after.ask_definition(&there).await?.sites;

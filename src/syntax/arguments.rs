@@ -93,7 +93,7 @@ impl Parsed {
     pub fn only_names(&self, range: &Range<usize>) -> bool {
         let passes_on =
             |hook: fn(&Parsed, Node) -> bool| self.nodes_around(range.clone()).last().is_some_and(|it| hook(self, it));
-        self.imports().iter().any(|import| import.range.contains(&range.start))
+        self.import_at(range.start).is_some()
             || self.identifier_at(range.start).is_none()
             || self.language().hooks.passes_on.is_some_and(passes_on)
     }
@@ -122,6 +122,26 @@ impl Parsed {
 
     pub fn is_called_unnamed(&self, function: &Symbol) -> bool {
         self.language().hooks.is_called_unnamed.is_some_and(|hook| hook(self, function))
+    }
+
+    /// The name of the interface for which a block gives the method at `range`.
+    pub fn interface_implemented_at(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let around = Vec::from_iter(self.nodes_around(range.clone()));
+        let [.., block, _members, _method, _name] = around[..] else { return None };
+        let parts = std::iter::successors(block.child_by_field_name("trait"), |path| {
+            path.child_by_field_name("name").or(path.child_by_field_name("type"))
+        });
+        parts.last().map(|name| name.byte_range())
+    }
+
+    /// Whether the member at `range` is indexed, measured or looped over, as no function is.
+    pub fn is_used_as_collection(&self, range: &Range<usize>) -> bool {
+        let around = Vec::from_iter(self.nodes_around(range.clone()));
+        let [.., user, member, _name] = around[..] else { return false };
+        let (is_at, after) = (|field| user.child_by_field_name(field) == Some(member), &self.text()[range.end..]);
+        let is_looped = ["for_in_statement", "for_statement", "for_in_clause"].contains(&user.kind()) && is_at("right");
+        let is_measured = user.child_by_field_name("property").is_some_and(|it| self.text_of(it) == "length");
+        self.is_member_name(range) && (is_looped || after.starts_with('[') || is_measured && is_at("object"))
     }
 
     /// Whether the name at `range` is that of a member, a key or an argument, and so is looked up in no scope.

@@ -149,6 +149,8 @@ pub struct Conventions {
     pub class_decorator: Option<&'static str>,
     /// What follows a type through which a method is called, with the object as the first argument.
     pub object_first_after: Option<&'static str>,
+    /// Whether a method and a field may share a name, so that only a call or a path can mean the method.
+    pub methods_beside_fields: bool,
     /// How code starts that finds a member of its own object, or a name of its own module, by a computed string.
     pub reflection: &'static [&'static str],
     /// The name by which a body reads its arguments by their places.
@@ -215,6 +217,7 @@ impl Conventions {
         static_decorator: None,
         class_decorator: None,
         object_first_after: None,
+        methods_beside_fields: false,
         all_arguments: None,
         reflection: &[],
         call_with_receiver: None,

@@ -141,6 +141,10 @@ impl Parsed {
         &self.facts().imports
     }
 
+    pub fn import_at(&self, offset: usize) -> Option<&Import> {
+        self.imports().iter().find(|import| import.range.contains(&offset))
+    }
+
     /// Moves `start` back over the masked words that belong to what stands there.
     pub(super) fn with_attached(&self, mut start: usize) -> usize {
         let attached = self.masked.as_ref().map_or(&[][..], |masked| &masked.attached);

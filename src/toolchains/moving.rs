@@ -103,12 +103,13 @@ pub trait Mover: Send + Sync {
 
     /// The modules that are read before the file's own code.
     fn loads(&self, importer: &Importer<'_>) -> Vec<Arc<Path>> {
-        let bound = self.scopes().map(|scopes| scopes.bindings(importer)).unwrap_or_default();
-        bound
-            .into_iter()
-            .filter(|it| !it.import.nested && !it.binding.is_of_types)
-            .filter_map(|it| it.binding.target)
-            .collect()
+        let Some(scopes) = self.scopes() else { return Vec::new() };
+        let bound = scopes.bindings(importer).into_iter().filter(|it| !it.import.nested && !it.binding.is_of_types);
+        let modules = bound.filter_map(|it| it.binding.target);
+        // Those that hold the importer have begun to run already.
+        let is_foreign = |package: &Arc<Path>| package.parent().is_some_and(|it| !importer.path.starts_with(it));
+        let packages = |module: &Path| scopes.packages_around(module, importer.texts).into_iter().filter(is_foreign);
+        modules.flat_map(|module| packages(&module).chain([module])).collect()
     }
 
     /// `None` where imports bind no names.
@@ -122,6 +123,11 @@ pub trait Scopes {
     /// The file or the folder whose top-level names the file shares.
     fn module_of<'p>(&self, file: &'p Path) -> &'p Path {
         file
+    }
+
+    /// The files of the packages that an import of this module runs first.
+    fn packages_around(&self, _module: &Path, _texts: Texts<'_>) -> Vec<Arc<Path>> {
+        Vec::new()
     }
 
     /// Whether two files of one module's place are in the module itself.

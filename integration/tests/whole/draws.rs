@@ -84,7 +84,7 @@ pub fn new_signature(dryfit: &mut Dryfit, package: &Package, function: &Symbol, 
 
 /// Those in the first parentheses outside all other brackets, without their comments.
 fn parameters_in(signature: &str) -> Option<Vec<String>> {
-    let plain = regex::Regex::new(r"(?m)(  #|//).*$|/\*.*?\*/")
+    let plain = regex::Regex::new(r"(?m)(  # |//).*$|/\*.*?\*/")
         .unwrap()
         .replace_all(signature, "")
         .replace("=>", "⇒")

@@ -39,6 +39,16 @@ fn a_move_that_closes_a_cycle_or_takes_a_name_is_refused() {
 }
 
 #[test]
+fn a_cycle_through_the_package_that_an_import_runs_is_refused() {
+    let files = [
+        ("price.py", "def gross():\n    return 1\n\n\ndef twice():\n    return 2 * gross()\n"),
+        ("shop/__init__.py", "from price import twice as twice\n"),
+        ("shop/sums.py", "ZERO = 0\n"),
+    ];
+    writes_nothing(Project::new, &files, moving("price.py", "gross", "shop/sums.py")).says("import cycle");
+}
+
+#[test]
 fn a_python_package_moves_with_the_imports_of_it_and_in_it() {
     let (price, tax) = ("from ..«¦.»rates import RATE\nfrom .tax import TAX\n", "TAX = 1\n");
     let moved = |text: &str| [format!("«{}¦»", text.replace("«¦.»", "")), format!("«¦{}»", text.replace("«¦.»", "."))];

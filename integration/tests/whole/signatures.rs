@@ -135,6 +135,40 @@ fn rust_traits_follow_unless_they_are_a_librarys() {
 }
 
 #[test]
+fn rust_code_that_is_switched_off_follows_by_its_names() {
+    let library = "pub trait Due {\n    fn due(&self«¦, days: u8»);\n}\n\npub struct Fee {\n    #[cfg(windows)]\n    pub due: u8,\n}\n\n\
+                   #[cfg(windows)]\nimpl crate::Due for Fee {\n    fn due(&self«¦, days: u8») {\n        drop(self.due);\n    }\n}\n\n\
+                   #[cfg(unix)]\nmod os {\n    pub fn page(«¦size: u8») {}\n}\n\n\
+                   #[cfg(windows)]\nmod os {\n    pub fn page(«¦size: u8») {}\n}\n\n\
+                   pub fn run(fee: &dyn Due) {\n    fee.due(«¦9»);\n    os::page(«¦4»);\n}\n";
+    let steps = [
+        signature("src/lib.rs", "Fee.due#2", "days: u8", &["9"]),
+        signature("src/lib.rs", "os.page#2", "size: u8", &["4"]),
+    ];
+    changes(crate_with, &[("src/lib.rs", library)], &steps);
+    let foreign = "pub struct Fee;\n\n#[cfg(windows)]\nimpl From<u8> for Fee {\n    fn from(_: u8) -> Self {\n        Fee\n    }\n}\n";
+    writes_nothing(crate_with, &[("src/lib.rs", foreign)], signature("src/lib.rs", "Fee.from", "a: u8, _: u8", &["1"]))
+        .says("it implements a library's, of `From`");
+}
+
+#[test]
+fn a_python_overload_keeps_what_it_takes_only_by_label() {
+    let price = "from typing import overload\n\n\n@overload\ndef gross(«¦fee: int, »net: int, tax: int, kind: str) -> str: ...\n\
+                 @overload\ndef gross(«¦fee: int, »net: int, tax: int = 0, *, kind: str) -> str: ...\n\
+                 def gross(«¦fee: int, »net: int, tax: int = 0, kind: str = \"\") -> str:\n    return kind\n\n\n\
+                 gross(«¦0, »1, kind=\"a\")\n";
+    let step = signature("price.py", "gross", "fee: int, net: int, tax: int = 0, kind: str = \"\"", &["0"]);
+    changes(Project::new, &[("price.py", price)], &[step]).says("clean");
+}
+
+#[test]
+fn a_namesake_that_is_indexed_or_looped_over_is_no_method() {
+    let cache = "class Shelf {\n  set («¦age, »key) {}\n}\n\nfunction first (range) {\n  for (const it of range.set) return it\n  \
+                 return range.set[range.set.length - 1]\n}\n\nnew Shelf().set(«¦0, »first([]))\n";
+    changes(script_with, &[("cache.js", cache)], &[signature("cache.js", "Shelf.set", "age, key", &["0"])]);
+}
+
+#[test]
 fn a_cpp_call_that_would_come_to_mean_something_else_is_named() {
     let main = "namespace n {\nconstexpr int most = 9;\nint clamp(int v, int low = 0, int high = most) { return v; }\n}\n\
                 struct Base {\n    Base(int w = 0, int h = 0) {}\n};\nstruct Heir : Base {\n    using Base::Base;\n};\n\

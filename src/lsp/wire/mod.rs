@@ -7,7 +7,7 @@ mod translate;
 use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_lsp::router::Router;
 use async_lsp::{AnyNotification, AnyRequest, ErrorCode, LspService, MainLoop, ResponseError, ServerSocket};
@@ -192,12 +192,13 @@ impl Connection {
 
     /// Has no deadline of its own: the caller drops it.
     pub async fn request(self: &Arc<Self>, method: &str, params: Value) -> Result<Value, LspError> {
-        let server = || self.name.clone();
+        let (server, asked) = (|| self.name.clone(), Instant::now());
         loop {
             let error = match self.exchange(method, params.clone()).await {
                 None => return Err(self.lost().await),
                 Some(Err(error)) => error,
                 Some(Ok(mut result)) => {
+                    tracing::debug!("{} answered {method} in {} µs", self.name, asked.elapsed().as_micros());
                     translate::to_host(&mut result, &self.launcher);
                     return Ok(result);
                 }

@@ -16,14 +16,16 @@ const NAMES_SHOWN: usize = 5;
 type Module = Arc<Path>;
 
 impl Drafting<'_> {
-    /// Only a cycle through an import that is new counts, and only one through the file that a symbol came to.
+    /// Only a cycle through an import that is new counts, and only through the file that a symbol came to, or its packages.
     pub(in crate::refactor) async fn refuse_cycles(&mut self) -> Result<(), Error> {
         for arrival in std::mem::take(&mut self.draft.unsettled.arrivals) {
             let Some(mover) = self.movers.iter().find(|mover| mover.owns(&arrival)) else { continue };
             let views = [Overlays::new(), self.draft.overlays()].map(|overlays| self.navigator.showing(overlays));
             let (before, after) =
                 (Scene::new(&views[0], &**mover, &arrival).await?, Scene::new(&views[1], &**mover, &arrival).await?);
-            let Some(cycle) = after.new_cycle(&before, &after.module_of(&arrival)) else { continue };
+            let packages = mover.scopes().map(|it| it.packages_around(&arrival, after.texts())).unwrap_or_default();
+            let mut starts = [after.module_of(&arrival)].into_iter().chain(packages);
+            let Some(cycle) = starts.find_map(|start| after.new_cycle(&before, &start)) else { continue };
             let ties = Vec::from_iter(cycle.windows(2).map(|pair| after.tie(&pair[0], &pair[1]))).join(", ");
             return Err(Error::Refused(format!(
                 "the move would make an import cycle: {ties}; move more, or elsewhere"

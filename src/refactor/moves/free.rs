@@ -33,7 +33,7 @@ impl Plan<'_> {
             .filter(|it| !identifiers.contains(it) && !text[..it.start].ends_with(|it| is_word(it) || it == '.'));
         let wanted = file.identifiers().chain(in_text).filter(|range| is_wanted(&text[range.clone()], range));
         let may_be_free = |range: &Range<usize>| match identifiers.contains(range) {
-            true => !file.is_member_name(range) && !file.imports().iter().any(|import| encloses(&import.range, range)),
+            true => !file.is_member_name(range) && file.import_at(range.start).is_none(),
             false => self.scopes.may_name_in_text(file, range.start),
         };
         let resolve = async |range: Range<usize>| {

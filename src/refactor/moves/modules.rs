@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
+use super::needs::rebound;
 use super::plan::Plan;
 use super::scene::{Member, Scene};
 use crate::check::{Link, To};
@@ -20,7 +21,7 @@ pub(super) fn paths_from<'m>(user: &'m Member, local: &'m str) -> impl Iterator<
     let is_use = move |name: &Range<usize>| {
         text[name.start..].strip_prefix(local).is_some_and(|rest| !rest.starts_with(is_word))
             && !file.is_member_name(name)
-            && !file.imports().iter().any(|import| import.range.contains(&name.start))
+            && file.import_at(name.start).is_none()
     };
     let whole = move |name: Range<usize>| {
         name.start..text.len() - text[name.start..].trim_start_matches(|it| is_word(it) || it == '.').len()
@@ -83,9 +84,7 @@ impl Plan<'_> {
                         && !after.starts_with("==")
                 };
                 if let Some(spot) = paths_from(user, &binding.local).map(|it| user.spot(it)).find(is_assigned) {
-                    return Err(
-                        spot.refusal(&format!("`{name}` gets a new value here, which an import would not share"))
-                    );
+                    return Err(rebound(&spot, name));
                 }
             }
         }

@@ -13,7 +13,7 @@ use crate::toolchains::{Binding, Manner, Taken};
 
 /// A variable that `require` fills is an import, and no definition.
 pub fn top_level<'f>(file: &'f Parsed, name: &str) -> Option<&'f Symbol> {
-    let is_import = |symbol: &Symbol| file.imports().iter().any(|it| it.range.contains(&symbol.name_range.start));
+    let is_import = |symbol: &Symbol| file.import_at(symbol.name_range.start).is_some();
     file.outline()
         .symbols()
         .iter()
@@ -140,7 +140,7 @@ impl Plan<'_> {
         let is_rebound =
             |spot: &&Spot| spot.file.parsed().is_some_and(|file| self.scopes.is_rebound(file, &spot.range));
         if let Some(spot) = spots.iter().chain(&others).find(is_rebound) {
-            return Err(spot.refusal(&format!("`{name}` gets a new value here, which an import would not share")));
+            return Err(rebound(spot, name));
         }
         let exported = self.scopes.exported_as(&owner.parsed, name);
         let taken = Taken::Name(exported.clone().unwrap_or_else(|| name.to_owned()));
@@ -178,4 +178,8 @@ impl Plan<'_> {
             self.scene.mover.loads(&self.scene.importer(owner)).contains(&self.module_of(&self.destination));
         Ok(spots.iter().all(is_lazy) && (is_loaded || !self.staying_uses(owner, &self.name).await?.is_empty()))
     }
+}
+
+pub(super) fn rebound(spot: &Spot, name: &str) -> Error {
+    spot.refusal(&format!("`{name}` gets a new value here, which an import would not share"))
 }

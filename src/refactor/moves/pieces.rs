@@ -28,9 +28,7 @@ pub(super) fn definitions<'m>(source: &'m Member, target: &str) -> Result<Vec<&'
     );
     let fault = match outline.parent(first) {
         Some(parent) => format!("it lies inside `{}`, and only a top-level definition can move", parent.name),
-        None if file.imports().iter().any(|it| it.range.contains(&first.name_range.start)) => {
-            "it is an import".to_owned()
-        }
+        None if file.import_at(first.name_range.start).is_some() => "it is an import".to_owned(),
         None if !all.iter().all(|it| is_unconditional(file, it)) => "it is defined under a condition".to_owned(),
         None if all.iter().any(|it| !file.declared_with(it).is_empty()) => {
             "its statement defines other names too".to_owned()

@@ -1,6 +1,7 @@
 //! The imports of files whose code a refactoring has rewritten: those that it now needs, and those that it no longer does.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::needs::{head, top_level};
 use super::plan::Plan;
@@ -8,11 +9,11 @@ use super::scene::{Member, Scene};
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::refactor::drafting::Drafting;
-use crate::syntax::{Parsed, encloses};
+use crate::syntax::Parsed;
 
 /// The names that its code looks up.
 fn spelt(file: &Parsed) -> HashSet<&str> {
-    let is_code = |range: &_| !file.imports().iter().any(|import| encloses(&import.range, range));
+    let is_code = |range: &Range<usize>| file.import_at(range.start).is_none();
     let is_qualified = |start: usize| file.text()[..start].strip_suffix('.').is_some_and(|it| !it.ends_with('.'));
     file.identifiers().filter(|it| is_code(it) && !is_qualified(it.start)).map(|range| &file.text()[range]).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::modules::paths_from;
-use super::needs::top_level;
+use super::needs::{rebound, top_level};
 use super::plan::{Plan, refusal};
 use super::scene::Member;
 use crate::error::Error;
@@ -58,7 +58,7 @@ impl Plan<'_> {
     async fn mend_neighbour(&mut self, user: &Member, exported: &str) -> Result<bool, Error> {
         let mut uses = self.staying_uses(user, &self.name).await?;
         if let Some(spot) = uses.iter().find(|spot| self.scopes.is_rebound(&user.parsed, &spot.range)) {
-            return Err(spot.refusal("it gets a new value here, which an import would not share"));
+            return Err(rebound(spot, &self.name));
         }
         if let [only] = &uses[..]
             && !self.scopes.passes_all_on(&user.path)
@@ -83,8 +83,7 @@ impl Plan<'_> {
             .iter()
             .filter(|link| link.target() == Some(&source))
             .filter_map(|link| link.at);
-        let dynamic =
-            unbound.filter(|at| !is_bound(*at) && !user.parsed.imports().iter().any(|it| it.range.contains(at)));
+        let dynamic = unbound.filter(|at| !is_bound(*at) && user.parsed.import_at(*at).is_none());
         let is_spelt = !Spot::all_named(&user.path, &user.file(), exported).is_empty();
         let dynamic = Vec::from_iter(dynamic.filter(|_| is_spelt && !stays_visible));
         let bindings = Vec::from_iter(bound.into_iter().map(|it| (it.binding, it.range)));

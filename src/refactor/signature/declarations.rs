@@ -70,6 +70,9 @@ impl Declaration<'_> {
                 _ if self.written.is_some() => {}
                 Some((old, own)) => {
                     formal.name.clone_from(&own.name);
+                    if own.passing == Passing::ByLabel && old.passing == new.passing {
+                        formal.passing = Passing::ByLabel;
+                    }
                     if old.is_declared_like(new) {
                         (formal.around, formal.borrows_type) = (own.around.clone(), own.borrows_type);
                     }
@@ -95,7 +98,7 @@ impl Declaration<'_> {
             formals
                 .insert(formals.iter().position(is_later).unwrap_or(formals.len()), (Some(extra.item), extra.clone()));
         }
-        Ok(formals)
+        Ok(with_labels_last(formals))
     }
 
     fn spelt(&self, formal: &Formal) -> String {
@@ -112,12 +115,27 @@ impl Declaration<'_> {
     }
 }
 
+/// An overload may take only by label what the others take by place, and its `*` has no counterpart there.
+fn with_labels_last(mut formals: Vec<(Option<usize>, Formal)>) -> Vec<(Option<usize>, Formal)> {
+    let is_star = |formal: &Formal| formal.passing == Passing::Marker && formal.declarator() == "*";
+    formals.sort_by_key(|(_, formal)| match formal.passing {
+        Passing::Labels => 3,
+        Passing::ByLabel => 2,
+        _ => u8::from(is_star(formal)),
+    });
+    let (mut has_star, has_labels) = (false, formals.iter().any(|(_, formal)| formal.passing == Passing::ByLabel));
+    formals.retain(|(_, formal)| !is_star(formal) || has_labels && !std::mem::replace(&mut has_star, true));
+    formals
+}
+
 /// For each of the `old` parameters, its index among another declaration's. They go by place, and labels by name.
 pub fn counterparts(old: &[Formal], own: &[Formal]) -> Result<Vec<Option<usize>>, String> {
     let mut places = (0..own.len()).filter(|index| own[*index].has_place());
+    let labelled = |formal: &Formal| own.iter().position(|it| it.passing == Passing::ByLabel && it.name == formal.name);
     let counterpart = |formal: &Formal| match formal.passing {
-        Passing::ByPlace | Passing::ByPlaceOrLabel => places.next(),
-        Passing::ByLabel => own.iter().position(|it| it.passing == Passing::ByLabel && it.name == formal.name),
+        Passing::ByPlace => places.next(),
+        Passing::ByPlaceOrLabel => labelled(formal).or_else(|| places.next()),
+        Passing::ByLabel => labelled(formal),
         Passing::Marker => own.iter().position(|it| it.is_declared_like(formal)),
         Passing::Rest | Passing::Labels => own.iter().position(|it| it.passing == formal.passing),
     };

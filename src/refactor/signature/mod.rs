@@ -37,10 +37,11 @@ impl Drafting<'_> {
         let origin = Spot::of_function(path, self.draft.open_existing(self.reader(), path)?, target)?;
         let refused = |reason: String| Error::Refused(format!("{path}: {reason}"));
         let mut change = planned(&origin, &written, arguments).map_err(refused)?;
-        let (found, is_constructor) = servers.uses_of_function(&origin).await?;
+        let searched = servers.uses_of_function(&origin).await?;
+        let found = &searched.found;
         let mut spots = Vec::from_iter(found.sites.iter().filter_map(|site| servers.spot_at(site)));
         spots.retain(|spot| servers.is_own_code(&spot.path));
-        let (function, family) = Function::new(&origin, is_constructor, &spots);
+        let (function, family) = Function::new(&origin, &searched, &spots);
         let holders = rewriting::holders_of_defaults(&family);
         let declaration =
             holders.iter().find(|it| it.site() != origin.site() && it.owner_name() == origin.owner_name());
@@ -78,7 +79,7 @@ impl Drafting<'_> {
         self.heed_overloads(&origin, &spots, &edits).await?;
         self.keep_imports(path, &rewritten).await?;
         self.draft.unsettled.dropped.extend(family.iter().flat_map(|member| dropped::parameters_of(member, &change)));
-        self.draft.notes.extend(found.caveats);
+        self.draft.notes.extend(searched.found.caveats);
         rewriting.report(self.draft);
         Ok(())
     }

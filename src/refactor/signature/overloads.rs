@@ -30,7 +30,7 @@ impl Drafting<'_> {
             Some(Spot { path: spot.path.clone(), file: after.read(&spot.path).ok()?, range })
         };
         let Some(origin) = moved(origin) else { return Ok(()) };
-        let (found, _) = after.uses_of_function(&origin).await?;
+        let found = after.uses_of_function(&origin).await?.found;
         let now = Vec::from_iter(found.sites.iter().filter_map(|site| after.spot_at(site)));
         let kept = Vec::from_iter(uses.iter().filter_map(moved));
         let [old, new] = [&kept, &now].map(|spots| BTreeSet::from_iter(spots.iter().map(Spot::site)));

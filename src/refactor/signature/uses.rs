@@ -1,8 +1,10 @@
 //! What each use of a function does with it.
 
+use std::collections::HashSet;
+
 use super::formals::{Formals, is_decorated};
 use crate::error::Error;
-use crate::navigate::{Navigator, Spot};
+use crate::navigate::{Audience, FunctionUses, Navigator, Site, Spot};
 use crate::syntax::{Argument, ArgumentForm, Arguments, Parsed, is_word};
 
 pub enum Use {
@@ -25,6 +27,7 @@ pub enum Use {
 pub struct Function<'a> {
     pub origin: &'a Spot,
     is_constructor: bool,
+    fillers: &'a HashSet<Site>,
     /// It is called on an object.
     is_bound: bool,
     /// The names of the types that have it.
@@ -35,14 +38,15 @@ pub struct Function<'a> {
 
 impl<'a> Function<'a> {
     /// With those of its `uses` that declare it.
-    pub fn new(origin: &'a Spot, is_constructor: bool, uses: &[Spot]) -> (Self, Vec<Spot>) {
+    pub fn new(origin: &'a Spot, searched: &'a FunctionUses, uses: &[Spot]) -> (Self, Vec<Spot>) {
+        let (is_constructor, fillers) = (searched.is_constructor, &searched.fillers);
         let formals = |spot: &Spot| Formals::of(spot.file.parsed()?, spot.declared()?);
         // A method of a Go interface lists no receiver.
         let lists_none = origin.file.parsed().is_some_and(|file| file.language().conventions.receivers.is_empty());
         let is_bound = formals(origin).is_some_and(|it| it.receiver.is_some())
             || origin.declared().is_some_and(|it| !it.owner.is_empty())
             || origin.owner().is_some() && lists_none;
-        let function = Self { origin, is_constructor, is_bound, owners: Vec::new(), fewest: 0 };
+        let function = Self { origin, is_constructor, fillers, is_bound, owners: Vec::new(), fewest: 0 };
         let family = Vec::from_iter(uses.iter().filter(|spot| function.is_declared_at(spot)).cloned());
         let needed = |it: Formals| it.each.iter().filter(|formal| !formal.is_optional()).count();
         let fewest = family.iter().filter_map(formals).map(needed).min().unwrap_or(0);
@@ -63,7 +67,13 @@ impl<'a> Function<'a> {
         if let Some(own) = namesake.declared().and_then(|symbol| Formals::of(file, symbol)) {
             return own.each.len() >= self.fewest || own.each.iter().any(|formal| !formal.takes_one());
         }
-        let arguments = namesake.opening_of_arguments(self.is_constructor).and_then(|at| file.arguments_at(at));
+        let opening = namesake.opening_of_arguments(self.is_constructor);
+        let is_field = file.language().conventions.methods_beside_fields && !namesake.text_before().ends_with("::");
+        let is_data = opening.is_none() && is_field || file.is_used_as_collection(&namesake.range);
+        if is_data && self.origin.audience() == Audience::Member {
+            return false;
+        }
+        let arguments = opening.and_then(|at| file.arguments_at(at));
         let is_short = |all: Arguments| {
             let is_one = |it: &Argument| !matches!(it.form, ArgumentForm::Spread | ArgumentForm::SpreadLabels);
             all.each.len() < self.fewest && all.each.iter().all(is_one)
@@ -76,8 +86,7 @@ impl<'a> Function<'a> {
         if self.is_declared_at(spot) {
             return Ok(Use::Declaration);
         }
-        let is_fitted = navigator.member_filled_by(spot).await?.is_some();
-        if is_fitted || self.is_constructor && spot.inherits_constructors() {
+        if self.fillers.contains(&spot.site()) || self.is_constructor && spot.inherits_constructors() {
             return Ok(Use::Naming);
         }
         let is_text = file.comment_at(spot.range.start).is_some();

@@ -31,6 +31,7 @@ pub fn rust() -> Language {
             parameter_context: "fn f({});",
             receivers: &["self"],
             object_first_after: Some("::"),
+            methods_beside_fields: true,
             import_forms: &["{}", "{};", "use {}", "use {};"],
             member_contexts: &["impl C {\n{}\n}", "struct C {\n{}\n}", "enum C {\n{}\n}"],
             pattern_contexts: &["fn f() {\n{}\n}"],

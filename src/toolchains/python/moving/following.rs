@@ -95,7 +95,7 @@ fn module_range(file: &Parsed, import: &Import) -> Option<Range<usize>> {
 /// Gives a module's uses its new name, provided that both names can mean nothing else in the file.
 fn renames_uses(file: &Parsed, old: &str, new: &str, splices: &mut Vec<Splice>) -> bool {
     let (text, head) = (file.text(), new.split('.').next().unwrap_or(new));
-    let is_code = |at: usize| file.comment_at(at).is_none() && !file.imports().iter().any(|it| it.range.contains(&at));
+    let is_code = |at: usize| file.comment_at(at).is_none() && file.import_at(at).is_none();
     let places = |name: &str| {
         let found = text.match_indices(name).map(|(at, _)| at..at + name.len());
         let is_whole = |it: &Range<usize>| {

@@ -29,15 +29,6 @@ impl Mover for Moving {
         following::follow(importer, place, moves)
     }
 
-    /// An import also runs the packages above its module. Those above the importer have begun already.
-    fn loads(&self, importer: &Importer<'_>) -> Vec<Arc<Path>> {
-        let bound = bindings::of(importer).into_iter().filter(|it| !it.import.nested && !it.binding.is_of_types);
-        let modules = Vec::from_iter(bound.filter_map(|it| it.binding.target));
-        let folders = modules.iter().flat_map(|module| module.ancestors().skip(1));
-        let inits = folders.filter(|folder| !importer.path.starts_with(folder)).map(|it| it.join("__init__.py"));
-        inits.filter(|init| importer.texts.has_file(init)).map(Arc::from).chain(modules.iter().cloned()).collect()
-    }
-
     fn name_at_run_time(&self, path: &Path, texts: Texts<'_>) -> Option<String> {
         naming::specifier(path, path, &[], texts).ok()
     }
@@ -48,6 +39,11 @@ impl Mover for Moving {
 }
 
 impl Scopes for Moving {
+    fn packages_around(&self, module: &Path, texts: Texts<'_>) -> Vec<Arc<Path>> {
+        let inits = module.ancestors().skip(1).map(|folder| folder.join("__init__.py"));
+        inits.filter(|init| texts.has_file(init)).map(Arc::from).collect()
+    }
+
     fn bindings<'a>(&self, importer: &Importer<'a>) -> Vec<Bound<'a>> {
         bindings::of(importer)
     }
