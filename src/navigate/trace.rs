@@ -34,7 +34,9 @@ impl Navigator<'_> {
     /// `origin` is a definition. The namesakes that are not `known` are traced, up to `limit` of them.
     pub async fn trace(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool, limit: usize) -> Result<Trace, Error> {
         let (mut trace, mut namesakes) = (Trace::default(), self.rivals(origin, is_known, limit).await?);
-        if namesakes.len() > limit {
+        if namesakes.is_empty() {
+            return Ok(trace);
+        } else if namesakes.len() > limit {
             namesakes.truncate(limit);
             trace.caveats.push(format!(
                 "only {limit} other places of that name were looked into; a dry run of rename takes all"
@@ -65,6 +67,9 @@ impl Navigator<'_> {
     async fn rivals(&self, origin: &Spot, is_known: impl Fn(&Spot) -> bool, limit: usize) -> Result<Vec<Spot>, Error> {
         let (mut namesakes, audience, own) = (Vec::new(), origin.audience(), self.project(&origin.path)?);
         let files = self.files_in_reach(origin, &audience);
+        if files.iter().all(|path| self.spots_named(path, origin.name()).iter().all(&is_known)) {
+            return Ok(namesakes);
+        }
         let viewers = if files.len() > 1 { self.viewers_of(origin, &files).await? } else { Viewers(None) };
         let is_beside = |path: &WorkspacePath| {
             let entry = self.snapshot.listing().files.get(&**path);

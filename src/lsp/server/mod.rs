@@ -294,12 +294,16 @@ impl Server {
             let _turn = self.turns.acquire().await;
             let _file = self.files.exclusive(path.to_owned()).await;
             let _view = self.look(Some((path, form))).await?;
+            // The files of the last edit are often those of the next, so a search that opens nothing closes nothing.
+            let makes_room = form == Form::Marked || !self.has_open(path);
             if self.reopens() && !self.can_answer(path, form) {
                 self.reopen(path, form).await?;
             }
             let answer = ask().await;
             self.has_answered.fetch_or(answer.is_ok(), Ordering::Relaxed);
-            self.documents.lock().evict(|path| self.is_in_use(path));
+            if makes_room {
+                self.documents.lock().evict(|path| self.is_in_use(path));
+            }
             answer
         })
         .await

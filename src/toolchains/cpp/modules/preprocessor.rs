@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::compilation::action_for;
 use super::compiler::{Input, Job, Product, Ran};
-use super::{Order, Unit, View};
+use super::{Compilation, Order, Unit, View};
 use crate::text::{Source, words_in};
 use crate::toolchains::cpp::Unprepared;
 use crate::toolchains::cpp::branches::Branches;
@@ -64,6 +65,17 @@ impl View {
         let Some(unit) = self.sources.unit_with(&order.file, &command) else { return Ok(None) };
         let job = Job::new(&command, self.as_input(&unit, &command).0, command.plain_language(), LIST_MACROS);
         self.distilled(&job, &unit, Preprocessed::new).await
+    }
+
+    /// After an edit, its check has shown this already: no compilation that lacked a header is stored.
+    pub async fn finds_all_headers(&self, order: &Order) -> bool {
+        let command = self.command_for(order);
+        let was_compiled = self.sources.unit_with(&order.file, &command).is_some_and(|unit| {
+            let (input, language) = self.as_input(&unit, &command);
+            let job = Job::new(&command, input, language, action_for(&command, false));
+            self.look_up::<Compilation>(self.recipe(&job, &unit, &[])).next().is_some()
+        });
+        was_compiled || self.preprocess(order).await.is_ok_and(|it| it.is_some())
     }
 
     /// The error for a header that is not found. It takes a tenth of the time of compiling up to there.

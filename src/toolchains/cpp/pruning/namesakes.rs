@@ -48,7 +48,7 @@ impl<'a> Pruning<'a, '_> {
         let suppliers_of = async |unit: &'a Node| {
             let sight = lexicon.graph.seen_from([unit]);
             sight.is_subset(&legible).then_some(())?;
-            self.views[1].preprocess(&Order::under(unit, &self.views[1].sources.command(unit))).await.ok()??;
+            self.views[1].finds_all_headers(&Order::of(unit)).await.then_some(())?;
             Some((unit, sight.into_iter().filter(|file| *file != unit && spelt[file].words.has(word)).collect()))
         };
         Some(join_all(units.into_iter().map(suppliers_of)).await.into_iter().flatten().collect())
