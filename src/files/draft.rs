@@ -65,6 +65,8 @@ pub struct Unsettled {
     pub moves: BTreeMap<WorkspacePath, WorkspacePath>,
     /// The files that symbols have moved to, and that must close no import cycle.
     pub arrivals: BTreeSet<WorkspacePath>,
+    /// The names that no other module may use, each after its file.
+    pub private: BTreeSet<(WorkspacePath, String)>,
     /// The files whose code a refactoring wrote, and that stay formatted if they were.
     pub rewritten: BTreeSet<WorkspacePath>,
     /// The parameters that no body may use any more: each after its function's file and path.
@@ -279,9 +281,15 @@ impl Draft {
 
     /// The files that a refactoring has made hold text of the one that it started in.
     pub fn trace_new_files_to(&mut self, source: &WorkspacePath) {
+        let first = self.source_of(source);
         for change in self.files.values_mut().filter(|change| change.before.is_none()) {
-            change.source.get_or_insert_with(|| source.clone());
+            change.source = change.source.take().or_else(|| first.clone());
         }
+    }
+
+    /// The file on disk whose text this one holds. `None` for one that a step wrote afresh.
+    pub fn source_of(&self, path: &WorkspacePath) -> Option<WorkspacePath> {
+        self.earlier_path(path).cloned().or_else(|| self.files.get(path)?.source.clone())
     }
 
     /// Refuses a move after which more people could get at the file.

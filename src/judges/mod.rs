@@ -21,6 +21,7 @@ pub use appointment::{Appointer, Appointment, Listed, Need, Occasion, Procedure,
 pub use commands::read_declared;
 pub use mirrors::Mirrors;
 pub use panel::{Convened, Panel};
+pub use placeholders::Placed;
 pub use places::Remark;
 pub use report::{Report, tail};
 pub use server_judge::ServerJudge;

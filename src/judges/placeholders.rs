@@ -14,14 +14,14 @@ pub struct Placed<'a> {
     files: Option<Placeholders<'a>>,
 }
 
-pub fn wanted(servers: &Servers<'_>, draft: &Draft) -> Vec<WorkspacePath> {
-    let wants_one = |path: &&WorkspacePath| {
-        draft.files[*path].before.is_none() && servers.project(path).is_ok_and(|it| it.profile.needs_placeholder(path))
-    };
-    draft.paths().filter(wants_one).cloned().collect()
-}
-
 impl<'a> Placed<'a> {
+    pub fn wanted(servers: &Servers<'_>, draft: &Draft) -> Vec<WorkspacePath> {
+        let wants_one = |path: &&WorkspacePath| {
+            draft.original(path).is_none() && servers.project(path).is_ok_and(|it| it.profile.needs_placeholder(path))
+        };
+        draft.candidates().map(|(path, _)| path).filter(wants_one).cloned().collect()
+    }
+
     pub fn new(servers: &Servers<'a>, writer: &'a Writer, paths: Vec<WorkspacePath>) -> Result<Self, Error> {
         let files = Some(writer.place_empty_files(&paths, servers.deadline.into_std())?);
         let placed = Self { pool: servers.pool, paths, files };

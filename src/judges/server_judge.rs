@@ -28,7 +28,7 @@ impl<'a> ServerJudge<'a> {
 
     /// Whether the check needs a writer. That holds up every other edit, so the servers first show that they answer.
     pub async fn will_place_files(servers: &Servers<'_>, draft: &Draft) -> bool {
-        let wanted = placeholders::wanted(servers, draft);
+        let wanted = Placed::wanted(servers, draft);
         for path in &wanted {
             // A fault of the server's is the check's to report.
             if let Ok(server) = servers.server(path).await {
@@ -40,7 +40,7 @@ impl<'a> ServerJudge<'a> {
 
     /// Placeholders stand only while the draft is shown: one that shadows a module would falsify a baseline.
     fn turn_to(&self, hearing: &Hearing<'_>, side: Side) -> Result<Servers<'a>, Error> {
-        let (wanted, mut placed) = (placeholders::wanted(self.servers, hearing.draft), self.placed.borrow_mut());
+        let (wanted, mut placed) = (Placed::wanted(self.servers, hearing.draft), self.placed.borrow_mut());
         match (side, self.writer) {
             (Side::Before, _) => *placed = None,
             (Side::After, Some(writer)) if placed.is_none() && !wanted.is_empty() => {
@@ -64,7 +64,7 @@ impl Judge for ServerJudge<'_> {
     async fn judge(&self, hearing: &Hearing<'_>, side: Side, files: &[WorkspacePath]) -> Result<Vec<Answer>, Error> {
         let (servers, draft) = (self.turn_to(hearing, side)?, hearing.draft);
         let is_unplaced = side == Side::After && self.writer.is_none();
-        let unplaced = if is_unplaced { placeholders::wanted(&servers, draft) } else { Vec::new() };
+        let unplaced = if is_unplaced { Placed::wanted(&servers, draft) } else { Vec::new() };
         for path in files.iter().filter(|path| side == Side::Before && draft.candidate(path).is_some()) {
             if let Some((setup, project)) = servers.setup_of(path).zip(servers.project(path).ok()) {
                 setup.anticipate(&project, path, hearing.overlays).await;
@@ -85,14 +85,13 @@ impl Judge for ServerJudge<'_> {
     }
 
     async fn explain(&self, hearing: &Hearing<'_>, errors: &mut [Finding]) {
-        let is_safe =
-            placeholders::wanted(self.servers, hearing.draft).is_empty() && !errors.iter().any(Finding::is_lasting);
+        let is_safe = Placed::wanted(self.servers, hearing.draft).is_empty() && !errors.iter().any(Finding::is_lasting);
         if is_safe && !errors.is_empty() {
             super::fixes::name_quick_fixes(self.servers.showing(hearing.overlays.clone()), errors).await;
         }
     }
 
     fn is_provisional(&self, draft: &Draft) -> bool {
-        self.writer.is_none() && !placeholders::wanted(self.servers, draft).is_empty()
+        self.writer.is_none() && !Placed::wanted(self.servers, draft).is_empty()
     }
 }

@@ -1,7 +1,8 @@
 //! The uses of a constructor, which calls spell by the name of its class or not at all.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
+use futures::StreamExt;
 use serde_json::json;
 
 use super::calls::is_call;
@@ -10,6 +11,8 @@ use super::found::{Found, Site};
 use super::navigator::Navigator;
 use super::place::Spot;
 use crate::error::Error;
+use crate::files::WorkspacePath;
+use crate::judges::parallelism;
 use crate::syntax::Parsed;
 use crate::text::words_in;
 
@@ -92,6 +95,7 @@ impl Navigator<'_> {
     async fn cpp_constructor_uses(&self, constructor: &Spot) -> Result<Found, Error> {
         let (class_uses, mut caveats) = (self.cpp_uses(constructor).await?, Vec::new());
         let wanted = self.entities(constructor, &mut caveats).await?;
+        self.introduce(class_uses.spots.iter().map(|used| used.path.clone()).collect()).await?;
         let mut params = constructor.params();
         params["context"] = json!({"includeDeclaration": true});
         let mut found = Found::from_server(self.ask(&constructor.path, "textDocument/references", params).await?);
@@ -128,6 +132,27 @@ impl Navigator<'_> {
         found.unresolved.extend(Vec::from_iter(emplaced.into_iter().filter(|it| !is_listed(it))));
         let of_class = class_uses.into_found();
         Ok(Found { sites: found.sites, unresolved: [found.unresolved, of_class.unresolved].concat(), ..of_class })
+    }
+
+    /// Any file that sees a C++ class may run a constructor without a word, and so keep its arguments as they are.
+    pub async fn introduce_makers(&self, function: &Spot) -> Result<(), Error> {
+        if !self.cpp.judges(&function.path) || function.owner_name().as_deref() != Some(function.name()) {
+            return Ok(());
+        }
+        let viewers = self.viewers_of(function, &[]).await?;
+        let files = self.snapshot.listing().files.keys().filter(|it| self.cpp.judges(it) && viewers.include(it));
+        self.introduce(files.filter_map(|path| self.boundary().resolve(path).ok()).collect()).await
+    }
+
+    async fn introduce(&self, files: BTreeSet<WorkspacePath>) -> Result<(), Error> {
+        let phase = self.search.activity.begin("resolving names", files.len());
+        let meet = async |path: &WorkspacePath| self.ask(path, "textDocument/documentSymbol", json!({})).await;
+        let mut answers = futures::stream::iter(&files).map(meet).buffered(parallelism());
+        while let Some(answer) = answers.next().await {
+            phase.advance(1);
+            answer.err().filter(Error::is_late).map_or(Ok(()), Err)?;
+        }
+        Ok(())
     }
 
     /// The calls by which a container of the class makes an element from the arguments that it is given.

@@ -28,12 +28,19 @@ struct SymbolInfo {
     name: String,
     usr: String,
     declaration_range: Option<Location>,
+    definition_range: Option<Location>,
 }
 
 #[derive(Deserialize)]
 struct Location {
     uri: String,
     range: Range<Position>,
+}
+
+impl Location {
+    fn site(&self) -> Option<Site> {
+        Some(Site { path: lsp::path_of(&self.uri)?, start: self.range.start, end: self.range.end })
+    }
 }
 
 impl Entity {
@@ -53,6 +60,31 @@ pub(super) fn overlap(some: &[Entity], others: &[Entity]) -> bool {
 impl Navigator<'_> {
     /// What the name may mean: nothing if clangd cannot resolve it, and several for a set of overloads.
     pub(super) async fn entities(&self, spot: &Spot, caveats: &mut Vec<String>) -> Result<Vec<Entity>, Error> {
+        let symbols = self.symbols_at(spot, caveats).await?;
+        Ok(symbols.into_iter().map(|symbol| self.entity(symbol, spot.name())).collect())
+    }
+
+    /// The same by names that outlast an edit, and without the entities whose declarations are `passed_over`.
+    pub async fn cpp_meaning(
+        &self,
+        spot: &Spot,
+        passed_over: impl Fn(&Spot) -> bool,
+    ) -> Result<Option<Vec<String>>, Error> {
+        let symbols = self.symbols_at(spot, &mut Vec::new()).await?;
+        let counts = |symbol: &&SymbolInfo| {
+            let places = [&symbol.declaration_range, &symbol.definition_range].into_iter().flatten();
+            !places.filter_map(|it| self.spot_at(&it.site()?)).any(|it| passed_over(&it))
+        };
+        // That of a macro or a local holds its offset.
+        let lasting = |symbol: &SymbolInfo| {
+            Vec::from_iter(symbol.usr.split('@').filter(|part| part.parse::<usize>().is_err())).join("@")
+        };
+        let mut names = Vec::from_iter(symbols.iter().filter(counts).map(lasting));
+        names.sort();
+        Ok((!symbols.is_empty()).then_some(names))
+    }
+
+    async fn symbols_at(&self, spot: &Spot, caveats: &mut Vec<String>) -> Result<Vec<SymbolInfo>, Error> {
         let answer = self.ask(&spot.path, "textDocument/symbolInfo", spot.params()).await?;
         caveats.extend(answer.caveats);
         let items = answer.value.as_array().into_iter().flatten();
@@ -61,7 +93,7 @@ impl Navigator<'_> {
         if symbols.iter().any(|symbol| symbol.name == spot.name()) {
             symbols.retain(|symbol| symbol.name == spot.name());
         }
-        Ok(symbols.into_iter().map(|symbol| self.entity(symbol, spot.name())).collect())
+        Ok(symbols)
     }
 
     fn entity(&self, SymbolInfo { usr, declaration_range, .. }: SymbolInfo, name: &str) -> Entity {
@@ -72,10 +104,7 @@ impl Navigator<'_> {
         }
         // Any module may open a namespace again, or specialise a template.
         let is_open = usr.rsplit('@').nth(1) == Some("N") || usr.contains(['<', '>']);
-        let module = declaration_range.filter(|_| !is_open).and_then(|Location { uri, range }| {
-            let site = Site { path: lsp::path_of(&uri)?, start: range.start, end: range.end };
-            module_around(&self.spot_at(&site)?)
-        });
+        let module = declaration_range.filter(|_| !is_open).and_then(|it| module_around(&self.spot_at(&it.site()?)?));
         Entity { key, usr, module }
     }
 }

@@ -6,7 +6,10 @@ use super::editor::{Editor, refuse, splice};
 use super::layout::fit::Place;
 use super::layout::lines;
 use super::{OpError, Step};
-use crate::syntax::{Parsed, Pattern, PatternMatch, encloses, needs_parentheses, pattern_variables, without_variables};
+use crate::syntax::{
+    Parsed, Pattern, PatternMatch, encloses, has_several_statements, needs_parentheses, pattern_variables,
+    without_variables,
+};
 use crate::text::{Splice, indentation, offset_in, take_spliced, with_line_feeds};
 
 pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
@@ -33,26 +36,56 @@ pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         }
         let mut statement =
             each.range.start..each.range.end + usize::from(file.text()[each.range.end..].starts_with(';'));
-        if replacement.is_empty() && lines::is_alone(&file, &statement) {
+        let is_one = !replacement.is_empty() && !has_several_statements(&replacement) && !replacement.starts_with("if");
+        if let Some(body) = file.unbraced_body_at(&each.range).filter(|_| !is_one) {
+            splices.push(as_block(&file, body, &each.range, &replacement)?);
+        } else if replacement.is_empty() && lines::is_alone(&file, &statement) {
             // Neighbours go as one, which leaves one gap.
             let next = removed.pop_if(|next| next.start == file.source().text_after(statement.end));
             statement.end = next.map_or(statement.end, |next| next.end);
             removed.push(statement);
         } else {
-            splices.push(splice(each.range.clone(), as_operand(&file, &each.range, replacement)));
+            splices.push(splice(each.range.clone(), kept_whole(&file, &each.range, template, replacement)));
         }
     }
     editor.count_matches(found.len());
     editor.apply_freely(splices.into_iter().chain(removed.into_iter().map(|it| lines::remove_statement(&file, it))))
 }
 
-/// In parentheses, where an operator beside the match would take a part of it.
-fn as_operand(file: &Parsed, range: &Range<usize>, code: String) -> String {
+/// For the body of an `if` or a loop, which without a block takes exactly one statement.
+fn as_block(file: &Parsed, body: Range<usize>, found: &Range<usize>, code: &str) -> Result<Splice, OpError> {
+    let (conventions, source) = (&file.language().conventions, file.source());
+    let margin = source.indentation_at(file.code_before(body.start).saturating_sub(1));
+    let (old, inner) =
+        (source.indentation_at(found.start), format!("{margin}{}", source.indent_unit().unwrap_or(conventions.indent)));
+    let ending = Some(&file.text()[found.end..body.end]).filter(|_| !code.ends_with([';', '}'])).unwrap_or_default();
+    let lines = String::from_iter(code.lines().map(|it| format!("\n{inner}{}", it.strip_prefix(old).unwrap_or(it))));
+    let text = match (conventions.filler, code.is_empty()) {
+        (Some(filler), true) => format!(" {filler}"),
+        (Some(_), false) => lines,
+        (None, true) => " {}".to_owned(),
+        (None, false) => format!(" {{{lines}{ending}\n{margin}}}"),
+    };
+    match file.comments_in(file.code_before(body.start)..body.start).is_empty() {
+        true => Ok(splice(file.code_before(body.start)..body.end, text)),
+        false => {
+            refuse(format!("line {} is a body without a block; give it one first", source.line_of(body.start) + 1))
+        }
+    }
+}
+
+/// So that no operator beside the match takes a part of it, no object becomes a block, and no line joins the one above.
+fn kept_whole(file: &Parsed, range: &Range<usize>, template: &str, code: String) -> String {
     let is_cut = file.operation_around(range).is_some_and(|around| {
         let (before, after) = (&file.text()[around.start..range.start], &file.text()[range.end..around.end]);
         needs_parentheses(file.language(), [before, &code, after])
     });
-    if is_cut { format!("({code})") } else { code }
+    let joins_lines = file.language().conventions.joins_lines;
+    let is_object = joins_lines && code.starts_with('{') && !template.starts_with('{');
+    let code = if is_cut || is_object && file.starts_closure_value(range.start) { format!("({code})") } else { code };
+    let goes_on =
+        joins_lines && code.starts_with(['(', '[', '`', '+', '-', '/']) && !file.language().starts_comment(&code);
+    if goes_on && file.follows_open_statement(range.start) { format!(";{code}") } else { code }
 }
 
 /// The template at the match's indentation, with each variable's text at that of its line.
@@ -67,7 +100,7 @@ fn filled(file: &Parsed, template: &str, found: &PatternMatch, inner: &mut Vec<S
         let code = captured.iter().find(|(known, _)| *known == name).map_or("", |(_, code)| code);
         text += &template[done..range.start];
         done = range.end;
-        let is_cut = !template[range].starts_with("$$$")
+        let is_cut = !template[range.clone()].starts_with("$$$")
             && needs_parentheses(file.language(), [&text, code, &without_variables(&template[done..])]);
         let code = &if is_cut { format!("({code})") } else { code.to_owned() };
         let old = file.source().indentation_at(source.start);
@@ -77,6 +110,14 @@ fn filled(file: &Parsed, template: &str, found: &PatternMatch, inner: &mut Vec<S
             let starts = file.text()[source.clone()].lines().skip(1).map(|line| offset_in(file.text(), line));
             starts.into_iter().any(|start| file.string_around(start).is_some())
         };
+        let (before, after) = (file.text()[..source.start].trim_end(), file.text()[source.end..].trim_start());
+        let is_inside = |before: &str, after: &str| before.ends_with(['(', '[']) && after.starts_with([')', ']']);
+        // A whole list keeps its lines.
+        let is_whole =
+            template[range].starts_with("$$$") && is_inside(before, after) && is_inside(&text, &template[done..]);
+        let gaps =
+            [&file.text()[before.len()..source.start], &file.text()[source.end..file.text().len() - after.len()]];
+        let [opening, closing] = gaps.map(|gap| if is_whole { with_line_feeds(gap) } else { "".into() });
         if code.is_empty() {
             // An empty list takes one of its commas along.
             match (text.trim_end().strip_suffix(','), template[done..].strip_prefix(',')) {
@@ -84,6 +125,9 @@ fn filled(file: &Parsed, template: &str, found: &PatternMatch, inner: &mut Vec<S
                 (None, Some(after)) => done = template.len() - after.trim_start_matches(' ').len(),
                 (None, None) => {}
             }
+        } else if is_whole && opening.contains('\n') {
+            text += &[&*opening, code, &closing].concat();
+            continue;
         } else if old == new || has_long_string() {
             text += code;
         } else {
@@ -94,6 +138,15 @@ fn filled(file: &Parsed, template: &str, found: &PatternMatch, inner: &mut Vec<S
             let mut lines = code.lines();
             let first = lines.next().unwrap_or_default().to_owned();
             text += &lines.map(moved).fold(first, |all, line| all + &line);
+        }
+        let last = file.code_before(source.end);
+        if last > source.start && file.text()[..last].ends_with(',') && template[done..].starts_with(',') {
+            done += 1;
+        }
+        let comment = file.comment_at(source.end.saturating_sub(1)).filter(|_| !code.is_empty());
+        let is_open = comment.is_some_and(|it| file.text()[it].starts_with(file.language().conventions.line_comment));
+        if is_open && !template[done..].is_empty() && !template[done..].starts_with('\n') {
+            text += &format!("\n{}", file.source().indentation_at(found.range.start));
         }
     }
     text + &template[done..]

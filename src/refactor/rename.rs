@@ -30,6 +30,7 @@ impl Drafting<'_> {
         }
         let (servers, spot) = (self.navigator, named_by(spot, new_name)?);
         let (mut respelling, old_name) = (Respelling::default(), spot.name());
+        self.ensure_searchable(old_name)?;
         let (origin, trace) = if servers.cpp.judges(&spot.path) {
             (spot.clone(), cpp_trace(servers, &spot, new_name).await?)
         } else {

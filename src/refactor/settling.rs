@@ -1,17 +1,21 @@
 //! What is done after a batch's last step, since any step may have seen to it.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::drafting::Drafting;
 use crate::error::Error;
-use crate::files::{Overlays, WorkspacePath};
+use crate::files::WorkspacePath;
 use crate::judges::Indent;
 use crate::lsp;
 use crate::navigate::Navigator;
+use crate::text::{Source, with_line_feeds};
 
 impl Drafting<'_> {
     pub async fn settle(&mut self) -> Result<(), Error> {
         self.follow_moves().await?;
+        self.refuse_private_uses().await?;
         self.refuse_cycles().await?;
         self.keep_formatted().await?;
         self.heed_dropped_parameters().await
@@ -26,7 +30,10 @@ impl Drafting<'_> {
             untidy.extend(mends(&after, &path, indent).await.map(|edits| (path, indent, edits)));
         }
         drop(after);
-        let before = self.navigator.showing(Overlays::new());
+        // Line ends and a BOM are no part of the format.
+        let plain =
+            |(path, text): (PathBuf, Option<Source>)| (path, text.map(|it| Source::new(with_line_feeds(it.text()))));
+        let before = self.navigator.showing(self.draft.originals().into_iter().map(plain).collect());
         for (path, indent, edits) in untidy {
             let earlier = self.draft.earlier_path(&path).cloned();
             if earlier.is_none() || mends(&before, &earlier.unwrap_or_else(|| path.clone()), indent).await.is_none() {

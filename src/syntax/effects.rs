@@ -45,13 +45,23 @@ impl Parsed {
         })
     }
 
-    /// The first top-level statement that defines nothing, and calls something.
-    pub fn first_effect(&self) -> Option<Range<usize>> {
+    /// The first top-level statement that defines nothing, and calls something or gives a part of `name` a value.
+    pub fn first_effect(&self, name: &str) -> Option<Range<usize>> {
+        let fills = |statement: Node| {
+            let mut found = false;
+            walk(statement, |node| {
+                let target = node.child_by_field_name("left").filter(|_| node.kind().contains("assignment"));
+                let rest = target.and_then(|it| self.text_of(it).strip_prefix(name));
+                found |= rest.is_some_and(|it| it.starts_with(['.', '[']));
+                !self.language().nodes.closures.has(node)
+            });
+            found
+        };
         let defined = Vec::from_iter(self.outline().members(None).into_iter().map(|it| &it.range));
         let is_effect = |statement: &Node| {
             let is_call = named_parts(*statement).next().is_some_and(|it| it.kind().starts_with("call"));
             let inside = statement.start_byte() + 1..statement.end_byte() - 1;
-            (statement.kind() == "call" || statement.kind() == "expression_statement" && is_call)
+            (statement.kind() == "call" || statement.kind() == "expression_statement" && is_call || fills(*statement))
                 && !defined.iter().any(|range| touches(range, &inside))
         };
         named_parts(self.tree().root_node()).find(is_effect).map(|it| it.byte_range())

@@ -137,6 +137,10 @@ pub struct Conventions {
     /// Whether a default stands in only one declaration of a function, whose namesakes are overloads.
     pub defaults_once: bool,
     pub has_types: bool,
+    /// Whether an override may give a parameter another type, or none.
+    pub overrides_vary: bool,
+    /// Whether a line that starts with a bracket or an operator goes on with the statement above it.
+    pub joins_lines: bool,
     /// What follows an optional parameter's name where no default may stand.
     pub optional_mark: Option<&'static str>,
     /// What stands between an argument's label and its value.
@@ -211,6 +215,8 @@ impl Conventions {
         defaults_last: false,
         defaults_once: false,
         has_types: true,
+        overrides_vary: false,
+        joins_lines: false,
         optional_mark: None,
         labelled_argument: None,
         absent_argument: None,

@@ -33,6 +33,7 @@ mod pattern;
 mod precedence;
 mod read;
 mod size;
+mod slots;
 mod starts;
 mod symbol;
 mod target;
@@ -66,5 +67,6 @@ pub use pattern::{Pattern, PatternError, PatternMatch, pattern_variables, withou
 pub use precedence::needs_parentheses;
 pub use read::Depth;
 pub use size::Oversized;
+pub use slots::has_several_statements;
 pub use symbol::{Body, BodyForm, Kind, Symbol, encloses, touches};
 pub use target::TargetError;

@@ -130,6 +130,11 @@ pub trait Scopes {
         Vec::new()
     }
 
+    /// What decides whether a build takes the file. Empty where each does.
+    fn condition_of(&self, _path: &Path, _file: &Parsed) -> String {
+        String::new()
+    }
+
     /// Whether two files of one module's place are in the module itself.
     fn share_scope(&self, _one: &Parsed, _other: &Parsed) -> bool {
         true
@@ -172,7 +177,14 @@ pub trait Scopes {
     /// The name by which other modules take a top-level name. `None` where they cannot.
     fn exported_as(&self, file: &Parsed, name: &str) -> Option<String>;
 
-    fn export(&self, file: &File, name: &str, style: &Parsed) -> Result<File, String>;
+    /// Whether a name's spelling alone says so.
+    fn exports_by_spelling(&self) -> bool {
+        false
+    }
+
+    fn export(&self, file: &File, _name: &str, _style: &Parsed) -> Result<File, String> {
+        Ok(file.clone())
+    }
 
     /// What removes the use of a name at `range`, where that does nothing but export it.
     fn unexport(&self, _file: &Parsed, _range: &Range<usize>) -> Option<Vec<Splice>> {

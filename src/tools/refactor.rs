@@ -63,11 +63,12 @@ async fn rename(call: &Call) -> Result<Reply, ToolError> {
     let intent = Intent::Refactor { file: path.clone(), draft: call.arguments.text("draft") };
     let mut transaction = call.client.begin(&workspace, intent, call.policy(), &call.budget).await?;
     if let Locator::Target(target) = call.locator()? {
-        let renaming = transaction.refactor(async |mut drafting| drafting.rename_target(&path, target, new_name).await);
+        let renaming =
+            transaction.refactor_uses(async |mut drafting| drafting.rename_target(&path, target, new_name).await);
         renaming.await.map_err(place::with_needle_hint)?;
     } else {
         let spot = call.spot_in(&path, transaction.read(&path)?)?;
-        transaction.refactor(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
+        transaction.refactor_uses(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
     }
     Ok(call.report(&transaction.finish().await?))
 }

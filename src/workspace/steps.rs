@@ -17,7 +17,8 @@ impl Transaction<'_> {
         ensure_seen(steps, self.sightings, &self.workspace.search)?;
         let (mut next, mut failed) = (0, Vec::new());
         while next < steps.len() {
-            let (tried, are_taken) = self.take_together(&steps[next..]).unwrap_or((1, false));
+            let together = (!batch.globbed.contains_key(&next)).then(|| self.take_together(&steps[next..]));
+            let (tried, are_taken) = together.flatten().unwrap_or((1, false));
             for (index, step) in steps.iter().enumerate().skip(next).take(if are_taken { 0 } else { tried }) {
                 self.budget.ensure_left()?;
                 let is_single = matches!(step.action, Action::Edit { .. }) && !batch.globbed.contains_key(&index);
@@ -92,16 +93,17 @@ impl Transaction<'_> {
             }
             Action::Rename { file, target, new_name } => {
                 let path = self.named(file)?;
-                return self.refactor(async |mut it| it.rename_target(&path, target, new_name).await).await;
+                return self.refactor_uses(async |mut it| it.rename_target(&path, target, new_name).await).await;
             }
             Action::ChangeSignature { file, target, parameters, arguments } => {
                 let path = self.named(file)?;
-                self.refactor(async |mut it| it.change_signature(&path, target, parameters, arguments).await).await?;
+                self.refactor_uses(async |mut it| it.change_signature(&path, target, parameters, arguments).await)
+                    .await?;
                 format!("{target} in {path}")
             }
             Action::MoveSymbol { file, target, to } => {
                 let (path, to) = (self.named(file)?, self.named(to)?);
-                self.refactor(async |mut it| it.move_symbol(&path, target, &to).await).await?;
+                self.refactor_uses(async |mut it| it.move_symbol(&path, target, &to).await).await?;
                 format!("{target} from {path} to {to}")
             }
             Action::Wrong(reason) => return Err(Error::WrongStep(reason.clone())),
@@ -182,6 +184,7 @@ impl Transaction<'_> {
         let change = self.draft.put(self.workspace.reader(), path, outcome.file)?;
         change.lost.extend(outcome.lost);
         change.import_added |= operation.name == "add_import";
+        self.draft.unsettled.rewritten.extend((operation.name == "rewrite").then(|| path.clone()));
         let is_one_of_many = |_: &String| operation.takes_all(step);
         let placed = |note: String| if is_one_of_many(&note) { format!("{path}: {note}") } else { note };
         self.draft.notes.extend(outcome.notes.into_iter().map(placed));

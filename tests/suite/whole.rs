@@ -38,6 +38,51 @@ fn a_pattern_rewrites_code_alone() {
     changes(&files, step).says("2 matches in 2 files");
 }
 
+fn rewrite(file: &str, pattern: &str, content: &str) -> Value {
+    json!({"op": "rewrite", "file": file, "match": pattern, "content": content})
+}
+
+#[test]
+fn a_rewritten_body_stays_the_body() {
+    for (file, text, pattern, content) in [
+        ("a.ts", "if (v)«\n  log(1);¦ {}»\nrun();\n", "log($X);", ""),
+        ("a.c", "void f() {\n    if (v) g(); else« log(1);¦ {}»\n    run();\n}\n", "log($X)", ""),
+        (
+            "a.c",
+            "void f() {\n    while (v)« log(1);¦ {\n        put(1);\n        flush();\n    }»\n}\n",
+            "log($X)",
+            "put($X);\nflush()",
+        ),
+        ("a.py", "def f():\n    if v:« log(1)¦\n        put(1)\n        flush()»\n", "log($X)", "put($X)\nflush()"),
+        ("a.py", "if v: «log(1)¦pass»\nrun()\n", "log($X)", ""),
+        ("a.js", "if (v) «log¦put»(1)\n", "log($X)", "put($X)"),
+    ] {
+        changes(&[(file, text)], rewrite(file, pattern, content));
+    }
+}
+
+#[test]
+fn rewritten_javascript_becomes_no_block_and_joins_no_line() {
+    let text = "const f = () => «id¦»({ a: 1 })\nlet z = rows\n«id([0])¦;[0]».forEach(f)\nif (z)\n  «id([1])¦[1]».forEach(f)\n";
+    changes(&[("a.js", text)], rewrite("a.js", "id($X)", "$X"));
+}
+
+#[test]
+fn a_captured_list_keeps_its_lines_its_comments_and_one_comma() {
+    let whole = "«old¦new»(\n    1,\n    2,  # two\n)\n";
+    changes(&[("a.py", whole)], rewrite("a.py", "old($$$A)", "new($$$A)"));
+    let longer = "«old(1, 2,)¦new(1, 2, z=1)»\n«old(1,  # one\n)¦new(1,  # one\n z=1)»\n";
+    changes(&[("a.py", longer)], rewrite("a.py", "old($$$A)", "new($$$A, z=1)"));
+}
+
+#[test]
+fn two_steps_take_one_glob() {
+    let files = [("s/a.py", "x = «abs¦float»(1)\ny = «int¦float»(2)\n")];
+    let steps = ["abs($X)", "int($X)"].map(|pattern| rewrite("s/*.py", pattern, "float($X)"));
+    let project = marked::before(Project::new, &files);
+    marked::ensure_changes(&mut project.start_without_servers(&[]), &project, &files, &steps);
+}
+
 #[test]
 fn a_patch_of_either_form_edits_creates_deletes_and_moves() {
     let files = [

@@ -1,15 +1,10 @@
 //! Symbols and files move with the imports that they need, and their users follow.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{changes, writes_nothing};
-use crate::client::marked::Files;
+use super::{changes, modules_with, moving, writes_nothing};
 use crate::client::{Project, relocate, text};
 use crate::shops::{cpp_with, go_with, script_with};
-
-fn moving(file: &str, target: &str, to: &str) -> Value {
-    json!({"op": "move_symbol", "file": file, "target": target, "to": to})
-}
 
 #[test]
 fn a_python_function_takes_its_comment_and_imports_along() {
@@ -109,14 +104,6 @@ fn a_cpp_body_leaves_its_header_and_a_declaration_stays() {
     let plain =
         [("fee.hpp", "template <class T> T same(T it) { return it; }\n"), ("fee.cpp", "#include \"fee.hpp\"\n")];
     writes_nothing(cpp_with, &plain, moving("fee.hpp", "same", "fee.cpp")).says("it is a template");
-}
-
-/// Each unit is in the compile database.
-fn modules_with(files: Files<'_>) -> Project {
-    let project = Project::new(files);
-    let entry = |(name, _): &(&str, &str)| json!({"directory": project.root, "file": name, "arguments": ["clang++-22", "-std=c++20", "-c", name]});
-    project.write("build/compile_commands.json", Value::from_iter(files.iter().map(entry)).to_string());
-    project
 }
 
 #[test]
@@ -322,4 +309,74 @@ fn a_commonjs_function_takes_its_requires_along() {
         ("sums.js", &format!("«¦{fee}\n{gross}\nmodule.exports = {{ gross }}\n»")),
     ];
     changes(Project::new, &files, &[moving("price.js", "gross", "sums.js")]);
+}
+
+#[test]
+fn a_go_function_leaves_its_package_only_with_its_private_helper() {
+    let (total, one) = ("func Total() int { return one() }\n", "func one() int { return 1 }\n");
+    let old = format!("package a\n\n{one}\n{total}");
+    writes_nothing(go_with, &[("a/a.go", &old)], moving("a/a.go", "Total", "b/b.go"))
+        .says("it would use `one` of a/a.go, which is not exported");
+    let [total_goes, one_goes] = ["Total", "one"].map(|name| moving("a/a.go", name, "b/b.go"));
+    let files = [
+        ("a/a.go", &*format!("package a\n«\n{one}\n{total}¦»")),
+        ("b/b.go", &format!("«¦package b\n\n{one}\n{total}»")),
+    ];
+    changes(go_with, &files, &[total_goes.clone(), one_goes.clone()]).says("clean");
+    changes(go_with, &files, &[one_goes, total_goes]).says("clean");
+}
+
+#[test]
+fn a_definition_is_exported_once_and_only_if_it_was() {
+    let old = "export module a;\nexport namespace n {\nint one() { return 1; }\n«int two() { return 2; }\n¦»}\n";
+    let new = "export module b;\nexport namespace n {\nint three() { return 3; }\n«¦\nint two() { return 2; }\n»}\n";
+    let passed_on = old.replace("a;\n", "a;\n«¦export import b;\n»");
+    changes(modules_with, &[("a.cppm", &passed_on), ("b.cppm", new)], &[moving("a.cppm", "two", "b.cppm")]);
+    let own = "export module a;\nnamespace n {\nint one() { return 1; }\n«int two() { return 2; }\n¦»}\n";
+    let apart =
+        "export module b;\nexport namespace n {\nint three();\n}\n«¦\nnamespace n {\n\nint two() { return 2; }\n\n}\n»";
+    changes(modules_with, &[("a.cppm", own), ("b.cppm", apart)], &[moving("a.cppm", "two", "b.cppm")]);
+}
+
+#[test]
+fn cpp_code_takes_along_only_the_includes_that_it_needs() {
+    let count = "int count(const std::vector<Fee>& fees) { return fees.size(); }\n";
+    let main = format!("#include <cstdio>\n#include \"shop.h\"\n«\n{count}¦»\nint main() {{ return count({{}}); }}\n");
+    let fee = format!("#pragma once\n«¦\n#include <vector>\n»\nstruct Fee {{}};\n«¦\ninline {count}»");
+    let files = [("main.cpp", &*main), ("fee.h", &fee), ("shop.h", "#include <vector>\n#include \"fee.h\"\n")];
+    changes(cpp_with, &files, &[moving("main.cpp", "count", "fee.h")]).says("clean");
+}
+
+#[test]
+fn a_class_leaves_the_header_that_declares_it_ahead() {
+    let list = "struct List { Node head; };\n";
+    let files = [
+        ("node.h", &*format!("#pragma once\nstruct List;\nstruct Node {{ List* owner; }};\n«{list}¦»")),
+        ("list.h", &format!("«¦#pragma once\n\n#include \"node.h\"\n\n{list}»")),
+        ("main.cpp", "#include \"node.h\"\n«¦#include \"list.h\"\n»int main() { return sizeof(List); }\n"),
+    ];
+    changes(cpp_with, &files, &[moving("node.h", "List", "list.h")]).says("clean");
+}
+
+#[test]
+fn rewritten_go_stays_formatted() {
+    let main =
+        "package main\n\nfunc div(a, b int) int { return a / b }\n\nfunc main() { println(«div(6, 3)¦6/3», 1) }\n";
+    let step = json!({"op": "rewrite", "file": "main.go", "match": "div($A, $B)", "content": "$A / $B"});
+    changes(go_with, &[("main.go", main)], &[step]);
+}
+
+#[test]
+fn a_variable_takes_its_docstring_and_is_held_by_code_that_fills_it() {
+    let limit = "LIMIT = 5\n\"\"\"In seconds.\"\"\"\n";
+    let files = [("a.py", &*format!("«{limit}\n¦»RATE = 1\n")), ("b.py", &format!("«¦{limit}»"))];
+    changes(Project::new, &files, &[moving("a.py", "LIMIT", "b.py")]);
+    let files = [("a.py", "TABLE = {}\nTABLE[\"x\"] = 1\n"), ("main.py", "from a import TABLE\n\nprint(TABLE)\n")];
+    writes_nothing(Project::new, &files, moving("a.py", "TABLE", "b.py")).says("main.py would no longer load this");
+}
+
+#[test]
+fn a_moved_file_that_asks_for_its_place_is_noted() {
+    let files = [("a.py", "«print(__file__)\n¦»"), ("io/a.py", "«¦print(__file__)\n»")];
+    changes(Project::new, &files, &[relocate("a.py", "io/a.py")]).says("io/a.py uses __file__");
 }

@@ -1,15 +1,9 @@
 //! A function's declarations and calls follow its parameters, or are named.
 
-use serde_json::{Value, json};
-
-use super::{changes, writes_nothing};
+use super::{changes, modules_with, signature, writes_nothing};
 use crate::client::marked::{self, Files};
 use crate::client::{Project, text};
 use crate::shops::{cpp_with, go_with, script_with};
-
-fn signature(file: &str, target: &str, content: &str, arguments: &[&str]) -> Value {
-    json!({"op": "change_signature", "file": file, "target": target, "content": content, "arguments": arguments})
-}
 
 fn crate_with(files: Files<'_>) -> Project {
     Project::new(&[&[("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n")], files].concat())
@@ -237,6 +231,17 @@ fn a_type_that_fits_an_interface_without_saying_so_is_named() {
 }
 
 #[test]
+fn a_constructor_is_followed_where_no_call_spells_it() {
+    let size = "export module size;\nexport namespace n {\nstruct Size {\n    Size(int «w, int h¦h, int w») {}\n};\nvoid show(Size);\n}\n";
+    let files = [
+        ("size.cppm", size),
+        ("main.cpp", "import size;\nint main() { n::Size size = {«1, 2¦2, 1»}; }\n"),
+        ("show.cpp", "import size;\nvoid run() { n::show({«3, 4¦4, 3»}); }\n"),
+    ];
+    changes(modules_with, &files, &[signature("size.cppm", "Size::Size", "int h, int w", &[])]).says("clean");
+}
+
+#[test]
 fn a_container_that_makes_its_element_is_named() {
     let main = "#include <map>\nstruct Fee {\n    Fee(int a, int b) {}\n};\nint main() {\n    std::map<int, Fee> fees;\n    \
                 fees.try_emplace(0, 5, 1);\n    std::map<int, int> rows;\n    rows.emplace(5, 1);\n}\n";
@@ -274,4 +279,16 @@ fn a_function_takes_along_the_member_that_it_fills() {
                 const ring = («¦times: number») => {};\n  return { ring };\n}\n\nopen().ring(«¦1»);\n";
     changes(script_with, &[("till.ts", till)], &[signature("till.ts", "open.ring", "times: number", &["1"])])
         .says("clean");
+}
+
+#[test]
+fn an_override_keeps_its_own_default_and_type() {
+    let fees = "class Fee:\n    def due(self, days: int = «1¦2», net: int«¦ | str» = 0) -> None: ...\n\n\n\
+                class Same(Fee):\n    def due(self, days: int = «1¦2», net: int«¦ | str» = 0) -> None: ...\n\n\n\
+                class Late(Fee):\n    def due(self, days: int = 50, net: object = 0) -> None: ...\n";
+    let step = signature("fees.py", "Fee.due", "days: int = 2, net: int | str = 0", &[]);
+    changes(Project::new, &[("fees.py", fees)], &[step]).says("clean");
+    let fees = "class Fee:\n    def due(self, days=1): ...\n\n\nclass Late(Fee):\n    def due(self, days=50): ...\n";
+    writes_nothing(Project::new, &[("fees.py", fees)], signature("fees.py", "Fee.due", "days", &[]))
+        .says("calls may rely on its own default for `days`");
 }

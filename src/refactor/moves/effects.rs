@@ -32,7 +32,7 @@ impl Plan<'_> {
         let has_left =
             |work: &&Work| work.unbound.iter().any(|(gone, _)| loads(gone, &source)) && !will_load(work, &source);
         if let Some((user, effect)) =
-            self.works.values().find(has_left).zip(file.first_effect()).filter(|_| !leads_back)
+            self.works.values().find(has_left).zip(file.first_effect(&self.name)).filter(|_| !leads_back)
         {
             doubts.push(self.source.spot(effect).doubt(&format!("{} would no longer load this", user.member.path)));
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::scene::Scene;
+use crate::check::{Link, To};
 use crate::error::Error;
 use crate::files::{Texts, WorkspacePath};
 use crate::lsp;
@@ -20,7 +21,7 @@ use crate::toolchains::{Mover, Moves};
 pub(super) type Routes = BTreeMap<WorkspacePath, WorkspacePath>;
 
 impl Drafting<'_> {
-    pub(in crate::refactor) async fn follow_moves(&mut self) -> Result<(), Error> {
+    pub async fn follow_moves(&mut self) -> Result<(), Error> {
         let moves = std::mem::take(&mut self.draft.unsettled.moves);
         let routes = Routes::from_iter(
             moves.into_iter().filter(|(new, _)| self.draft.has_file(new)).map(|(new, old)| (old, new)),
@@ -36,9 +37,11 @@ impl Drafting<'_> {
         for mover in self.movers {
             self.follow_imports(&unmoved, &**mover, &routes).await?;
             self.follow_lists(&**mover, &routes)?;
+            self.heed_captured_imports(&unmoved, &**mover, &routes).await?;
         }
         self.follow_by_server(&unmoved, &routes).await?;
         self.report_old_names(&unmoved, &routes);
+        self.report_words_of_place(&routes);
         // The messages of old errors may name a module or a folder.
         for (old, new) in &routes {
             let names = |path: &Path| {
@@ -72,6 +75,13 @@ impl Drafting<'_> {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             files.extend(unmoved.files_with_word(folder, &name, |it| mover.owns(it)));
         }
+        // An import may come to find a moved file beside it, in place of a namesake.
+        let arrivals = BTreeSet::from_iter(routes.values().map(|new| new.to_path_buf()));
+        let is_exposed = |file: &Path| {
+            let mut links = scene.graph.links(file).iter();
+            mover.owns(file) && links.any(|link| arrivals.contains(&file.with_file_name(&*link.written)))
+        };
+        files.extend(scene.texts().files(is_exposed).iter().filter_map(|it| unmoved.boundary().resolve(it).ok()));
         for member in files.iter().filter_map(|path| scene.member(path).ok()) {
             let place = routes.get(&member.path).unwrap_or(&member.path);
             let mut splices = mover.follow(&scene.importer(&member), place, &moves);
@@ -83,6 +93,36 @@ impl Drafting<'_> {
             };
             splices.retain(was_there);
             self.mend(place, splices)?;
+        }
+        Ok(())
+    }
+
+    /// A moved file may hide a library's module, or one that lies later on a search path.
+    async fn heed_captured_imports(
+        &mut self,
+        unmoved: &Navigator<'_>,
+        mover: &dyn Mover,
+        routes: &Routes,
+    ) -> Result<(), Error> {
+        let Some((old, new)) = routes.iter().find(|(old, _)| mover.owns(old)) else { return Ok(()) };
+        let now = self.navigator.showing(self.draft.overlays());
+        let (before, after) = (Scene::new(unmoved, mover, old).await?, Scene::new(&now, mover, new).await?);
+        let is_rival = |link: &Link| match &link.to {
+            To::Node(other) => after.texts().has_file(other) && !routes.values().any(|new| **new == **other),
+            to => *to == To::Outside,
+        };
+        for new in routes.values() {
+            for (importer, link) in after.graph.links_to(new) {
+                let alike = before.graph.links(importer).iter().filter(|it| it.written == link.written);
+                let alike = Vec::from_iter(alike.filter(|it| it.way == link.way));
+                let is_captured = !alike.is_empty() && alike.into_iter().all(is_rival);
+                let Some(member) = is_captured.then(|| after.member(importer).ok()).flatten() else { continue };
+                let import = member.parsed.imports().iter().find(|it| it.module == *link.written);
+                let Some(at) = import.map(|it| it.range.start) else { continue };
+                self.draft
+                    .doubts
+                    .insert(member.spot(at..at).doubt(&format!("it would find {new} in place of another")));
+            }
         }
         Ok(())
     }

@@ -72,16 +72,27 @@ impl Plan<'_> {
             .bindings(destination)
             .into_iter()
             .find(|it| !it.import.nested && is_rival(&it.binding) && !is_leaving(&it.binding));
-        match top_level(&destination.parsed, name).map(|it| it.name_range.clone()).or(imported.map(|it| it.range)) {
-            Some(range) => Err(refusal(
-                &self.source,
-                &format!(
-                    "`{name}` means something else at {}; rename one of the two first",
-                    destination.spot(range).file_and_line()
-                ),
-            )),
-            None => Ok(()),
+        let definition = |file: &Member| Some(file.spot(top_level(&file.parsed, name)?.name_range.clone()));
+        let rival = self.scope_of_destination(name).iter().find_map(definition);
+        rival.or(imported.map(|it| destination.spot(it.range))).map_or(Ok(()), |it| Err(self.clash(name, &it)))
+    }
+
+    /// Refuses a move to where the name is used for a library's or the language's own, which it would hide.
+    pub async fn ensure_hides_nothing(&self) -> Result<(), Error> {
+        let navigator = self.scene.navigator;
+        for file in self.scope_of_destination(&self.name) {
+            for used in self.staying_uses(&file, &self.name).await? {
+                if navigator.definitions_if_any(&used).await?.iter().any(|site| !navigator.is_own_code(&site.path)) {
+                    return Err(self.clash(&self.name, &used));
+                }
+            }
         }
+        Ok(())
+    }
+
+    fn clash(&self, name: &str, rival: &Spot) -> Error {
+        let place = rival.file_and_line();
+        refusal(&self.source, &format!("`{name}` means something else at {place}; rename one of the two first"))
     }
 
     /// Unless the code that stays needs them, or another file may take them from this one.

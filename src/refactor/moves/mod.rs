@@ -10,6 +10,7 @@ mod needs;
 mod old_paths;
 mod pieces;
 mod plan;
+mod private;
 mod remarks;
 mod scene;
 mod symbol;

@@ -63,6 +63,18 @@ impl Drafting<'_> {
         spots
     }
 
+    /// Code that asks where it lies gets another answer in another folder.
+    pub(super) fn report_words_of_place(&mut self, routes: &Routes) {
+        for (old, new) in routes.iter().filter(|(old, new)| old.parent() != new.parent()) {
+            let scopes = self.movers.iter().find(|it| it.owns(old)).and_then(|it| it.scopes());
+            let Some((scopes, file)) = scopes.zip(self.draft.candidate(new)) else { continue };
+            let used = scopes.words_of_place().iter().filter(|word| file.source().text().contains(**word));
+            let notes =
+                Vec::from_iter(used.map(|word| format!("{new} uses {word}, which now speaks of its new place")));
+            self.draft.notes.extend(notes);
+        }
+    }
+
     /// A string by which a program finds a moved module holds the draft. Its old path elsewhere is only named.
     pub(super) fn report_old_names(&mut self, unmoved: &Navigator<'_>, routes: &Routes) {
         const SEARCHED: usize = 200;

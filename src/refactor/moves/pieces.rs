@@ -10,7 +10,7 @@ use super::scene::Member;
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::ops::{File, OpError, statement_removal};
-use crate::syntax::{Parsed, Symbol, encloses};
+use crate::syntax::{LeadingStrings, Parsed, Symbol, encloses};
 use crate::text::{Splice, TextEdit, take_spliced, words_in};
 use crate::toolchains::Moves;
 
@@ -75,7 +75,7 @@ impl Plan<'_> {
     fn take(&mut self, home: &Member, symbol: &Symbol) -> Result<(), Error> {
         let (file, keyword) =
             (&home.parsed, self.scopes.keyword(&home.parsed, symbol).map_err(|reason| refusal(home, &reason))?);
-        let range = file.with_leading_comment(symbol.range.start)..file.skip_trailing_comments(symbol.range.end);
+        let range = file.with_leading_comment(symbol.range.start)..file.skip_trailing_comments(end_of(file, symbol));
         ensure_portable(home, &range)?;
         self.pieces.push(Piece { home: home.clone(), range, keyword: (symbol.range.start, keyword) });
         Ok(())
@@ -115,6 +115,16 @@ impl Plan<'_> {
         }
         Ok(files)
     }
+}
+
+/// With the docstring below a variable.
+fn end_of(file: &Parsed, symbol: &Symbol) -> usize {
+    let has_docstrings = file.language().conventions.leading_strings == LeadingStrings::Docstring;
+    let next = file.source().text_after(file.skip_trailing_comments(symbol.range.end));
+    let is_below = has_docstrings && symbol.kind.is_value() && file.source().blank_lines(symbol.range.end, next) == 0;
+    let string =
+        file.string_around(next + 1).filter(|it| is_below && it.start == next && file.source().ends_line(it.end));
+    string.map_or(symbol.range.end, |it| it.end)
 }
 
 /// Bytes of a legacy encoding would mean other letters in another file.

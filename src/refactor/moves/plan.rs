@@ -77,6 +77,22 @@ impl<'a> Plan<'a> {
         self.module_of(one) == self.module_of(other) && self.scopes.share_scope(&one.parsed, &other.parsed)
     }
 
+    pub fn condition_of(&self, member: &Member) -> String {
+        self.scopes.condition_of(&member.path, &member.parsed)
+    }
+
+    /// The destination, and the files that spell the name and share its scope in some build.
+    pub fn scope_of_destination(&self, name: &str) -> Vec<Member> {
+        let (own, module) = (&self.destination, self.module_of(&self.destination));
+        let is_beside = |path: &Path| *path != *own.path && *self.scopes.module_of(path) == *module;
+        let meets = |other: &Member| {
+            let [one, other] = [own, other].map(|it| self.condition_of(it));
+            one == other || one.is_empty() || other.is_empty()
+        };
+        let others = self.scene.spelling(&self.source.path, name, is_beside).into_iter();
+        [own.clone()].into_iter().chain(others.filter(|it| self.share_scope(own, it) && meets(it))).collect()
+    }
+
     pub fn bindings<'m>(&'m self, member: &'m Member) -> Vec<Bound<'m>> {
         self.scopes.bindings(&self.scene.importer(member))
     }

@@ -1,6 +1,8 @@
 //! What the reply to a symbol's move says beside its verdict.
 
 use super::plan::Plan;
+use super::scene::Member;
+use crate::files::Doubt;
 use crate::navigate::Spot;
 use crate::refactor::drafting::Drafting;
 use crate::syntax::encloses;
@@ -10,6 +12,7 @@ impl Drafting<'_> {
         let (source, name) = (&plan.source, &plan.name);
         self.heed_strings(plan, moved);
         self.draft.doubts.extend(plan.lost_effects().into_iter().chain(plan.doubts.iter().cloned()));
+        self.draft.doubts.extend(plan.other_builds());
         self.draft.notes.extend(plan.remarks());
         let was_public = plan.scopes.exported_as(&source.parsed, name).is_some();
         if let Some(entry) = self.publications(plan.scene.mover, &source.path).first().filter(|_| was_public) {
@@ -36,6 +39,16 @@ impl Drafting<'_> {
 }
 
 impl Plan<'_> {
+    /// The check sees one platform.
+    fn other_builds(&self) -> Option<Doubt> {
+        let shown =
+            |file: &Member| Some(self.condition_of(file)).filter(|it| !it.is_empty()).unwrap_or("all".to_owned());
+        let (piece, new) =
+            (self.pieces.iter().find(|it| shown(&it.home) != shown(&self.destination))?, &self.destination);
+        let reason = format!("its builds would change, from {} to {}", shown(&piece.home), shown(new));
+        Some(piece.home.spot(piece.keyword.0..piece.keyword.0).doubt(&reason))
+    }
+
     fn remarks(&self) -> Vec<String> {
         let is_used = |word: &&&str| {
             self.pieces.iter().any(|it| {
@@ -54,6 +67,7 @@ impl Plan<'_> {
         let lookup = self.scopes.lookup_of_names().filter(stays);
         notes.extend(lookup.map(|word| format!("{} uses {word}, which may no longer have `{name}`", source.path)));
         let exported = self.works.get(&source.path).into_iter().flat_map(|work| &work.exported);
+        let exported = exported.filter(|_| !self.scopes.exports_by_spelling());
         notes.extend(exported.map(|other| format!("{} now exports `{other}`, which `{name}` needs", source.path)));
         notes
     }

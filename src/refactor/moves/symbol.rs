@@ -36,8 +36,9 @@ impl Drafting<'_> {
             if is_new && changed == *to {
                 file = File::new(to, Source::new(source.parsed.source().with_line_ends(file.source().text())));
             }
+            let first = self.draft.source_of(path);
             let change = self.draft.put(self.reader(), &changed, file)?;
-            change.source = change.source.take().or_else(|| change.before.is_none().then(|| path.clone()));
+            change.source = change.source.take().or(first.filter(|_| change.before.is_none()));
             self.draft.unsettled.rewritten.insert(changed);
         }
         let left = self.draft.read(self.reader(), path)?;
@@ -82,6 +83,10 @@ impl Drafting<'_> {
         plan.gather(&symbols)?;
         plan.supply_needs().await?;
         plan.mend_users().await?;
+        for (path, work) in plan.works.iter().filter(|_| scopes.exports_by_spelling()) {
+            let private = work.exported.iter().filter(|name| scopes.exported_as(&work.member.parsed, name).is_none());
+            self.draft.unsettled.private.extend(private.map(|name| (path.clone(), name.clone())));
+        }
         self.report_on(&plan, &source.spot(symbols[0].name_range.clone()));
         plan.carry_out()
     }

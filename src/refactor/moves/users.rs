@@ -17,6 +17,7 @@ impl Plan<'_> {
         if self.share_scope(&source, &destination) {
             return Ok(());
         }
+        self.ensure_hides_nothing().await?;
         let exported = self.scopes.exported_as(&source.parsed, &self.name);
         let module = self.module_of(&source);
         let mut users = self.scene.spelling(&source.path, &self.name, |_| true);
@@ -45,6 +46,8 @@ impl Plan<'_> {
             let name = self.name.clone();
             self.work(&destination).exported.push(name);
         }
+        // An earlier step may have moved its users ahead.
+        let exported = exported.or_else(|| self.scopes.exports_by_spelling().then(|| self.name.clone()));
         // An export under another name stays where it is.
         let Some(exported) = exported.filter(|exported| *exported == arrives_as) else { return Ok(()) };
         for user in others {

@@ -81,6 +81,16 @@ impl Change {
         self.old.each.iter().enumerate().filter(is_dropped).map(|(_, old)| old)
     }
 
+    /// Whether a call that is left as it is could pass the check, and mean something else.
+    pub fn may_misread_calls(&self) -> bool {
+        let counts = |list: &Formals| {
+            let most = if list.each.iter().all(Formal::takes_one) { list.each.len() } else { usize::MAX };
+            (list.each.iter().filter(|it| !it.is_optional()).count(), most)
+        };
+        let (old, new) = (counts(&self.old), counts(&self.new));
+        old.0 <= new.1 && new.0 <= old.1 && !self.leaves_calls()
+    }
+
     /// Whether every call that was right still is, and means the same.
     pub fn leaves_calls(&self) -> bool {
         let place = |list: &Formals, index: usize| list.each[..index].iter().filter(|it| it.has_place()).count();

@@ -62,6 +62,7 @@ impl Declaration<'_> {
         let is_nameless =
             !own.each.is_empty() && own.each.iter().all(|it| it.name.is_none()) && self.symbol.body.is_none();
         let (mut formals, mut needed) = (Vec::new(), 0);
+        let overrides_vary = self.file.language().conventions.overrides_vary;
         for (new, origin) in change.new.each.iter().zip(&change.origins) {
             let mut formal = new.clone();
             let counterpart =
@@ -73,10 +74,16 @@ impl Declaration<'_> {
                     if own.passing == Passing::ByLabel && old.passing == new.passing {
                         formal.passing = Passing::ByLabel;
                     }
-                    if old.is_declared_like(new) {
+                    let has_own_type =
+                        overrides_vary && !old.around.iter().zip(&own.around).all(|(a, b)| same_code(a, b));
+                    if old.is_declared_like(new) || has_own_type {
                         (formal.around, formal.borrows_type) = (own.around.clone(), own.borrows_type);
                     }
-                    if same_code(&old.initializer, &new.initializer) {
+                    let has_own_default =
+                        own.default().is_some_and(|it| it != "...") && !same_code(&own.initializer, &old.initializer);
+                    if has_own_default && old.is_optional() && !new.is_optional() {
+                        return Err(format!("calls may rely on its own default for {}", own.shown()));
+                    } else if has_own_default || same_code(&old.initializer, &new.initializer) {
                         formal.initializer.clone_from(&own.initializer);
                     }
                 }

@@ -35,8 +35,12 @@ impl Drafting<'_> {
     ) -> Result<(), Error> {
         let (servers, written) = (self.navigator, without_parentheses(&with_line_feeds(parameters)));
         let origin = Spot::of_function(path, self.draft.open_existing(self.reader(), path)?, target)?;
+        self.ensure_searchable(origin.name())?;
         let refused = |reason: String| Error::Refused(format!("{path}: {reason}"));
         let mut change = planned(&origin, &written, arguments).map_err(refused)?;
+        if change.may_misread_calls() {
+            servers.introduce_makers(&origin).await?;
+        }
         let searched = servers.uses_of_function(&origin).await?;
         let found = &searched.found;
         let mut spots = Vec::from_iter(found.sites.iter().filter_map(|site| servers.spot_at(site)));

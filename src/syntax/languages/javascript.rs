@@ -47,6 +47,8 @@ fn dialect(extensions: &'static [&'static str], base: Language) -> Language {
             optional_mark: Some("?"),
             reflection: &["this["],
             all_arguments: Some("arguments"),
+            overrides_vary: true,
+            joins_lines: true,
             absent_argument: Some("undefined"),
             call_with_receiver: Some(".call("),
             own_class: &["new this", "new this.constructor"],

@@ -23,6 +23,7 @@ pub fn python() -> Language {
             parameter_context: "def f({}): pass",
             receivers: &["self", "cls"],
             defaults_last: true,
+            overrides_vary: true,
             labelled_argument: Some("="),
             static_decorator: Some("staticmethod"),
             class_decorator: Some("classmethod"),

@@ -13,6 +13,10 @@ use crate::toolchains::moving::{
     Binding, Bound, Importer, Manner, Model, Mover, Moves, Scopes, Taken, names_below, respelling,
 };
 
+/// The systems and processors with which a file's name can end.
+const PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 \
+    windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
+
 pub struct Moving;
 
 impl Mover for Moving {
@@ -42,6 +46,13 @@ impl Scopes for Moving {
     /// Tests may be a package of their own in its folder.
     fn share_scope(&self, one: &Parsed, other: &Parsed) -> bool {
         clause(one) == clause(other)
+    }
+
+    fn condition_of(&self, path: &Path, file: &Parsed) -> String {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let parts = Vec::from_iter(stem.trim_end_matches("_test").split('_').skip(1));
+        let platforms = parts.into_iter().rev().take(2).take_while(|part| PLATFORMS.split(' ').any(|it| it == *part));
+        Vec::from_iter(constraint(file).into_iter().chain(platforms)).join(", ")
     }
 
     fn takes_names(&self) -> bool {
@@ -129,10 +140,8 @@ impl Scopes for Moving {
         name.starts_with(char::is_uppercase).then(|| name.to_owned())
     }
 
-    fn export(&self, _: &File, name: &str, _: &Parsed) -> Result<File, String> {
-        Err(format!(
-            "`{name}` would be used from another package, and is not exported; rename it with a capital in an earlier step"
-        ))
+    fn exports_by_spelling(&self) -> bool {
+        true
     }
 
     /// With the source's build constraint.
@@ -144,14 +153,8 @@ impl Scopes for Moving {
         } else {
             package_in(folder, source.texts).or_else(named)
         };
-        let constraint = source
-            .file
-            .text()
-            .lines()
-            .take_while(|it| !it.starts_with("package "))
-            .find(|it| it.starts_with("//go:build"));
         let name = name.ok_or("the file has no package clause")?;
-        Ok(format!("{}package {name}\n", constraint.map(|line| format!("{line}\n\n")).unwrap_or_default()))
+        Ok(format!("{}package {name}\n", constraint(source.file).map(|line| format!("{line}\n\n")).unwrap_or_default()))
     }
 
     fn is_needed_unnamed(&self, binding: &Binding, code: &str) -> bool {
@@ -192,6 +195,10 @@ fn in_own_module(importer: &Importer<'_>, written: &str) -> Option<Arc<Path>> {
 
 fn module_at(root: &Path, texts: Texts<'_>) -> Option<String> {
     Manifest::parse(texts.source(&root.join(GO_MOD)).ok()?.text(), root, texts.snapshot.boundary()).module
+}
+
+fn constraint(file: &Parsed) -> Option<&str> {
+    file.text().lines().take_while(|it| !it.starts_with("package ")).find(|it| it.starts_with("//go:build"))
 }
 
 fn clause(file: &Parsed) -> Option<&str> {

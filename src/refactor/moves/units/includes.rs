@@ -12,7 +12,7 @@ use crate::toolchains::Model;
 use crate::toolchains::cpp::moving::{self, Role};
 
 impl Move<'_> {
-    /// Those through which the source sees one of `homes`. Where none can be told to, all of them.
+    /// Those through which the source sees one of `homes`. Where none can be told to, all that may.
     pub(super) fn imports_giving(&self, homes: &BTreeSet<PathBuf>) -> Vec<String> {
         let (importer, graph) = (self.scene.importer(self.source), &self.scene.graph);
         let own: Arc<Path> = self.destination.path.to_path_buf().into();
@@ -42,9 +42,11 @@ impl Move<'_> {
             };
             (import, Vec::from_iter(missing.iter().map(|home| gives(home))), target)
         }));
-        let is_unexplained = (0..missing.len()).any(|home| lines.iter().all(|(_, gives, _)| !gives[home]));
+        let is_explained = |home: &usize| lines.iter().any(|(_, gives, _)| gives[*home]);
+        let unexplained = Vec::from_iter((0..missing.len()).filter(|it| !is_explained(it)).map(|home| missing[home]));
+        let lacks_own = unexplained.iter().any(|home| self.scene.navigator.is_own_code(home));
         let is_same_module = self.roles[0].module().is_some() && self.roles[0].module() == self.roles[1].module();
-        let mut wanted = Vec::new();
+        let (mut wanted, has_library) = (Vec::new(), lines.iter().any(|(_, _, target)| target.is_none()));
         for (index, (import, _, target)) in lines.iter().enumerate() {
             // One that names the home itself goes before one that leads there.
             let giver = |home: usize| {
@@ -57,7 +59,8 @@ impl Move<'_> {
                     && is_same_module
                     && self.roles[0].is_shared()
                     && !self.roles[1].is_shared();
-            if (is_first_to_give || is_unexplained) && !is_there {
+            let may_give = lacks_own || !unexplained.is_empty() && (target.is_none() || !has_library);
+            if (is_first_to_give || may_give) && !is_there {
                 let written = importer.file.text()[import.range.clone()].trim_start_matches("export ");
                 let line =
                     match target.as_ref().filter(|_| written.contains('"') && importer.path.parent() != own.parent()) {
@@ -68,6 +71,16 @@ impl Move<'_> {
             }
         }
         wanted
+    }
+
+    /// Whether the destination compiles an `#include` of this library's header.
+    pub(super) fn includes(&self, header: &str) -> bool {
+        let (own, name) = (self.destination.path.to_path_buf().into(), header.trim_matches(['<', '>']));
+        let has = |file: &Member| {
+            let is_plain = |it: &Import| moving::condition_at(file.parsed.text(), it.range.start).is_none();
+            file.parsed.imports().iter().any(|it| it.module == name && is_plain(it))
+        };
+        has(&self.destination) || self.included_by(&own).iter().any(|it| self.scene.member(it).is_ok_and(|it| has(&it)))
     }
 
     /// The file, and those whose text it compiles.

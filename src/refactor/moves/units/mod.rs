@@ -2,6 +2,7 @@
 
 mod arrival;
 mod includes;
+mod meanings;
 mod supply;
 
 use std::collections::BTreeMap;
@@ -76,7 +77,10 @@ impl Drafting<'_> {
         if is_new && plan.roles[1] != Role::Header {
             self.draft.notes.push(format!("{to} is new, and the build must list it"));
         }
-        plan.carry_out(&text)
+        let (files, mut overlays) = (plan.carry_out(&text)?, self.navigator.overlays.clone());
+        overlays.extend(files.iter().map(|(path, file)| (path.to_path_buf(), Some(file.source().clone()))));
+        plan.ensure_same_meaning(overlays).await?;
+        Ok(files)
     }
 }
 
@@ -86,6 +90,10 @@ impl Move<'_> {
             self.source,
             &format!("`{}` cannot move to {}, since {reason}", self.symbol.name, self.destination.path),
         )
+    }
+
+    fn stays_exported(&self) -> bool {
+        self.around.is_exported && matches!(self.roles[1], Role::Interface(_))
     }
 
     /// In a header or an interface, a class ends with the members that are defined right below it.
@@ -156,7 +164,7 @@ impl Move<'_> {
             (is_function && self.roles[1] == Role::Header).then(|| moving::inlined(file, symbol)).flatten(),
         );
         let is_marked = file.text()[symbol.range.clone()].starts_with("export ");
-        match (self.around.is_exported && matches!(self.roles[1], Role::Interface(_)), is_marked) {
+        match (self.stays_exported() && !self.arrives_in_export(), is_marked) {
             (true, false) => {
                 marks.push(Splice { range: symbol.range.start..symbol.range.start, text: "export ".to_owned() })
             }
@@ -167,7 +175,7 @@ impl Move<'_> {
         Ok(format!("{}{}", file.source().indentation_at(range.start), take_spliced(file.text(), range, &mut marks)))
     }
 
-    fn carry_out(mut self, text: &str) -> Result<Vec<(WorkspacePath, File)>, Error> {
+    fn carry_out(&mut self, text: &str) -> Result<Vec<(WorkspacePath, File)>, Error> {
         let failed = |path: &WorkspacePath, cause: OpError| Error::Operation { path: path.to_string(), cause };
         let left = without(self.source, std::mem::take(&mut self.splices), Vec::from_iter(self.removed.take()));
         let mut files = BTreeMap::from([

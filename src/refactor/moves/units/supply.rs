@@ -1,6 +1,6 @@
 //! What a moving C or C++ definition needs to see, and which files need to see it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Move;
 use crate::error::Error;
 use crate::navigate::{Audience, Found, Site, Spot};
-use crate::syntax::{Kind, encloses};
+use crate::syntax::{ImportKind, Kind, encloses};
 use crate::text::Splice;
 use crate::toolchains::cpp::moving::{self, Role};
 
@@ -21,6 +21,7 @@ impl Move<'_> {
             return Ok(());
         }
         let (mut homes, mut needs_source) = (BTreeSet::<PathBuf>::new(), needs_source);
+        let (mut providers, mut asked) = (BTreeSet::new(), HashSet::new());
         for spot in source.parsed.identifiers().filter(|it| encloses(range, it)).map(|it| source.spot(it)) {
             let sites =
                 Found::from_server(navigator.ask(&spot.path, "textDocument/declaration", spot.params()).await?).sites;
@@ -29,8 +30,18 @@ impl Move<'_> {
             };
             let is_own = |site: &Site| navigator.spot_at(site).is_some_and(|it| needs_no_supply(&it));
             for site in sites.iter().filter(is_outside).filter(|site| !is_own(site)) {
-                if site.path != *source.path {
+                if site.path != *source.path && navigator.is_own_code(&site.path) {
                     homes.insert(site.path.clone());
+                } else if site.path != *source.path {
+                    // A member comes with its value, and a scope with the name in it.
+                    let is_member = spot.text_before().ends_with(['.', '>']) && spot.is_qualified();
+                    if is_member || spot.text_after().starts_with("::") || !asked.insert(site.clone()) {
+                        continue;
+                    }
+                    match self.provider_of(&spot).await? {
+                        Some(header) => providers.insert(header),
+                        None => homes.insert(site.path.clone()),
+                    };
                 } else if spot.name() == self.symbol.name && self.symbol.owner.is_empty() {
                     // Its own earlier declaration is none that it needs.
                 } else if self.sees_definition(&spot).await? {
@@ -49,10 +60,25 @@ impl Move<'_> {
         }
         // A header's includes come with it. Those of a module's global fragment do not.
         if !needs_source || self.roles[0] != Role::Header {
-            let lines = self.imports_giving(&homes);
+            let mut lines =
+                Vec::from_iter(providers.iter().filter(|it| !self.includes(it)).map(|it| format!("#include {it}")));
+            lines.extend(self.imports_giving(&homes));
             self.imports.entry(destination.path).or_default().extend(lines);
         }
         Ok(())
+    }
+
+    /// The public header of a library's name, with its angles. Where a library is imported, no header is wanted.
+    async fn provider_of(&self, used: &Spot) -> Result<Option<String>, Error> {
+        if self.source.parsed.imports().iter().any(|it| it.kind != ImportKind::Include && it.module.starts_with("std"))
+        {
+            return Ok(None);
+        }
+        let hover = self.scene.navigator.hover(used).await?;
+        let header = hover.split_once("provided by ").and_then(|(_, rest)| rest.lines().next());
+        Ok(header
+            .map(|it| it.trim().trim_matches('`').to_owned())
+            .filter(|it| it.starts_with('<') && it.ends_with('>')))
     }
 
     async fn sees_definition(&self, used: &Spot) -> Result<bool, Error> {
@@ -112,8 +138,10 @@ impl Move<'_> {
         // The source cannot pass on what comes from an interface that needs it.
         let node: Arc<Path> = destination.path.to_path_buf().into();
         let is_needed = self.needs_source || self.scene.graph.seen_from([&node]).iter().any(|it| ***it == *source.path);
-        let keeps_export = self.around.is_exported && matches!(self.roles[1], Role::Interface(_)) && !is_needed;
-        if users.remove(&source.path) || keeps_export {
+        let keeps_export = self.stays_exported() && !is_needed;
+        // A class that the source still declares can be pointed to there, and no include could lead back.
+        let is_announced = is_needed && moving::declares_ahead(&source.parsed, symbol);
+        if users.remove(&source.path) && !is_announced || keeps_export {
             self.supply(source, &destination, &self.roles[1].clone(), self.around.is_exported)?;
             users.retain(|_| !self.roles[0].is_shared());
         }

@@ -7,17 +7,18 @@ use serde_json::json;
 
 use super::{Sources, Store};
 use crate::files::{Overlays, aliases};
-use crate::text::Source;
-
-const DELETED: &[u8] = b"#error this file is deleted\n";
 
 /// The flags that give each file its text, also under the paths that links give it.
 pub fn flags(texts: &Overlays, sources: &Sources, store: &Store) -> io::Result<Vec<String>> {
     let guest = |path: &Path| sources.site.launcher.to_guest(path);
     let mut roots = Vec::new();
     for (file, text) in texts {
-        // `#pragma once` would take two files with one copy for the same.
-        let copy = store.keep_as(file, text.as_ref().map(Source::encode).as_deref().unwrap_or(DELETED))?;
+        let copy = match text {
+            // `#pragma once` would take two files with one copy for the same.
+            Some(text) => store.keep_as(file, &text.encode())?,
+            // With no copy to find, the search for a header goes on as it will after the deletion.
+            None => store.keep_as(file, &[])?.with_extension("deleted"),
+        };
         let names = aliases(&sources.links, file).chain([file.clone()]);
         roots
             .extend(names.map(|name| json!({"type": "file", "name": guest(&name), "external-contents": guest(&copy)})));

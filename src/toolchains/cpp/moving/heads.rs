@@ -134,3 +134,11 @@ pub fn outlined(file: &Parsed, symbol: &Symbol, around: &Surroundings) -> Result
         definition: format!("{}{definition}", file.source().indentation_at(symbol.range.start)),
     })
 }
+
+/// Whether the file also declares the class without defining it, as `struct Node;` does.
+pub fn declares_ahead(file: &Parsed, class: &Symbol) -> bool {
+    let words = Vec::from_iter([""].into_iter().chain(tokens(&file.text()[..class.range.start])));
+    words
+        .windows(4)
+        .any(|it| it[0] != "friend" && ["class", "struct"].contains(&it[1]) && it[2..] == [&*class.name, ";"])
+}

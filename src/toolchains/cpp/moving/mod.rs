@@ -6,8 +6,8 @@ mod surroundings;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use heads::{declaration_of, has_state, inlined, outlined, without_inline};
-pub use surroundings::{Role, Surroundings, condition_at};
+pub use heads::{declaration_of, declares_ahead, has_state, inlined, outlined, without_inline};
+pub use surroundings::{Role, Surroundings, condition_at, pragmas_at};
 
 use super::command::FileKind;
 use super::sight::is_header;
@@ -31,7 +31,12 @@ impl Mover for Moving {
             let target = importer.target_of(&import.module)?;
             let (old, new) = (header_in(importer.file, import)?, moves.place_of(&target));
             let is_beside = crate::files::tidied(&importer.path.with_file_name(&import.module)) == *target;
-            if new == &*target && (place == importer.path || !is_beside) {
+            // Quotes find a header beside the includer first.
+            let neighbour = crate::files::tidied(&place.with_file_name(&import.module));
+            let is_hidden = neighbour != new && moves.after.has_file(&neighbour);
+            if is_hidden && importer.file.text()[old.clone()].starts_with('"') {
+                return Some(Splice { range: old, text: format!("\"{}\"", relative_path(place, new)) });
+            } else if new == &*target && (place == importer.path || !is_beside) {
                 return None;
             }
             let model =

@@ -158,3 +158,19 @@ pub fn condition_at(text: &str, offset: usize) -> Option<String> {
     }
     open.into_iter().flatten().next().map(|line| line.lines().next().unwrap_or(line).trim().to_owned())
 }
+
+/// The `#pragma` lines in force at the offset that change the code which is made, and not only the warnings.
+pub fn pragmas_at(text: &str, offset: usize) -> Vec<String> {
+    let mut open = Vec::new();
+    for line in CxxLexer::new(text).take_while(|token| token.start < offset).filter(|it| it.keyword() == "pragma") {
+        let has = |words: &[&str]| words_in(line.text).any(|word| words.contains(&word));
+        if has(&["diagnostic", "warning"]) {
+            continue;
+        } else if has(&["pop", "pop_options"]) || has(&["pack"]) && words_in(line.text).count() == 2 {
+            open.pop();
+        } else if has(&["pack", "push", "push_options"]) {
+            open.push(line.text.trim().to_owned());
+        }
+    }
+    open
+}

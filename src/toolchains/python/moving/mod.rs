@@ -109,10 +109,6 @@ impl Scopes for Moving {
         Some(name.to_owned())
     }
 
-    fn export(&self, file: &File, _: &str, _: &Parsed) -> Result<File, String> {
-        Ok(file.clone())
-    }
-
     fn is_only_for_types(&self, file: &Parsed, symbol: &Symbol) -> bool {
         bindings::guard_of(file, &symbol.range).is_some()
     }

@@ -1,0 +1,54 @@
+//! A step that searches for uses sees the files that earlier steps have moved or made.
+
+use serde_json::json;
+
+use super::{FLAGS, changes, moving, signature};
+use crate::client::{Project, relocate};
+use crate::shops::script_with;
+
+const SUB: &str = "export function sub(a: number, b: number) {\n  return a - b;\n}\n";
+
+#[test]
+fn typescript_calls_follow_a_function_that_has_moved() {
+    let swapped = format!("«¦{}»", SUB.replace("a: number, b", "b: number, a"));
+    let main = ("main.ts", "import { sub } from './«a¦lib/b»';\n\nsub(«5, 3¦3, 5»);\n");
+    let swap = signature("lib/b.ts", "sub", "b: number, a: number", &[]);
+    let files = [("a.ts", &*format!("«{SUB}¦»")), ("lib/b.ts", &swapped), main];
+    changes(script_with, &files, &[relocate("a.ts", "lib/b.ts"), swap.clone()]).says("clean");
+    let files = [("a.ts", &*format!("export const one = 1;\n«\n{SUB}¦»")), ("lib/b.ts", &swapped), main];
+    changes(script_with, &files, &[moving("a.ts", "sub", "lib/b.ts"), swap]).says("clean");
+}
+
+#[test]
+fn a_python_caller_that_has_moved_follows_a_signature_and_a_rename() {
+    let files = [
+        ("shop/__init__.py", "ONE = 1\n"),
+        ("shop/sums.py", "def «sub(a, b)¦minus(b, a)»:\n    return a - b\n"),
+        ("shop/user.py", "«from .sums import sub\n\nsub(5, 3)\n¦»"),
+        ("user.py", "«¦from shop.sums import minus\n\nminus(3, 5)\n»"),
+    ];
+    let rename = json!({"op": "rename", "file": "shop/sums.py", "target": "sub", "content": "minus"});
+    let steps = [relocate("shop/user.py", "user.py"), signature("shop/sums.py", "sub", "b, a", &[]), rename];
+    changes(Project::new, &files, &steps).says("clean");
+}
+
+#[test]
+fn a_symbol_leaves_a_file_that_has_moved() {
+    let files = [
+        ("a.py", "«ONE = 1\nTWO = 2\n¦»"),
+        ("b.py", "«¦ONE = 1\n»"),
+        ("c.py", "«¦TWO = 2\n»"),
+        ("main.py", "from «a¦c» import TWO\n\nprint(TWO)\n"),
+    ];
+    changes(Project::new, &files, &[relocate("a.py", "b.py"), moving("b.py", "TWO", "c.py")]).says("clean");
+}
+
+#[test]
+fn a_dry_run_refuses_a_search_that_would_stop_at_a_new_file() {
+    let project = script_with(&[("a.ts", SUB), ("main.ts", "import { sub } from './a';\n\nsub(5, 3);\n")]);
+    let rename = json!({"op": "rename", "file": "b.ts", "target": "sub", "content": "minus"});
+    for step in [signature("b.ts", "sub", "b: number, a: number", &[]), rename] {
+        let call = json!({"edits": [relocate("a.ts", "b.ts"), step], "dry_run": true});
+        project.start(FLAGS).call("edit", call).fails().says("a dry run cannot show the new file b.ts");
+    }
+}
