@@ -67,10 +67,20 @@ pub struct Unsettled {
     pub arrivals: BTreeSet<WorkspacePath>,
     /// The names that no other module may use, each after its file.
     pub private: BTreeSet<(WorkspacePath, String)>,
+    pub apart: Vec<Apart>,
     /// The files whose code a refactoring wrote, and that stay formatted if they were.
     pub rewritten: BTreeSet<WorkspacePath>,
     /// The parameters that no body may use any more: each after its function's file and path.
     pub dropped: Vec<(WorkspacePath, String, String)>,
+}
+
+/// A name that a move leaves in use where it cannot be seen, and the refusal that is due if it stays so.
+#[derive(Clone)]
+pub struct Apart {
+    pub name: String,
+    pub home: WorkspacePath,
+    pub user: WorkspacePath,
+    pub reason: String,
 }
 
 impl Unsettled {

@@ -27,7 +27,7 @@ pub use boundary::{Boundary, PathError, WorkspacePath};
 pub use checkout::{counterparts, is_linked_worktree};
 pub use diff::line_diff;
 pub use doubt::Doubt;
-pub use draft::{Draft, DraftError, FileChange};
+pub use draft::{Apart, Draft, DraftError, FileChange};
 pub use gitignore::is_ignored_by_git;
 pub use glob::Glob;
 pub use home::{Home, NotPrivate};

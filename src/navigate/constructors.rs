@@ -13,7 +13,7 @@ use super::place::Spot;
 use crate::error::Error;
 use crate::files::WorkspacePath;
 use crate::judges::parallelism;
-use crate::syntax::Parsed;
+use crate::syntax::{Parsed, is_word};
 use crate::text::words_in;
 
 /// The methods that a call of their class runs, besides one named like the class, by their languages' families.
@@ -104,21 +104,42 @@ impl Navigator<'_> {
             let makes = |used: &Spot| used.declared().is_none() && used.opening_of_arguments(true).is_some();
             found.unresolved.extend(self.cpp_uses(&heir).await?.spots.into_iter().filter(makes).map(|it| it.site()));
         }
+        let listed = Vec::from_iter(found.sites.iter().filter_map(|site| self.spot_at(site)));
+        // clangd places a call at the class's name, at the variable, at the bracket or at the template that makes it.
+        let is_listed = |used: &Spot, end: usize| {
+            let start = used.text_before().trim_end_matches(|it| is_word(it) || matches!(it, ':' | '<')).len();
+            listed.iter().any(|it| it.path == used.path && (start..=end).contains(&it.range.start))
+        };
         for used in &class_uses.spots {
+            let opening = used.opening_of_arguments(true);
+            if is_listed(used, opening.unwrap_or(used.range.end)) {
+                continue;
+            }
             // A template may make the type that it is given, as `make_unique` does.
-            let is_listed =
-                found.sites.iter().any(|site| site.path == *used.path && site.start.line == used.site().start.line);
-            if !is_listed && used.text_before().ends_with('<') && used.text_after().starts_with(">(") {
+            if used.text_before().ends_with('<') && used.text_after().starts_with(">(") {
                 found.unresolved.push(used.site());
             }
-            let arguments = used.opening_of_arguments(true).map(|at| used.at(at..at + 1));
             let is_special = used.declared().is_some() || used.text_before().ends_with('~');
-            let Some(probe) = is_special.then(|| used.clone()).or(arguments) else { continue };
-            let meanings = self.entities(&probe, &mut caveats).await?;
-            if !is_listed && meanings.iter().any(|meaning| wanted.iter().any(|own| own.usr == meaning.usr)) {
-                found.sites.push(used.site());
-            } else if !is_listed && is_call(used) && !meanings.iter().any(Entity::is_method) {
-                found.unresolved.push(used.site());
+            if let Some(probe) = is_special.then(|| used.clone()).or(opening.map(|at| used.at(at..at + 1))) {
+                let meanings = self.entities(&probe, &mut caveats).await?;
+                if meanings.iter().any(|meaning| wanted.iter().any(|own| own.usr == meaning.usr)) {
+                    found.sites.push(used.site());
+                } else if is_call(used) && !meanings.iter().any(Entity::is_method) {
+                    found.unresolved.push(used.site());
+                }
+            }
+            // With an argument that depends on a template's parameter, no constructor is chosen yet.
+            for list in used.file.parsed().iter().flat_map(|file| file.generic_initialisers_after(&used.range)) {
+                let list = used.at(list);
+                if !is_listed(&list, list.range.end)
+                    && !self
+                        .entities(&list.at(list.range.end - 1..list.range.end), &mut caveats)
+                        .await?
+                        .iter()
+                        .any(Entity::is_method)
+                {
+                    found.unresolved.push(list.site());
+                }
             }
         }
         let emplaced = self.emplacements_of(constructor).await?;

@@ -24,6 +24,7 @@ mod snippets;
 mod statements;
 mod table;
 mod tables;
+mod template;
 #[cfg(test)]
 mod tests;
 mod together;

@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use super::editor::{Editor, refuse, splice};
-use super::layout::fit::Place;
 use super::layout::lines;
+use super::template::filled;
 use super::{OpError, Step};
 use crate::syntax::{
     Parsed, Pattern, PatternMatch, encloses, has_several_statements, needs_parentheses, pattern_variables,
-    without_variables,
 };
-use crate::text::{Splice, indentation, offset_in, take_spliced, with_line_feeds};
+use crate::text::{Splice, with_line_feeds};
 
 pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     let file = editor.file_if(|language| !language.data, "use replace_value or replace_text")?;
@@ -86,70 +85,6 @@ fn kept_whole(file: &Parsed, range: &Range<usize>, template: &str, code: String)
     let goes_on =
         joins_lines && code.starts_with(['(', '[', '`', '+', '-', '/']) && !file.language().starts_comment(&code);
     if goes_on && file.follows_open_statement(range.start) { format!(";{code}") } else { code }
-}
-
-/// The template at the match's indentation, with each variable's text at that of its line.
-fn filled(file: &Parsed, template: &str, found: &PatternMatch, inner: &mut Vec<Splice>) -> String {
-    let template = Place::at(file, found.range.start).value(template);
-    let (mut text, mut done, mut captured) = (String::new(), 0, Vec::<(&str, String)>::new());
-    for (range, name) in pattern_variables(&template) {
-        let source = &found.captures[name];
-        if captured.iter().all(|(known, _)| *known != name) {
-            captured.push((name, take_spliced(file.text(), source.clone(), inner)));
-        }
-        let code = captured.iter().find(|(known, _)| *known == name).map_or("", |(_, code)| code);
-        text += &template[done..range.start];
-        done = range.end;
-        let is_cut = !template[range.clone()].starts_with("$$$")
-            && needs_parentheses(file.language(), [&text, code, &without_variables(&template[done..])]);
-        let code = &if is_cut { format!("({code})") } else { code.to_owned() };
-        let old = file.source().indentation_at(source.start);
-        let new =
-            text.rsplit_once('\n').map_or(file.source().indentation_at(found.range.start), |it| indentation(it.1));
-        let has_long_string = || {
-            let starts = file.text()[source.clone()].lines().skip(1).map(|line| offset_in(file.text(), line));
-            starts.into_iter().any(|start| file.string_around(start).is_some())
-        };
-        let (before, after) = (file.text()[..source.start].trim_end(), file.text()[source.end..].trim_start());
-        let is_inside = |before: &str, after: &str| before.ends_with(['(', '[']) && after.starts_with([')', ']']);
-        // A whole list keeps its lines.
-        let is_whole =
-            template[range].starts_with("$$$") && is_inside(before, after) && is_inside(&text, &template[done..]);
-        let gaps =
-            [&file.text()[before.len()..source.start], &file.text()[source.end..file.text().len() - after.len()]];
-        let [opening, closing] = gaps.map(|gap| if is_whole { with_line_feeds(gap) } else { "".into() });
-        if code.is_empty() {
-            // An empty list takes one of its commas along.
-            match (text.trim_end().strip_suffix(','), template[done..].strip_prefix(',')) {
-                (Some(before), _) => text.truncate(before.len()),
-                (None, Some(after)) => done = template.len() - after.trim_start_matches(' ').len(),
-                (None, None) => {}
-            }
-        } else if is_whole && opening.contains('\n') {
-            text += &[&*opening, code, &closing].concat();
-            continue;
-        } else if old == new || has_long_string() {
-            text += code;
-        } else {
-            let moved = |line: &str| match line.strip_prefix(old).filter(|rest| !rest.trim().is_empty()) {
-                Some(rest) => format!("\n{new}{rest}"),
-                None => format!("\n{line}"),
-            };
-            let mut lines = code.lines();
-            let first = lines.next().unwrap_or_default().to_owned();
-            text += &lines.map(moved).fold(first, |all, line| all + &line);
-        }
-        let last = file.code_before(source.end);
-        if last > source.start && file.text()[..last].ends_with(',') && template[done..].starts_with(',') {
-            done += 1;
-        }
-        let comment = file.comment_at(source.end.saturating_sub(1)).filter(|_| !code.is_empty());
-        let is_open = comment.is_some_and(|it| file.text()[it].starts_with(file.language().conventions.line_comment));
-        if is_open && !template[done..].is_empty() && !template[done..].starts_with('\n') {
-            text += &format!("\n{}", file.source().indentation_at(found.range.start));
-        }
-    }
-    text + &template[done..]
 }
 
 /// The lines, from 1, of the comments in a match that none of the template's variables carries.

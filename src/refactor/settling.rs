@@ -15,6 +15,7 @@ use crate::text::{Source, with_line_feeds};
 impl Drafting<'_> {
     pub async fn settle(&mut self) -> Result<(), Error> {
         self.follow_moves().await?;
+        self.refuse_unseen_uses()?;
         self.refuse_private_uses().await?;
         self.refuse_cycles().await?;
         self.keep_formatted().await?;

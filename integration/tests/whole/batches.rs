@@ -1,10 +1,10 @@
-//! A step that searches for uses sees the files that earlier steps have moved or made.
+//! Steps that build on each other: each sees what earlier ones have moved or made.
 
 use serde_json::json;
 
-use super::{FLAGS, changes, moving, signature};
+use super::{FLAGS, changes, moving, signature, writes_nothing};
 use crate::client::{Project, relocate};
-use crate::shops::script_with;
+use crate::shops::{cpp_with, script_with};
 
 const SUB: &str = "export function sub(a: number, b: number) {\n  return a - b;\n}\n";
 
@@ -51,4 +51,15 @@ fn a_dry_run_refuses_a_search_that_would_stop_at_a_new_file() {
         let call = json!({"edits": [relocate("a.ts", "b.ts"), step], "dry_run": true});
         project.start(FLAGS).call("edit", call).fails().says("a dry run cannot show the new file b.ts");
     }
+}
+
+#[test]
+fn a_cpp_function_leaves_its_source_only_with_its_static_helper() {
+    let both = "static int one() { return 1; }\n\nint total() { return one(); }\n";
+    let [total, one] = ["total", "one"].map(|name| moving("a.cpp", name, "b.cpp"));
+    writes_nothing(cpp_with, &[("a.cpp", both), ("b.cpp", "int b;\n")], total.clone())
+        .says("it uses `one`, which only a.cpp");
+    let files = [("a.cpp", &*format!("int a;\n«\n{both}¦»")), ("b.cpp", &format!("int b;\n«¦\n{both}»"))];
+    changes(cpp_with, &files, &[total.clone(), one.clone()]).says("clean");
+    changes(cpp_with, &files, &[one, total]).says("clean");
 }

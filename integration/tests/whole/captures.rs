@@ -72,3 +72,45 @@ fn a_deleted_header_uncovers_the_one_behind_it() {
     project.start(FLAGS).edit([json!({"op": "delete_file", "file": "inc/limit.h"})]).is("applied");
     project.start(FLAGS).call("diagnostics", json!({"file": "main.cpp"})).omits("error:");
 }
+
+#[test]
+fn a_macro_keeps_its_expansion() {
+    let log = ("log.h", "#include <cassert>\n#define LOG() (TAG)\nint first();\nint second(int);\n");
+    let second = "int second(int it) {\n    assert(it);\n    return it;\n}\n";
+    let source = |rest: &str| format!("#define TAG 1\n#include \"log.h\"\nint first() {{ return LOG(); }}\n{rest}");
+    let files = [log, ("a.cpp", &source(second)), ("b.cpp", "#define TAG 2\n#include \"log.h\"\n")];
+    writes_nothing(cpp_with, &files, moving("a.cpp", "first", "b.cpp")).says("`LOG` at a.cpp:3 would then mean");
+    let quiet = [log, files[1], ("b.cpp", "#define NDEBUG\n#include \"log.h\"\n")];
+    writes_nothing(cpp_with, &quiet, moving("a.cpp", "second", "b.cpp")).says("`assert` at a.cpp:5 would then mean");
+    let files =
+        [log, ("a.cpp", &source(&format!("«{second}¦»"))), ("b.cpp", &format!("#include \"log.h\"\n«¦\n{second}»"))];
+    changes(cpp_with, &files, &[moving("a.cpp", "second", "b.cpp")]).says("clean");
+}
+
+#[test]
+fn a_declaration_keeps_its_c_linkage() {
+    let header =
+        "#pragma once\n#ifdef __cplusplus\nextern \"C\" {\n#endif\nint one(int);\n#ifdef __cplusplus\n}\n#endif\n";
+    let files = [("a.h", header), ("main.cpp", "#include \"a.h\"\nint main() {}\n")];
+    writes_nothing(cpp_with, &files, moving("a.h", "one", "b.h")).says("`extern \"C\"` holds in only one");
+}
+
+#[test]
+fn a_test_for_a_header_follows_it() {
+    let main = "#if __has_include(\"«¦x/»opt.h\")\n#include \"«¦x/»opt.h\"\n#endif\nint main() {}\n";
+    let files = [("main.cpp", main), ("opt.h", "«int opt();\n¦»"), ("x/opt.h", "«¦int opt();\n»")];
+    changes(cpp_with, &files, &[relocate("opt.h", "x/opt.h")]);
+}
+
+#[test]
+fn go_code_is_held_by_its_private_interface_and_by_an_import_for_its_effect() {
+    let kinds = "package a\n\ntype T struct{}\n\nfunc (T) kind() {}\n\nfunc Is(v any) bool {\n\t_, ok := v.(interface{ kind() })\n\treturn ok\n}\n";
+    for target in ["T", "Is"] {
+        writes_nothing(go_with, &[("a/a.go", kinds)], moving("a/a.go", target, "b/b.go")).says("would no longer match");
+    }
+    let files = [
+        ("a/a.go", "package a\n\nimport _ \"image/png\"\n\nfunc One() int { return 1 }\n"),
+        ("main.go", "package main\n\nimport \"example.test/m/a\"\n\nfunc main() { a.One() }\n"),
+    ];
+    writes_nothing(go_with, &files, moving("a/a.go", "One", "b/b.go")).says("main.go would no longer load this");
+}

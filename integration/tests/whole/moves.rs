@@ -380,3 +380,18 @@ fn a_moved_file_that_asks_for_its_place_is_noted() {
     let files = [("a.py", "«print(__file__)\n¦»"), ("io/a.py", "«¦print(__file__)\n»")];
     changes(Project::new, &files, &[relocate("a.py", "io/a.py")]).says("io/a.py uses __file__");
 }
+
+#[test]
+fn a_class_and_a_body_leave_a_source_file_for_its_header() {
+    let class = "struct Shelf {\n    int find();\n};\n";
+    let files = [
+        ("a.h", &*format!("#pragma once\n\nint two();\n«¦\n{class}\ninline int two() {{ return 2; }}\n»")),
+        (
+            "a.cpp",
+            &format!(
+                "#include \"a.h\"\n\n«{class}\n¦»int Shelf::find() {{ return 1; }}\n«\nint two() {{ return 2; }}\n¦»"
+            ),
+        ),
+    ];
+    changes(cpp_with, &files, &[moving("a.cpp", "Shelf", "a.h"), moving("a.cpp", "two", "a.h")]).says("clean");
+}

@@ -292,3 +292,16 @@ fn an_override_keeps_its_own_default_and_type() {
     writes_nothing(Project::new, &[("fees.py", fees)], signature("fees.py", "Fee.due", "days", &[]))
         .says("calls may rely on its own default for `days`");
 }
+
+#[test]
+fn a_constructor_that_a_template_may_run_is_named() {
+    let main = "struct Box { Box(int w, int h) {} };\n\
+                template <class T> void local(T a) { Box box(a, 2); Box plain(1, 2); }\n\
+                template <class T> struct Shelf { Box box; Shelf(T a) : box(a, 2) {} };\n\
+                template <class T> Box made(T a) { return {a, 2}; }\n\
+                auto lambda = [](auto a) { Box box{a, 2}; };\n\
+                template <class T> T any() { return T(1, 2); }\n\
+                int main() { Box box(1, 2); any<Box>(); }\n";
+    let reply = writes_nothing(cpp_with, &[("main.cpp", main)], signature("main.cpp", "Box::Box", "int h, int w", &[]));
+    reply.says("5 places in doubt").says("main.cpp:2:").says("main.cpp:3:").says("main.cpp:4:").says("main.cpp:5:");
+}

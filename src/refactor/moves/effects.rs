@@ -2,7 +2,7 @@
 
 use super::plan::{Plan, Work};
 use crate::files::Doubt;
-use crate::toolchains::Binding;
+use crate::toolchains::{Binding, Bound, Taken};
 
 impl Plan<'_> {
     pub fn lost_effects(&self) -> Vec<Doubt> {
@@ -31,9 +31,13 @@ impl Plan<'_> {
         let leads_back = self.works.get(&self.destination.path).is_some_and(|work| will_load(work, &source));
         let has_left =
             |work: &&Work| work.unbound.iter().any(|(gone, _)| loads(gone, &source)) && !will_load(work, &source);
-        if let Some((user, effect)) =
-            self.works.values().find(has_left).zip(file.first_effect(&self.name)).filter(|_| !leads_back)
-        {
+        let is_for_effect = |it: &Bound<'_>| {
+            it.binding.taken == Taken::Nothing && !self.scopes.is_needed_unnamed(&it.binding, file.text())
+        };
+        let effect = file
+            .first_effect(&self.name)
+            .or_else(|| Some(self.bindings(&self.source).into_iter().find(is_for_effect)?.range));
+        if let Some((user, effect)) = self.works.values().find(has_left).zip(effect).filter(|_| !leads_back) {
             doubts.push(self.source.spot(effect).doubt(&format!("{} would no longer load this", user.member.path)));
         }
         doubts

@@ -1,13 +1,30 @@
-//! The names that a move leaves in use across modules, although only another name would export them.
+//! The names that a move leaves in use where they cannot be seen. A later step may bring them and their users together.
 
 use super::modules::paths_from;
 use super::plan::refusal;
 use super::scene::{Member, Scene};
 use crate::error::Error;
+use crate::files::Apart;
+use crate::navigate::Spot;
 use crate::refactor::drafting::Drafting;
 
 impl Drafting<'_> {
-    /// A later step may have brought such a name and its users together again.
+    /// Those that only one source file declares.
+    pub(in crate::refactor) fn refuse_unseen_uses(&mut self) -> Result<(), Error> {
+        for Apart { name, home, user, reason } in std::mem::take(&mut self.draft.unsettled.apart) {
+            let spots = |path| {
+                self.draft.read(self.reader(), path).map(|file| Spot::all_named(path, &file, &name)).unwrap_or_default()
+            };
+            if spots(&home).iter().any(|it| it.declared().is_some_and(|it| it.name == name && it.owner.is_empty()))
+                && !spots(&user).is_empty()
+            {
+                return Err(Error::Refused(reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// Those that only another spelling would export.
     pub(in crate::refactor) async fn refuse_private_uses(&mut self) -> Result<(), Error> {
         let now = self.navigator.showing(self.draft.overlays());
         for (home, name) in std::mem::take(&mut self.draft.unsettled.private) {

@@ -1,18 +1,18 @@
 //! What the reply to a symbol's move says beside its verdict.
 
-use super::plan::Plan;
+use super::plan::{Piece, Plan};
 use super::scene::Member;
 use crate::files::Doubt;
 use crate::navigate::Spot;
 use crate::refactor::drafting::Drafting;
-use crate::syntax::encloses;
+use crate::syntax::{Kind, encloses};
 
 impl Drafting<'_> {
     pub(super) fn report_on(&mut self, plan: &Plan<'_>, moved: &Spot) {
         let (source, name) = (&plan.source, &plan.name);
         self.heed_strings(plan, moved);
         self.draft.doubts.extend(plan.lost_effects().into_iter().chain(plan.doubts.iter().cloned()));
-        self.draft.doubts.extend(plan.other_builds());
+        self.draft.doubts.extend(plan.other_builds().into_iter().chain(plan.parted_methods()));
         self.draft.notes.extend(plan.remarks());
         let was_public = plan.scopes.exported_as(&source.parsed, name).is_some();
         if let Some(entry) = self.publications(plan.scene.mover, &source.path).first().filter(|_| was_public) {
@@ -39,6 +39,28 @@ impl Drafting<'_> {
 }
 
 impl Plan<'_> {
+    /// A method that is not exported fits only the interfaces of its own package, and a type assertion fails quietly.
+    fn parted_methods(&self) -> Vec<Doubt> {
+        if !self.scopes.exports_by_spelling() || self.share_scope(&self.source, &self.destination) {
+            return Vec::new();
+        }
+        let is_demand = |spot: &Spot| spot.file.parsed().is_some_and(|file| file.is_in_interface(&spot.range));
+        let is_method = |spot: &Spot| is_demand(spot) || spot.declared().is_some_and(|it| it.kind == Kind::Method);
+        let (module, mut doubts) = (self.module_of(&self.source), Vec::new());
+        for Piece { home, range, .. } in &self.pieces {
+            let inside = home.parsed.identifiers().filter(|it| encloses(range, it)).map(|it| home.spot(it));
+            for own in inside.filter(|it| self.scopes.exported_as(&home.parsed, it.name()).is_none() && is_method(it)) {
+                let stays = |it: &Spot| self.scopes.module_of(&it.path) == &*module && !self.moves(&it.path, &it.range);
+                let others = self.scene.navigator.namesakes(&own).into_iter().filter(|it| stays(it) && is_method(it));
+                let parted = others.filter(|other| is_demand(other) || is_demand(&own));
+                doubts.extend(
+                    parted.map(|it| it.doubt("it is not exported, and would no longer match the one that moves")),
+                );
+            }
+        }
+        doubts
+    }
+
     /// The check sees one platform.
     fn other_builds(&self) -> Option<Doubt> {
         let shown =

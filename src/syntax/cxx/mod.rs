@@ -8,6 +8,7 @@ mod file;
 mod gaps;
 mod heads;
 mod hidden;
+mod initialisers;
 mod items;
 mod lex;
 mod macros;

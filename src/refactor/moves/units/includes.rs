@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Move;
 use crate::error::Error;
+use crate::files::Apart;
 use crate::refactor::moves::Member;
 use crate::syntax::{Import, ImportKind};
 use crate::toolchains::Model;
@@ -124,9 +125,11 @@ impl Move<'_> {
             }
             Role::Interface(_) => format!("import {};", role.module().unwrap_or_default()),
             Role::Source(_) => {
-                return Err(
-                    self.refusal(&format!("{} uses it, and could not see it there; choose a header", user.path))
-                );
+                let reason =
+                    self.reason(&format!("{} uses it, and could not see it there; choose a header", user.path));
+                let (name, home, user) = (self.symbol.name.clone(), provider.path.clone(), user.path.clone());
+                self.apart.push(Apart { name, home, user, reason });
+                return Ok(());
             }
         };
         let passes_on = passes_on && matches!((&own, role), (Role::Interface(_), Role::Interface(_)));

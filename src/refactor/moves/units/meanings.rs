@@ -9,8 +9,8 @@ use crate::files::Overlays;
 use crate::navigate::{Navigator, Spot};
 use crate::ops::File;
 use crate::refactor::moves::Member;
-use crate::syntax::{Symbol, encloses, same_code};
-use crate::toolchains::cpp::moving;
+use crate::syntax::{Symbol, encloses, same_code, tokens};
+use crate::toolchains::cpp::moving::{self, Role};
 
 impl Move<'_> {
     /// `overlays` hold the result.
@@ -26,6 +26,14 @@ impl Move<'_> {
         if let Some(pragma) = old.iter().chain(&new).find(|_| old != new) {
             return Err(self.refusal(&format!("`{pragma}` holds in only one of the two places")));
         }
+        let is_c = |file: &Member, symbol: &Symbol| moving::has_c_linkage(file.parsed.text(), symbol.range.start);
+        let is_macro = self.source.parsed.text()[self.symbol.range.clone()].starts_with('#');
+        let declares = self.roles.iter().all(Role::is_shared) && !self.symbol.kind.is_type();
+        if declares && !is_macro && is_c(self.source, self.symbol) != is_c(&home, arrived) {
+            return Err(self.refusal("`extern \"C\"` holds in only one of the two places"));
+        }
+        let itself =
+            before.cpp_meaning(&self.source.spot(self.symbol.name_range.clone()), |_| false).await?.unwrap_or_default();
         let inside = |file: &Member, symbol: &Symbol| {
             let range = content(symbol);
             Vec::from_iter(file.parsed.identifiers().filter(|it| encloses(&range, it)).map(|it| file.spot(it)))
@@ -36,8 +44,8 @@ impl Move<'_> {
         let pairs =
             [(inside(self.source, self.symbol), inside(&home, arrived)), (namesakes(&self.destination), staying)];
         for (old, new) in pairs.into_iter().filter(|(old, new)| old.len() == new.len()) {
-            let was = meanings(before, &old, (self.source, &self.symbol.range)).await?;
-            let is = meanings(after, &new, (&home, &arrived.range)).await?;
+            let was = meanings(before, &old, (self.source, &self.symbol.range), &itself).await?;
+            let is = meanings(after, &new, (&home, &arrived.range), &itself).await?;
             let differs = |at: &usize| was[*at].is_some() && is[*at].is_some() && was[*at] != is[*at];
             if let Some(spot) = (0..old.len()).find(differs).map(|at| &old[at]) {
                 let (name, place) = (spot.name(), spot.file_and_line());
@@ -58,11 +66,31 @@ async fn meanings(
     navigator: &Navigator<'_>,
     spots: &[Spot],
     (file, definition): (&Member, &Range<usize>),
+    itself: &[String],
 ) -> Result<Vec<Option<Vec<String>>>, Error> {
     let is_inner = |declaration: &Spot| declaration.path == file.path && encloses(definition, &declaration.range);
     let mut all = Vec::new();
     for spot in spots {
-        all.push(navigator.cpp_meaning(spot, is_inner).await?);
+        let mut meaning = navigator.cpp_meaning(spot, is_inner).await?;
+        if let Some(names) = &mut meaning {
+            names.retain(|name| !itself.contains(name));
+            if names.iter().any(|name| name.contains("@macro@")) {
+                *names = expansion(&navigator.hover(spot).await?, spot, definition);
+            }
+        }
+        all.push(meaning);
     }
     Ok(all)
+}
+
+/// What a macro's hover says that it becomes, without what it makes of its file's name and its line.
+fn expansion(hover: &str, used: &Spot, definition: &Range<usize>) -> Vec<String> {
+    let lines = [definition.start, definition.end].map(|offset| used.file.source().line_of(offset) + 1);
+    let file = used.path.file_name().unwrap_or_default().to_string_lossy();
+    let is_of_place =
+        |token: &str| token.contains(&*file) || token.parse().is_ok_and(|it| (lines[0]..=lines[1]).contains(&it));
+    let (code, has_place) =
+        (hover.rsplit("Expands to").next().unwrap_or(hover), hover.contains(&*file) || hover.contains("__LINE__"));
+    let code = code.split_once("#define").map_or(code, |(_, definition)| definition);
+    tokens(code).map(|it| if has_place && is_of_place(it) { "" } else { it }.to_owned()).collect()
 }

@@ -9,14 +9,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::pieces::{ensure_portable, without};
-use super::plan::refusal;
 use super::scene::{Member, Scene};
 use crate::error::Error;
-use crate::files::WorkspacePath;
+use crate::files::{Apart, WorkspacePath};
 use crate::navigate::Spot;
 use crate::ops::{File, OpError};
 use crate::refactor::drafting::Drafting;
-use crate::syntax::{Kind, Symbol};
+use crate::syntax::{Import, Kind, Symbol};
 use crate::text::{Splice, take_spliced};
 use crate::toolchains::cpp::moving::{self, Role, Surroundings};
 
@@ -35,6 +34,7 @@ struct Move<'a> {
     imports: BTreeMap<WorkspacePath, Vec<String>>,
     /// The destination must see the source.
     needs_source: bool,
+    apart: Vec<Apart>,
 }
 
 impl Drafting<'_> {
@@ -54,9 +54,9 @@ impl Drafting<'_> {
         let is_new = !self.draft.has_file(to);
         let destination = self.destination(source, to, || moving::opening(to, (&source.path, file), &role))?;
         let (roles, around) = ([role, Role::of(to, &destination.parsed)], Surroundings::of(file, symbol));
-        let (removed, splices, imports, needs_source) = Default::default();
+        let (removed, splices, imports, needs_source, apart) = Default::default();
         let mut plan =
-            Move { scene, source, destination, roles, symbol, around, removed, splices, imports, needs_source };
+            Move { scene, source, destination, roles, symbol, around, removed, splices, imports, needs_source, apart };
         ensure_portable(source, &symbol.range)?;
         if let Some(condition) = &plan.around.condition {
             return Err(plan.refusal(&format!("it stands under `{condition}`")));
@@ -80,16 +80,18 @@ impl Drafting<'_> {
         let (files, mut overlays) = (plan.carry_out(&text)?, self.navigator.overlays.clone());
         overlays.extend(files.iter().map(|(path, file)| (path.to_path_buf(), Some(file.source().clone()))));
         plan.ensure_same_meaning(overlays).await?;
+        self.draft.unsettled.apart.extend(plan.apart);
         Ok(files)
     }
 }
 
 impl Move<'_> {
     fn refusal(&self, reason: &str) -> Error {
-        refusal(
-            self.source,
-            &format!("`{}` cannot move to {}, since {reason}", self.symbol.name, self.destination.path),
-        )
+        Error::Refused(self.reason(reason))
+    }
+
+    fn reason(&self, cause: &str) -> String {
+        format!("{}: `{}` cannot move to {}, since {cause}", self.source.path, self.symbol.name, self.destination.path)
     }
 
     fn stays_exported(&self) -> bool {
@@ -186,9 +188,21 @@ impl Move<'_> {
             let file = files.remove(path).map_or_else(|| self.scene.navigator.read(path), Ok)?;
             files.insert(
                 path.clone(),
-                lines.iter().try_fold(file, |file, line| file.with_import(line)).map_err(|it| failed(path, it))?,
+                lines.iter().try_fold(file, |file, line| with_line(&file, line)).map_err(|it| failed(path, it))?,
             );
         }
         Ok(files.into_iter().collect())
+    }
+}
+
+/// An import that the file has already only gains its `export`.
+fn with_line(file: &File, line: &str) -> Result<File, OpError> {
+    let parsed = file.tree()?;
+    let is_plain_form = |it: &&Import| line.strip_prefix("export ") == Some(parsed.text()[it.range.clone()].trim());
+    match parsed.imports().iter().find(is_plain_form) {
+        Some(plain) => {
+            file.spliced([Splice { range: plain.range.start..plain.range.start, text: "export ".to_owned() }])
+        }
+        None => file.with_import(line),
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::Move;
 use crate::error::Error;
+use crate::files::Apart;
 use crate::navigate::{Audience, Found, Site, Spot};
 use crate::syntax::{ImportKind, Kind, encloses};
 use crate::text::Splice;
@@ -23,6 +24,10 @@ impl Move<'_> {
         let (mut homes, mut needs_source) = (BTreeSet::<PathBuf>::new(), needs_source);
         let (mut providers, mut asked) = (BTreeSet::new(), HashSet::new());
         for spot in source.parsed.identifiers().filter(|it| encloses(range, it)).map(|it| source.spot(it)) {
+            // Asked at a member's declaration, clangd answers with its definition.
+            if spot.declared().is_some_and(|it| it.body.is_none() && it.owner.is_empty()) {
+                continue;
+            }
             let sites =
                 Found::from_server(navigator.ask(&spot.path, "textDocument/declaration", spot.params()).await?).sites;
             let is_outside = |site: &&Site| {
@@ -49,7 +54,7 @@ impl Move<'_> {
                 } else if self.roles[0].is_shared() {
                     needs_source = true;
                 } else {
-                    return Err(self.unseen(&spot, site));
+                    self.apart.push(self.unseen(&spot, site));
                 }
             }
         }
@@ -89,13 +94,15 @@ impl Move<'_> {
     }
 
     /// It names the whole definition, where the code spells only a member of it.
-    fn unseen(&self, used: &Spot, site: &Site) -> Error {
+    fn unseen(&self, used: &Spot, site: &Site) -> Apart {
         let (navigator, outline) = (self.scene.navigator, self.source.parsed.outline());
         let innermost = navigator.spot_at(site).and_then(|it| outline.enclosing(it.range.start));
         let holders = std::iter::successors(innermost, |it| outline.parent(it));
         let name = holders.take_while(|it| it.kind != Kind::Module).last().map_or(used.name(), |it| &it.name);
         let place = navigator.place(site);
-        self.refusal(&format!("it uses `{name}`, which only {place} declares; move that to a header first"))
+        let reason =
+            self.reason(&format!("it uses `{name}`, which only {place} declares; move that too, or to a header"));
+        Apart { name: name.to_owned(), home: self.source.path.clone(), user: self.destination.path.clone(), reason }
     }
 
     pub(super) async fn supply_users(&mut self, range: &Range<usize>) -> Result<(), Error> {

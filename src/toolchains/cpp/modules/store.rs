@@ -20,7 +20,7 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::files::create_private_folder;
 
 /// Part of the folder's name, so that another format starts empty.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const MAX_BYTES: u64 = 1 << 30;
 const VARIANTS_KEPT: usize = 8;
 

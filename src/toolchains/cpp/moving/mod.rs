@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use heads::{declaration_of, declares_ahead, has_state, inlined, outlined, without_inline};
-pub use surroundings::{Role, Surroundings, condition_at, pragmas_at};
+pub use surroundings::{Role, Surroundings, condition_at, has_c_linkage, pragmas_at};
 
 use super::command::FileKind;
 use super::sight::is_header;
@@ -47,7 +47,15 @@ impl Mover for Moving {
             };
             (text != importer.file.text()[old.clone()]).then_some(Splice { range: old, text })
         };
-        importer.file.imports().iter().filter_map(follow).collect()
+        let (text, mut splices) =
+            (importer.file.text(), Vec::from_iter(importer.file.imports().iter().filter_map(follow)));
+        // A test for a header is spelt like its include.
+        for (at, test) in text.match_indices("__has_include") {
+            let start = text.len() - text[at + test.len()..].trim_start_matches([' ', '(']).len();
+            let alike = splices.iter().find(|it| text[start..].starts_with(&text[it.range.clone()]));
+            splices.extend(alike.map(|it| Splice { range: start..start + it.range.len(), text: it.text.clone() }));
+        }
+        splices
     }
 
     fn loads(&self, importer: &Importer<'_>) -> Vec<Arc<Path>> {

@@ -174,3 +174,17 @@ pub fn pragmas_at(text: &str, offset: usize) -> Vec<String> {
     }
     open
 }
+
+/// Whether an `extern "C" {` is open at the offset, under whatever condition.
+pub fn has_c_linkage(text: &str, offset: usize) -> bool {
+    let (mut blocks, mut last) = (Vec::new(), ["", ""]);
+    for token in CxxLexer::new(text).take_while(|token| token.start < offset).filter(|it| it.keyword().is_empty()) {
+        match token.text {
+            "{" => blocks.push(last == ["extern", "\"C\""]),
+            "}" => drop(blocks.pop()),
+            _ => {}
+        }
+        last = [last[1], token.text];
+    }
+    blocks.contains(&true)
+}
