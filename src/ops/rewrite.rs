@@ -7,7 +7,7 @@ use super::layout::lines;
 use super::template::filled;
 use super::{OpError, Step};
 use crate::syntax::{
-    Parsed, Pattern, PatternMatch, encloses, has_several_statements, needs_parentheses, pattern_variables,
+    Fragment, Parsed, Pattern, PatternMatch, encloses, has_several_statements, needs_parentheses, pattern_variables,
 };
 use crate::text::{Splice, with_line_feeds};
 
@@ -35,7 +35,11 @@ pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
         }
         let mut statement =
             each.range.start..each.range.end + usize::from(file.text()[each.range.end..].starts_with(';'));
-        let is_one = !replacement.is_empty() && !has_several_statements(&replacement) && !replacement.starts_with("if");
+        ensure_fit(&file, &each.range, &replacement)?;
+        let is_one = !replacement.is_empty()
+            && !has_several_statements(&replacement)
+            && !replacement.contains('\n')
+            && !replacement.starts_with("if");
         if let Some(body) = file.unbraced_body_at(&each.range).filter(|_| !is_one) {
             splices.push(as_block(&file, body, &each.range, &replacement)?);
         } else if replacement.is_empty() && lines::is_alone(&file, &statement) {
@@ -49,6 +53,24 @@ pub fn rewrite(editor: &mut Editor, step: &Step) -> Result<(), OpError> {
     }
     editor.count_matches(found.len());
     editor.apply_freely(splices.into_iter().chain(removed.into_iter().map(|it| lines::remove_statement(&file, it))))
+}
+
+/// Refuses code that would still parse in the match's place, and take the code around it apart.
+fn ensure_fit(file: &Parsed, range: &Range<usize>, code: &str) -> Result<(), OpError> {
+    let (line, language) = (file.source().line_of(range.start) + 1, file.language());
+    let ends_in_comment = || {
+        let has_mark = code.lines().last().is_some_and(|last| last.contains(language.conventions.line_comment));
+        let comment = has_mark.then(|| Fragment::within(language, "{}", code).parsed().comment_at(code.len() - 1));
+        comment.flatten().is_some_and(|it| code[it.start..].starts_with(language.conventions.line_comment))
+    };
+    let rest = file.text()[range.end..].lines().next().unwrap_or_default().trim();
+    if has_several_statements(code) && file.is_operand(range) {
+        refuse(format!("the content is several statements, and the match in line {line} is only a part of one"))
+    } else if !rest.is_empty() && !language.starts_comment(rest) && ends_in_comment() {
+        refuse(format!("the comment that ends the content would take in the rest of line {line}"))
+    } else {
+        Ok(())
+    }
 }
 
 /// For the body of an `if` or a loop, which without a block takes exactly one statement.

@@ -56,6 +56,9 @@ impl Parsed {
             return None;
         }
         let runs = Vec::from_iter(inside.split(|part| part.kind() == ",").filter(|run| !run.is_empty()));
+        if holder.kind() == "token_tree" && runs.iter().any(|run| self.is_cut_short(run)) {
+            return None;
+        }
         let range = |run: &&[Node]| self.with_attached(run[0].start_byte())..run[run.len() - 1].end_byte();
         let items = Vec::from_iter(runs.iter().map(range));
         // A mask may have hidden an argument, or a part of one, from the grammar.
@@ -68,6 +71,21 @@ impl Parsed {
         let each = runs.iter().zip(&items).map(|(run, item)| self.argument(holder, run[0], item)).collect();
         let list = List { inside: open.end_byte()..end, bracketed: true, items, is_tuple: false };
         Some(Arguments { list, each, may_declare: holder.kind() == "parameter_list" })
+    }
+
+    /// Among a macro's tokens, a comma may lie between a closure's bars or a type's angles.
+    fn is_cut_short(&self, tokens: &[Node]) -> bool {
+        let texts = Vec::from_iter(tokens.iter().map(|it| self.text_of(*it)));
+        let marks = |mark| {
+            texts
+                .iter()
+                .filter(|it| !it.starts_with(['(', '[', '{', '"']))
+                .map(|it| it.matches(mark).count())
+                .sum::<usize>()
+        };
+        let opens_closure = texts.starts_with(&["|"]) || texts.starts_with(&["move", "|"]);
+        let opens_angle = texts[0] == "<" || texts.windows(2).any(|it| it == ["::", "<"]) || texts.contains(&"as");
+        opens_closure && marks('|') == 1 || opens_angle && marks('<') > marks('>')
     }
 
     fn argument(&self, holder: Node, first: Node, item: &Range<usize>) -> Argument {

@@ -22,7 +22,7 @@ const OPERATIONS: NodeKinds = NodeKinds(&[
     "unary",
 ]);
 
-fn is_operation(node: Node) -> bool {
+pub(super) fn is_operation(node: Node) -> bool {
     let is_list = ["parenthesized", "tuple", "array"].iter().any(|word| node.kind().starts_with(word));
     OPERATIONS.has(node) || !is_list && (node.kind().ends_with("_expression") || node.kind().ends_with("_operator"))
 }

@@ -55,10 +55,25 @@ fn a_rewritten_body_stays_the_body() {
         ),
         ("a.py", "def f():\n    if v:« log(1)¦\n        put(1)\n        flush()»\n", "log($X)", "put($X)\nflush()"),
         ("a.py", "if v: «log(1)¦pass»\nrun()\n", "log($X)", ""),
+        ("a.cpp", "void f() {\n    if (v) [[unlikely]]« log(1);¦ {}»\n    run();\n}\n", "log($X);", ""),
         ("a.js", "if (v) «log¦put»(1)\n", "log($X)", "put($X)"),
     ] {
         changes(&[(file, text)], rewrite(file, pattern, content));
     }
+}
+
+#[test]
+fn a_rewrite_that_would_take_a_statement_apart_is_refused() {
+    for (file, text, content, words) in [
+        ("a.ts", "const f = () => old(1)\n", "pre(); old($X)", "several statements"),
+        ("a.py", "def f():\n    return old(1)\n", "pre()\nold($X)", "several statements"),
+        ("a.ts", "const n = old(1) + 10\n", "old($X) // checked", "the rest of line 1"),
+    ] {
+        let project = Project::new(&[(file, text)]);
+        project.start_without_servers(&[]).edit([rewrite(file, "old($X)", content)]).fails().says(words);
+        assert_eq!(project.read(file), text);
+    }
+    changes(&[("a.ts", "const n = old(1)«¦ +\n  2 // more»\n")], rewrite("a.ts", "old($X)", "old($X) +\n  2 // more"));
 }
 
 #[test]

@@ -63,3 +63,16 @@ fn a_cpp_function_leaves_its_source_only_with_its_static_helper() {
     changes(cpp_with, &files, &[total.clone(), one.clone()]).says("clean");
     changes(cpp_with, &files, &[one, total]).says("clean");
 }
+
+#[test]
+fn a_module_that_leaves_a_moving_package_imports_it_by_name() {
+    let files = [
+        ("p/__init__.py", "«ZERO = 0\n¦»"),
+        ("p/a.py", "«ONE = 1\n¦»"),
+        ("p/user.py", "«from .a import ONE\n\nprint(ONE)\n¦»"),
+        ("q/__init__.py", "«¦ZERO = 0\n»"),
+        ("q/a.py", "«¦ONE = 1\n»"),
+        ("user.py", "«¦from q.a import ONE\n\nprint(ONE)\n»"),
+    ];
+    changes(Project::new, &files, &[relocate("p/user.py", "user.py"), relocate("p", "q")]).says("clean");
+}

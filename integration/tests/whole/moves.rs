@@ -395,3 +395,15 @@ fn a_class_and_a_body_leave_a_source_file_for_its_header() {
     ];
     changes(cpp_with, &files, &[moving("a.cpp", "Shelf", "a.h"), moving("a.cpp", "two", "a.h")]).says("clean");
 }
+
+#[test]
+fn super_in_a_macro_stays_when_its_rust_module_moves() {
+    let price = "pub fn one() -> u8 {\n    1\n}\n\npub mod inner {\n    pub fn run() {\n        assert_eq!(super::one(), 1);\n    }\n}\n";
+    let files = [
+        ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n"),
+        ("src/lib.rs", "pub mod «price¦sums»;\n"),
+        ("src/price.rs", &format!("«{price}¦»")),
+        ("src/sums.rs", &format!("«¦{price}»")),
+    ];
+    changes(Project::new, &files, &[relocate("src/price.rs", "src/sums.rs")]);
+}

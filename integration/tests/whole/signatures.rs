@@ -305,3 +305,31 @@ fn a_constructor_that_a_template_may_run_is_named() {
     let reply = writes_nothing(cpp_with, &[("main.cpp", main)], signature("main.cpp", "Box::Box", "int h, int w", &[]));
     reply.says("5 places in doubt").says("main.cpp:2:").says("main.cpp:3:").says("main.cpp:4:").says("main.cpp:5:");
 }
+
+#[test]
+fn a_new_last_parameter_takes_no_argument_from_an_override() {
+    let fees = "class Fee:\n    def due(self, net: int«¦, tax: int = 0») -> None: ...\n\n\n\
+                class Late(Fee):\n    def due(self, net: int, «¦tax: int = 0, »days: int = 9) -> None: ...\n\n\n\
+                Fee().due(1)\nLate().due(1, «¦0, »3)\n";
+    changes(Project::new, &[("fees.py", fees)], &[signature("fees.py", "Fee.due", "net: int, tax: int = 0", &[])]);
+    let fees = fees.replace("«¦tax: int = 0, »", "").replace("«¦0, »", "").replace("tax", "days");
+    changes(Project::new, &[("fees.py", &fees)], &[signature("fees.py", "Fee.due", "net: int, days: int = 0", &[])]);
+}
+
+#[test]
+fn a_shorter_overload_gets_a_new_keyword_and_an_example_is_noted() {
+    let price = "from typing import overload\n\n\n@overload\ndef gross(net: int«¦, *, fee: int = 0») -> int: ...\n\
+                 @overload\ndef gross(net: str, tax: int«¦, *, fee: int = 0») -> int: ...\n\
+                 def gross(net: int | str, tax: int = 1«¦, *, fee: int = 0») -> int:\n    \"\"\">>> gross(1)\"\"\"\n    return tax\n\n\n\
+                 gross(1«¦, fee=4»)\n";
+    let step = signature("price.py", "gross", "net: int | str, tax: int = 1, *, fee: int = 0", &["4"]);
+    changes(Project::new, &[("price.py", price)], &[step])
+        .says("a call in a comment or a string is left in price.py:9");
+}
+
+#[test]
+fn a_comma_in_a_rust_macro_may_part_no_arguments() {
+    let library = "pub fn pick<F>(_f: F, _n: u8) -> u8 {\n    0\n}\n\npub fn run() {\n    assert_eq!(pick(|a: u8, _b: u8| a, 9), 0);\n}\n";
+    writes_nothing(crate_with, &[("src/lib.rs", library)], signature("src/lib.rs", "pick", "_n: u8, _f: F", &[]))
+        .says("a macro or an #if hides its arguments");
+}

@@ -13,7 +13,7 @@ use crate::files::{Texts, WorkspacePath};
 use crate::lsp;
 use crate::navigate::Navigator;
 use crate::refactor::drafting::Drafting;
-use crate::syntax::Language;
+use crate::syntax::{Language, is_word};
 use crate::text::{Splice, TextEdit};
 use crate::toolchains::{Mover, Moves};
 
@@ -167,8 +167,13 @@ impl Drafting<'_> {
         }
         for (sample, files) in by_server.into_values() {
             let edit = unmoved.ask(sample, "workspace/willRenameFiles", json!({"files": files})).await?.value;
-            let splices =
+            let mut splices =
                 Drafting { navigator: unmoved, draft: self.draft, ..*self }.splices_of(&edit)?.unwrap_or_default();
+            // Inside a macro, rust-analyzer also respells a `super` that leads to the module.
+            let is_in_a_path = |word: &str| routes.keys().any(|old| old.with_extension("").iter().any(|it| it == word));
+            splices.retain(|(spot, _)| {
+                !spot.name().chars().all(is_word) || spot.range.is_empty() || is_in_a_path(spot.name())
+            });
             if splices.is_empty() {
                 self.draft.notes.push(format!("its server has no imports to mend for the move of {sample}"));
             }

@@ -10,6 +10,8 @@ pub struct Change {
     pub origins: Vec<Option<usize>>,
     /// For each new parameter that is no old one, what callers pass, if anything.
     pub passed: Vec<Option<String>>,
+    /// A new last parameter would take what calls pass for an override's further one.
+    displaces: bool,
 }
 
 impl Change {
@@ -42,7 +44,7 @@ impl Change {
         for (index, argument) in added.into_iter().zip(arguments) {
             passed[index] = Some(argument.trim().to_owned()).filter(|argument| !argument.is_empty());
         }
-        Ok(Self { old, new, origins, passed })
+        Ok(Self { old, new, origins, passed, displaces: false })
     }
 
     /// C++ writes a default only in the declaration, and the caller may have named the definition.
@@ -56,6 +58,17 @@ impl Change {
                 }
             }
         }
+    }
+
+    pub fn heed_further_parameters(&mut self, other: &Formals) {
+        let [old, new, own] =
+            [&self.old, &self.new, other].map(|it| Vec::from_iter(it.each.iter().filter(|it| it.has_place())));
+        let has_rest = |list: &Formals| list.each.iter().any(|it| it.passing == Passing::Rest);
+        let is_taken = |place: usize| match own.get(place) {
+            Some(further) => further.key() != new[place].key(),
+            None => has_rest(other) && !has_rest(&self.old),
+        };
+        self.displaces |= (old.len()..new.len()).any(is_taken);
     }
 
     /// Fails for a new parameter that callers must pass, and for which there is no argument.
@@ -104,6 +117,6 @@ impl Change {
                 old.passing == new.passing && keeps_place && (new.is_optional() || !old.is_optional())
             }
         };
-        self.dropped().next().is_none() && (0..self.new.each.len()).all(stays)
+        !self.displaces && self.dropped().next().is_none() && (0..self.new.each.len()).all(stays)
     }
 }

@@ -58,12 +58,23 @@ impl Declaration<'_> {
 
     /// Each with its index in the old list.
     fn followed(&self, change: &Change, own: &Formals) -> Result<Vec<(Option<usize>, Formal)>, String> {
-        let counterparts = counterparts(&change.old.each, &own.each)?;
+        let mut counterparts = counterparts(&change.old.each, &own.each)?;
         let is_nameless =
             !own.each.is_empty() && own.each.iter().all(|it| it.name.is_none()) && self.symbol.body.is_none();
         let (mut formals, mut needed) = (Vec::new(), 0);
         let overrides_vary = self.file.language().conventions.overrides_vary;
-        for (new, origin) in change.new.each.iter().zip(&change.origins) {
+        for ((new, origin), passed) in change.new.each.iter().zip(&change.origins).zip(&change.passed) {
+            let is_further = |at: &usize| !counterparts.contains(&Some(*at)) && origin.is_none() && new.key().is_some();
+            // It had the new parameter before the function did.
+            if let Some(at) = (0..own.each.len()).filter(is_further).find(|at| own.each[*at].key() == new.key()) {
+                if new.has_place() && !change.leaves_calls() {
+                    return Err(format!("it has {} already, which its calls may pass", new.shown()));
+                }
+                counterparts.push(Some(at));
+                formals.push((Some(own.each[at].item), own.each[at].clone()));
+                needed = formals.len();
+                continue;
+            }
             let mut formal = new.clone();
             let counterpart =
                 origin.and_then(|origin| Some((&change.old.each[origin], &own.each[counterparts[origin]?])));
@@ -91,12 +102,22 @@ impl Declaration<'_> {
                 None => formal.name = formal.name.filter(|_| !is_nameless),
             }
             // A function that left out the last parameters may go on doing so.
-            if counterpart.is_some() || (origin.is_none() && needed == formals.len()) {
+            if counterpart.is_some()
+                || origin.is_none() && (needed == formals.len() || passed.is_some() && new.has_place())
+            {
                 needed = formals.len() + 1;
             }
             formals.push((counterpart.map(|(_, own)| own.item), formal));
         }
-        formals.truncate(needed);
+        let is_new = |formal: &Formal| {
+            change
+                .old
+                .each
+                .iter()
+                .all(|old| !old.is_declared_like(formal) && (old.name != formal.name || old.name.is_none()))
+        };
+        let left_out = formals.split_off(needed).into_iter();
+        formals.extend(left_out.filter(|(_, formal)| !formal.has_place() && is_new(formal)));
         for extra in
             own.each.iter().enumerate().filter(|(index, _)| !counterparts.contains(&Some(*index))).map(|it| it.1)
         {

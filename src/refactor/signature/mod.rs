@@ -52,6 +52,9 @@ impl Drafting<'_> {
         if let Some(declaration) = declaration.and_then(|it| Formals::of(it.file.parsed()?, it.declared()?)) {
             change.adopt_defaults(&declaration);
         }
+        for other in family.iter().filter_map(|it| Formals::of(it.file.parsed()?, it.declared()?)) {
+            change.heed_further_parameters(&other);
+        }
         let mut by_file = BTreeMap::<&WorkspacePath, Vec<(&Spot, Use)>>::new();
         for spot in &spots {
             by_file.entry(&spot.path).or_default().push((spot, function.use_at(servers, spot).await?));
@@ -76,6 +79,7 @@ impl Drafting<'_> {
             self.doubt_unsaid_fits(&origin, &spots);
             self.heed_decorators(&origin, is_called);
             self.heed_reflection(&origin, is_called);
+            self.note_examples(&origin, &spots);
         }
         for (method, foreign) in servers.bound_to_libraries(&origin).await? {
             rewriting.doubt(&method, &format!("it would no longer implement the one at {}", servers.place(&foreign)));

@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::judges::Kinship;
 use crate::navigate::{Audience, Site, Spot};
 use crate::refactor::drafting::Drafting;
+use crate::refactor::leftovers::places;
 use crate::syntax::{is_word, tokens};
 use crate::text::words_in;
 
@@ -79,6 +80,20 @@ impl Drafting<'_> {
                 self.draft.doubts.insert(lookup.doubt("it may find the function by a computed name"));
             }
         }
+    }
+
+    /// A comment's example may be run as a test.
+    pub(super) fn note_examples(&mut self, origin: &Spot, uses: &[Spot]) {
+        let (call, mut examples) = (format!("{}(", origin.name()), Vec::new());
+        for sample in uses.chunk_by(|one, other| one.path == other.path).map(|in_file| &in_file[0]) {
+            let Some(file) = sample.file.parsed() else { continue };
+            let spots = file.text().match_indices(&call).map(|(at, _)| sample.at(at..at + origin.name().len()));
+            let is_text = |it: &Spot| file.comment_at(it.range.start).or(file.string_around(it.range.start)).is_some();
+            let has_arguments = |it: &Spot| !it.text_before().ends_with(is_word) && !it.text_after().starts_with("()");
+            let is_left = |it: &Spot| file.identifier_at(it.range.start).is_none();
+            examples.extend(spots.filter(|it| is_text(it) && has_arguments(it) && is_left(it)));
+        }
+        self.draft.notes.extend(places(&examples).map(|it| format!("a call in a comment or a string is left in {it}")));
     }
 
     /// What nothing calls by its name is surely called by its decorator.

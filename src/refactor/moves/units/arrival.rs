@@ -51,6 +51,7 @@ impl Move<'_> {
         let (outline, path) = (parsed.outline(), self.around.namespace_path());
         let is_use = |range: &Range<usize>| {
             parsed.text()[range.clone()] == self.symbol.name
+                && outline.symbols().iter().all(|it| it.name_range != *range || !it.kind.is_callable())
                 && self.symbol.owner.is_empty()
                 && self.around.classes.is_empty()
         };

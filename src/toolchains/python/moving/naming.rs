@@ -28,8 +28,11 @@ pub fn specifier(importer: &Path, module: &Path, models: &[Model], texts: Texts<
     let shared = importer.ancestors().nth(above + 1).unwrap_or(importer);
     let allows_relative = |model: &Model| {
         let level = model.written.len() - model.written.trim_start_matches('.').len();
-        let is_in_namespace =
-            || model.importer.ancestors().nth(level).is_some_and(|base| shared.starts_with(base)) || above == 0;
+        // A folder on the search path is no package, whatever the model lay in.
+        let is_in_namespace = || {
+            model.importer.ancestors().nth(level).is_some_and(|base| shared.starts_with(base))
+                || above == 0 && shared != root_of(&place, &[], texts)
+        };
         level > 0
             && (top_package(shared, texts).is_some()
                 || is_in_namespace() && top_package(&model.importer, texts).is_none())
