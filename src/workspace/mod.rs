@@ -3,6 +3,7 @@
 mod client;
 mod diagnostics;
 mod doctor;
+mod refactoring;
 mod reservations;
 mod shared;
 mod shelf;

@@ -7,6 +7,7 @@ mod moves;
 mod packages;
 mod seeded;
 mod signatures;
+mod units;
 
 use serde_json::{Value, json};
 
