@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{changes, modules_with, moving, writes_nothing};
+use super::{changes, moving, writes_nothing};
 use crate::client::{Project, relocate, text};
-use crate::shops::{cpp_with, go_with, script_with};
+use crate::shops::{go_with, script_with};
 
 #[test]
 fn a_python_function_takes_its_comment_and_imports_along() {

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{changes, modules_with, moving, writes_nothing};
-use crate::client::relocate;
 use crate::shops::cpp_with;
 
 #[test]
