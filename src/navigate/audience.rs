@@ -67,6 +67,11 @@ impl Spot {
         names.into_iter().find(|name| !name.name().starts_with(['"', '\'', '`']))
     }
 
+    /// Whether it names a member that an interface asks for.
+    pub fn is_in_interface(&self) -> bool {
+        self.file.parsed().is_some_and(|file| file.is_in_interface(&self.range))
+    }
+
     /// Whether it follows a value or a module, as in `a.name`.
     pub fn is_qualified(&self) -> bool {
         let before = self.text_before().trim_end();

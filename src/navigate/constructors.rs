@@ -130,14 +130,9 @@ impl Navigator<'_> {
             }
             // With an argument that depends on a template's parameter, no constructor is chosen yet.
             for list in used.file.parsed().iter().flat_map(|file| file.generic_initialisers_after(&used.range)) {
-                let list = used.at(list);
-                if !is_listed(&list, list.range.end)
-                    && !self
-                        .entities(&list.at(list.range.end - 1..list.range.end), &mut caveats)
-                        .await?
-                        .iter()
-                        .any(Entity::is_method)
-                {
+                let (bracket, list) = (used.at(list.end - 1..list.end), used.at(list));
+                let is_open = !is_listed(&list, list.range.end);
+                if is_open && !self.entities(&bracket, &mut caveats).await?.iter().any(Entity::is_method) {
                     found.unresolved.push(list.site());
                 }
             }

@@ -59,10 +59,7 @@ impl Navigator<'_> {
         let Some(key) = used.file.parsed().and_then(|file| file.key_filled_by(&used.range)) else { return Ok(None) };
         let definitions = self.definitions_if_any(&used.at(key)).await?;
         let own = definitions.iter().filter(|site| self.is_own_code(&site.path)).filter_map(|site| self.spot_at(site));
-        let is_member = |it: &Spot| {
-            it.declared().is_some_and(Symbol::has_parameters)
-                && it.file.parsed().is_some_and(|file| file.is_in_interface(&it.range))
-        };
+        let is_member = |it: &Spot| it.declared().is_some_and(Symbol::has_parameters) && it.is_in_interface();
         Ok(own.into_iter().find(is_member))
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::editor::{Editor, refuse, splice};
 use super::layout::lines;
-use super::template::filled;
+use super::template::{ends_in_line_comment, filled};
 use super::{OpError, Step};
 use crate::syntax::{
     Fragment, Parsed, Pattern, PatternMatch, encloses, has_several_statements, needs_parentheses, pattern_variables,
@@ -60,8 +60,7 @@ fn ensure_fit(file: &Parsed, range: &Range<usize>, code: &str) -> Result<(), OpE
     let (line, language) = (file.source().line_of(range.start) + 1, file.language());
     let ends_in_comment = || {
         let has_mark = code.lines().last().is_some_and(|last| last.contains(language.conventions.line_comment));
-        let comment = has_mark.then(|| Fragment::within(language, "{}", code).parsed().comment_at(code.len() - 1));
-        comment.flatten().is_some_and(|it| code[it.start..].starts_with(language.conventions.line_comment))
+        has_mark && ends_in_line_comment(Fragment::within(language, "{}", code).parsed(), &(0..code.len()))
     };
     let rest = file.text()[range.end..].lines().next().unwrap_or_default().trim();
     if has_several_statements(code) && file.is_operand(range) {

@@ -54,7 +54,7 @@ fn line_breaks<'f>(file: &'f Parsed, list: &Range<usize>) -> Option<[&'f str; 2]
     (brackets(before.trim_end(), after.trim_start()) && gaps[0].contains('\n')).then_some(gaps)
 }
 
-fn ends_in_line_comment(file: &Parsed, code: &Range<usize>) -> bool {
+pub fn ends_in_line_comment(file: &Parsed, code: &Range<usize>) -> bool {
     let comment = file.comment_at(code.end.saturating_sub(1));
     comment.is_some_and(|it| file.text()[it].starts_with(file.language().conventions.line_comment))
 }

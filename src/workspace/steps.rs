@@ -17,8 +17,7 @@ impl Transaction<'_> {
         ensure_seen(steps, self.sightings, &self.workspace.search)?;
         let (mut next, mut failed) = (0, Vec::new());
         while next < steps.len() {
-            let together = (!batch.globbed.contains_key(&next)).then(|| self.take_together(&steps[next..]));
-            let (tried, are_taken) = together.flatten().unwrap_or((1, false));
+            let (tried, are_taken) = self.take_together(&steps[next..]).unwrap_or((1, false));
             for (index, step) in steps.iter().enumerate().skip(next).take(if are_taken { 0 } else { tried }) {
                 self.budget.ensure_left()?;
                 let is_single = matches!(step.action, Action::Edit { .. }) && !batch.globbed.contains_key(&index);
@@ -49,7 +48,8 @@ impl Transaction<'_> {
             _ => None,
         });
         in_one_file.clone().nth(1)?;
-        let path = self.named(first).ok()?;
+        // Opening what is no file, such as a glob, would leave it in the draft.
+        let path = self.named(first).ok().filter(|path| self.draft.has_file(path))?;
         let file = self.draft.open_existing(self.workspace.reader(), &path).ok()?;
         let (tried, outcome) = ops::apply_together(&file, in_one_file.clone());
         let Some(outcome) = outcome else { return Some((tried.max(1), false)) };

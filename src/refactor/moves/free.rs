@@ -17,6 +17,8 @@ use crate::text::{offset_in, words_in};
 pub struct Free {
     pub spot: Spot,
     pub definitions: Vec<Spot>,
+    /// A library or the language defines it.
+    pub is_foreign: bool,
 }
 
 impl Plan<'_> {
@@ -53,7 +55,8 @@ impl Plan<'_> {
                 || self.scopes.is_in_export_list(file, spot.range.start);
             let is_foreign_field = spot.is_label() && !self.scopes.takes_names() && !sites.is_empty();
             let is_local = (!definitions.is_empty() || is_foreign_field) && definitions.iter().all(is_inner);
-            Ok::<_, Error>((is_meant && !is_local).then_some(Free { spot, definitions }))
+            let is_foreign = sites.iter().any(|site| !navigator.is_own_code(&site.path));
+            Ok::<_, Error>((is_meant && !is_local).then_some(Free { spot, definitions, is_foreign }))
         };
         let found: Vec<_> = futures::stream::iter(wanted.filter(may_be_free))
             .map(resolve)

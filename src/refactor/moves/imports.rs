@@ -79,12 +79,11 @@ impl Plan<'_> {
 
     /// Refuses a move to where the name is used for a library's or the language's own, which it would hide.
     pub async fn ensure_hides_nothing(&self) -> Result<(), Error> {
-        let navigator = self.scene.navigator;
         for file in self.scope_of_destination(&self.name) {
-            for used in self.staying_uses(&file, &self.name).await? {
-                if navigator.definitions_if_any(&used).await?.iter().any(|site| !navigator.is_own_code(&site.path)) {
-                    return Err(self.clash(&self.name, &used));
-                }
+            let uses =
+                self.free_names(&file, |word, range| word == self.name && !self.moves(&file.path, range)).await?;
+            if let Some(used) = uses.iter().find(|it| it.is_foreign) {
+                return Err(self.clash(&self.name, &used.spot));
             }
         }
         Ok(())

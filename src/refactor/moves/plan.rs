@@ -84,6 +84,9 @@ impl<'a> Plan<'a> {
     /// The destination, and the files that spell the name and share its scope in some build.
     pub fn scope_of_destination(&self, name: &str) -> Vec<Member> {
         let (own, module) = (&self.destination, self.module_of(&self.destination));
+        if *module == *own.path {
+            return vec![own.clone()];
+        }
         let is_beside = |path: &Path| *path != *own.path && *self.scopes.module_of(path) == *module;
         let meets = |other: &Member| {
             let [one, other] = [own, other].map(|it| self.condition_of(it));

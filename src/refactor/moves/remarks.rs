@@ -44,15 +44,15 @@ impl Plan<'_> {
         if !self.scopes.exports_by_spelling() || self.share_scope(&self.source, &self.destination) {
             return Vec::new();
         }
-        let is_demand = |spot: &Spot| spot.file.parsed().is_some_and(|file| file.is_in_interface(&spot.range));
-        let is_method = |spot: &Spot| is_demand(spot) || spot.declared().is_some_and(|it| it.kind == Kind::Method);
+        let is_method =
+            |spot: &Spot| spot.is_in_interface() || spot.declared().is_some_and(|it| it.kind == Kind::Method);
         let (module, mut doubts) = (self.module_of(&self.source), Vec::new());
         for Piece { home, range, .. } in &self.pieces {
             let inside = home.parsed.identifiers().filter(|it| encloses(range, it)).map(|it| home.spot(it));
             for own in inside.filter(|it| self.scopes.exported_as(&home.parsed, it.name()).is_none() && is_method(it)) {
                 let stays = |it: &Spot| self.scopes.module_of(&it.path) == &*module && !self.moves(&it.path, &it.range);
                 let others = self.scene.navigator.namesakes(&own).into_iter().filter(|it| stays(it) && is_method(it));
-                let parted = others.filter(|other| is_demand(other) || is_demand(&own));
+                let parted = others.filter(|other| other.is_in_interface() || own.is_in_interface());
                 doubts.extend(
                     parted.map(|it| it.doubt("it is not exported, and would no longer match the one that moves")),
                 );

@@ -32,13 +32,13 @@ impl Drafting<'_> {
             Some(scopes) => self.move_among_scopes(&scene, scopes, &source, target, to).await?,
             None => self.move_among_units(&scene, &source, target, to).await?,
         };
+        let first = self.draft.source_of(path);
         for (changed, mut file) in files {
             if is_new && changed == *to {
                 file = File::new(to, Source::new(source.parsed.source().with_line_ends(file.source().text())));
             }
-            let first = self.draft.source_of(path);
             let change = self.draft.put(self.reader(), &changed, file)?;
-            change.source = change.source.take().or(first.filter(|_| change.before.is_none()));
+            change.source = change.source.take().or(first.clone().filter(|_| change.before.is_none()));
             self.draft.unsettled.rewritten.insert(changed);
         }
         let left = self.draft.read(self.reader(), path)?;

@@ -48,16 +48,15 @@ impl Drafting<'_> {
         if origin.audience() != Audience::Member {
             return;
         }
-        let is_demand = |spot: &Spot| spot.file.parsed().is_some_and(|file| file.is_in_interface(&spot.range));
         let count = |spot: &Spot| Some(Formals::of(spot.file.parsed()?, spot.declared()?)?.each.len());
         // gopls knows all that fits an interface with a name at the top level.
         let lists_all = self.navigator.kinship(origin) == Kinship::ByImplementation;
-        let (has_demand, own) = (!lists_all && uses.iter().any(is_demand), count(origin));
+        let (has_demand, own) = (!lists_all && uses.iter().any(Spot::is_in_interface), count(origin));
         let may_fit = |other: &Spot| match count(other) {
             _ if uses.iter().any(|it| it.site() == other.site()) => false,
-            Some(its) if is_demand(other) => Some(its) >= own && !(lists_all && other.is_member_at_top_level()),
+            Some(its) if other.is_in_interface() => Some(its) >= own && !(lists_all && other.is_member_at_top_level()),
             Some(its) => has_demand && Some(its) <= own && its > 0 && other.audience() == Audience::Member,
-            None => is_demand(other),
+            None => other.is_in_interface(),
         };
         let others = self.navigator.namesakes(origin).into_iter().filter(may_fit);
         self.draft.doubts.extend(others.map(|it| it.doubt("one of the two types may fit the other without saying so")));

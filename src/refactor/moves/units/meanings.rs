@@ -21,17 +21,7 @@ impl Move<'_> {
         let own = &self.source.parsed.text()[content(self.symbol)];
         let is_it = |it: &&Symbol| it.name == self.symbol.name && same_code(&home.parsed.text()[content(it)], own);
         let Some(arrived) = home.parsed.outline().symbols().iter().rfind(is_it) else { return Ok(()) };
-        let old = moving::pragmas_at(self.source.parsed.text(), self.symbol.range.start);
-        let new = moving::pragmas_at(home.parsed.text(), arrived.range.start);
-        if let Some(pragma) = old.iter().chain(&new).find(|_| old != new) {
-            return Err(self.refusal(&format!("`{pragma}` holds in only one of the two places")));
-        }
-        let is_c = |file: &Member, symbol: &Symbol| moving::has_c_linkage(file.parsed.text(), symbol.range.start);
-        let is_macro = self.source.parsed.text()[self.symbol.range.clone()].starts_with('#');
-        let declares = self.roles.iter().all(Role::is_shared) && !self.symbol.kind.is_type();
-        if declares && !is_macro && is_c(self.source, self.symbol) != is_c(&home, arrived) {
-            return Err(self.refusal("`extern \"C\"` holds in only one of the two places"));
-        }
+        self.ensure_same_setting(&home, arrived)?;
         let itself =
             before.cpp_meaning(&self.source.spot(self.symbol.name_range.clone()), |_| false).await?.unwrap_or_default();
         let inside = |file: &Member, symbol: &Symbol| {
@@ -51,6 +41,21 @@ impl Move<'_> {
                 let (name, place) = (spot.name(), spot.file_and_line());
                 return Err(self.refusal(&format!("`{name}` at {place} would then mean something else")));
             }
+        }
+        Ok(())
+    }
+
+    fn ensure_same_setting(&self, home: &Member, arrived: &Symbol) -> Result<(), Error> {
+        let old = moving::pragmas_at(self.source.parsed.text(), self.symbol.range.start);
+        let new = moving::pragmas_at(home.parsed.text(), arrived.range.start);
+        if let Some(pragma) = old.iter().chain(&new).find(|_| old != new) {
+            return Err(self.refusal(&format!("`{pragma}` holds in only one of the two places")));
+        }
+        let is_c = |file: &Member, symbol: &Symbol| moving::has_c_linkage(file.parsed.text(), symbol.range.start);
+        let is_macro = self.source.parsed.text()[self.symbol.range.clone()].starts_with('#');
+        let declares = self.roles.iter().all(Role::is_shared) && !self.symbol.kind.is_type();
+        if declares && !is_macro && is_c(self.source, self.symbol) != is_c(home, arrived) {
+            return Err(self.refusal("`extern \"C\"` holds in only one of the two places"));
         }
         Ok(())
     }

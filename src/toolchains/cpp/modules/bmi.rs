@@ -148,7 +148,7 @@ impl View {
         };
         block_in_place(|| {
             if has_bmi_beside {
-                let (_, plain) = self.job_to_compile(resolved, imports, false);
+                let (_, plain) = self.job_to_compile((&resolved.unit, &resolved.command), imports, false);
                 self.record(plain, (read.clone(), started), self.compilation_of(&ran)?)?;
             }
             let stored = Stored { name: self.store.add(bmi, true)?, size: bmi.len() as u64, original: None };

@@ -12,7 +12,7 @@ use tokio::task::block_in_place;
 use super::bmi::{ALLOW_HEADER_UNITS, Bmi};
 use super::compiler::{Input, Job, Ran};
 use super::memo::Pending;
-use super::resolve::{Node, Resolved};
+use super::resolve::Node;
 use super::view::language_of;
 use super::{Unit, View};
 use crate::toolchains::cpp::Unprepared;
@@ -95,7 +95,7 @@ impl View {
             }
         }
         let direct = try_join_all(resolved.imports.iter().map(|(import, _)| self.bmi(import))).await?;
-        let (mut job, recipe) = self.job_to_compile(&resolved, &direct, order.is_exact);
+        let (mut job, recipe) = self.job_to_compile((unit, &resolved.command), &direct, order.is_exact);
         let _turn = self.store.turn(recipe).await;
         if let Some(known) = self.look_up::<Compilation>(recipe).find(|known| self.holds(known)) {
             return Ok(known);
@@ -113,7 +113,7 @@ impl View {
 
     pub(super) fn job_to_compile<'a>(
         &self,
-        Resolved { unit, command, .. }: &'a Resolved,
+        (unit, command): (&'a Unit, &'a Command),
         imports: &[Arc<Bmi>],
         is_exact: bool,
     ) -> (Job<'a>, blake3::Hash) {

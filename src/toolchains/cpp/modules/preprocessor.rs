@@ -8,7 +8,6 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::compilation::action_for;
 use super::compiler::{Input, Job, Product, Ran};
 use super::{Compilation, Order, Unit, View};
 use crate::text::{Source, words_in};
@@ -71,9 +70,8 @@ impl View {
     pub async fn finds_all_headers(&self, order: &Order) -> bool {
         let command = self.command_for(order);
         let was_compiled = self.sources.unit_with(&order.file, &command).is_some_and(|unit| {
-            let (input, language) = self.as_input(&unit, &command);
-            let job = Job::new(&command, input, language, action_for(&command, false));
-            self.look_up::<Compilation>(self.recipe(&job, &unit, &[])).next().is_some()
+            let (_, recipe) = self.job_to_compile((&unit, &command), &[], false);
+            self.look_up::<Compilation>(recipe).next().is_some()
         });
         was_compiled || self.preprocess(order).await.is_ok_and(|it| it.is_some())
     }
