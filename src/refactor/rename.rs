@@ -14,6 +14,7 @@ use crate::files::WorkspacePath;
 use crate::judges::Kinship;
 use crate::lsp::LspError;
 use crate::navigate::{Audience, Locator, Navigator, Spot, Trace};
+use crate::text::TextEdit;
 
 impl Drafting<'_> {
     /// The target may also name the C++ module that the file declares or imports.
@@ -24,7 +25,16 @@ impl Drafting<'_> {
         self.rename(&found.or_else(|error| module_named(path, &file, target).ok_or(error))?, new_name).await
     }
 
-    pub async fn rename(&mut self, spot: &Spot, new_name: &str) -> Result<(), Error> {
+    /// The spot is one in the draft as its caller saw that, before imports followed any moved file.
+    pub async fn rename_seen(&mut self, seen: &Spot, new_name: &str) -> Result<(), Error> {
+        let file = self.draft.read(self.reader(), &seen.path)?;
+        let start = TextEdit::between(seen.file.source().text(), file.source().text()).map(seen.range.start);
+        let start =
+            start.ok_or_else(|| seen.refusal("imports around it follow a move in the draft; name it by `target`"))?;
+        self.rename(&Spot { path: seen.path.clone(), file, range: start..start + seen.range.len() }, new_name).await
+    }
+
+    async fn rename(&mut self, spot: &Spot, new_name: &str) -> Result<(), Error> {
         if let Some(module) = module_at(spot) {
             return self.rename_module(spot, &module, new_name);
         }

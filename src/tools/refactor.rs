@@ -68,7 +68,7 @@ async fn rename(call: &Call) -> Result<Reply, ToolError> {
         renaming.await.map_err(place::with_needle_hint)?;
     } else {
         let spot = call.spot_in(&path, transaction.read(&path)?)?;
-        transaction.refactor_uses(async |mut drafting| drafting.rename(&spot, new_name).await).await?;
+        transaction.refactor_uses(async |mut drafting| drafting.rename_seen(&spot, new_name).await).await?;
     }
     Ok(call.report(&transaction.finish().await?))
 }

@@ -76,3 +76,13 @@ fn a_module_that_leaves_a_moving_package_imports_it_by_name() {
     ];
     changes(Project::new, &files, &[relocate("p/user.py", "user.py"), relocate("p", "q")]).says("clean");
 }
+
+#[test]
+fn a_rename_finds_its_place_in_a_draft_whose_imports_have_yet_to_follow() {
+    let project = Project::new(&[("a.py", "ONE = 1\n"), ("main.py", "from a import ONE; two = ONE\nprint(two)\n")]);
+    let mut dryfit = project.start(FLAGS);
+    let kept = dryfit.edit([relocate("a.py", "numbers_of_ours.py"), relocate("missing.py", "b.py")]);
+    let call = json!({"draft": kept.draft(), "file": "main.py", "needle": "two", "new_name": "both"});
+    dryfit.call("rename", call).is("applied");
+    assert_eq!(project.read("main.py"), "from numbers_of_ours import ONE; both = ONE\nprint(both)\n");
+}
