@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Instant, SystemTime};
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 const EVENTS_KEPT: usize = 20;
@@ -22,10 +23,15 @@ pub struct Board {
 #[derive(Clone, Debug)]
 pub struct Phase {
     id: u64,
+    pub progress: Progress,
+    pub started: Instant,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
     pub name: String,
     pub completed: usize,
     pub total: usize,
-    pub started: Instant,
 }
 
 /// Ends its phase when dropped. The default is announced nowhere.
@@ -42,7 +48,8 @@ impl Activity {
         self.0.send_modify(|board| {
             board.phases_begun += 1;
             id = board.phases_begun;
-            board.phases.push(Phase { id, name: name.into(), completed: 0, total, started: Instant::now() });
+            let progress = Progress { name: name.into(), completed: 0, total };
+            board.phases.push(Phase { id, progress, started: Instant::now() });
         });
         PhaseGuard { activity: self.clone(), id }
     }
@@ -62,13 +69,24 @@ impl Activity {
     pub fn subscribe(&self) -> watch::Receiver<Board> {
         self.0.subscribe()
     }
+
+    /// That of the newest phase.
+    pub fn progress(&self) -> Option<Progress> {
+        self.0.borrow().phases.last().map(|phase| phase.progress.clone())
+    }
+
+    /// Shows what another process is busy with, in place of all phases.
+    pub fn relay(&self, progress: Option<Progress>) {
+        let phase = progress.map(|progress| Phase { id: 0, progress, started: Instant::now() });
+        self.0.send_modify(|board| board.phases = Vec::from_iter(phase));
+    }
 }
 
 impl PhaseGuard {
     pub fn advance(&self, parts: usize) {
         self.activity.0.send_modify(|board| {
             if let Some(phase) = board.phases.iter_mut().find(|phase| phase.id == self.id) {
-                phase.completed += parts;
+                phase.progress.completed += parts;
             }
         });
     }
@@ -80,7 +98,7 @@ impl Drop for PhaseGuard {
     }
 }
 
-impl std::fmt::Display for Phase {
+impl std::fmt::Display for Progress {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.total {
             0 => formatter.write_str(&self.name),

@@ -4,11 +4,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Error;
+use crate::files::Intention;
 use crate::syntax::interruptible;
+
+/// Takes each commit before it begins, with the means to let it go on.
+pub type Consent = mpsc::UnboundedSender<(Intention, oneshot::Sender<()>)>;
 
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -18,6 +23,7 @@ pub struct Budget {
     limit: Duration,
     cancel: CancellationToken,
     has_committed: Arc<AtomicBool>,
+    consent: Option<Consent>,
 }
 
 impl Budget {
@@ -29,7 +35,13 @@ impl Budget {
             limit,
             cancel,
             has_committed: Arc::default(),
+            consent: None,
         }
+    }
+
+    /// For a caller in another process, which must know of a commit if this one dies during it.
+    pub fn with_consent(self, consent: Option<Consent>) -> Self {
+        Self { consent, ..self }
     }
 
     /// Drops `work` when the caller cancels or the whole limit is used up.
@@ -41,8 +53,19 @@ impl Budget {
         }
     }
 
-    /// The same for work that never awaits, which is dropped at a parse on this thread.
-    pub fn run_blocking<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+    /// The same on a thread of its own, where the work can parse and write without holding up other calls. It is
+    /// dropped only where it awaits or parses, and a commit does neither.
+    pub async fn run_apart<T: Send + 'static>(
+        self,
+        work: impl AsyncFnOnce(Self) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let runtime = tokio::runtime::Handle::current();
+        tokio::task::spawn_blocking(move || self.run_blocking(|| runtime.block_on(self.run(work(self.clone()))))?)
+            .await?
+    }
+
+    /// For work that never awaits, which is dropped at a parse on this thread.
+    fn run_blocking<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
         let budget = self.clone();
         let must_stop = move || !budget.has_committed.load(Ordering::Relaxed) && budget.ensure_left().is_err();
         interruptible(must_stop, work).map_err(|_| self.ensure_left().err().unwrap_or(Error::Cancelled))
@@ -58,7 +81,12 @@ impl Budget {
     }
 
     /// The last moment to cancel. From here on nothing stops the call, since its reply must tell what was written.
-    pub fn commit(&self) -> Result<(), Error> {
+    pub async fn commit(&self, intention: impl FnOnce() -> Intention) -> Result<(), Error> {
+        if let Some(consent) = &self.consent {
+            let (grant, granted) = oneshot::channel();
+            consent.send((intention(), grant)).or(Err(Error::Cancelled))?;
+            granted.await.or(Err(Error::Cancelled))?;
+        }
         if self.cancel.is_cancelled() {
             return Err(Error::Cancelled);
         }

@@ -9,6 +9,8 @@ mod error;
 mod files;
 #[cfg(test)]
 mod fuzz;
+mod guard;
+mod hooks;
 mod index;
 mod judges;
 mod locks;
@@ -18,6 +20,7 @@ mod navigate;
 mod ops;
 mod process;
 mod refactor;
+mod sharing;
 mod syntax;
 mod text;
 mod toolchains;
@@ -26,14 +29,12 @@ mod workspace;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// tree-sitter recurses on deeply nested code. Only the pages that are used take memory.
 const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> std::io::Result<ExitCode> {
     syntax::use_own_allocator();
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::read();
     // Tools run on blocking threads; the workers only move messages.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)

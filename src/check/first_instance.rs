@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::account::{Account, Coverage, Entry};
 use super::assembly;
 use super::case::Case;
+use super::finding::Finding;
 use super::gate::Gate;
 use super::inert::is_inert;
 use super::judge::{Answer, Hearing, Side};
@@ -75,7 +76,7 @@ impl<'a> FirstInstance<'a> {
         }
         self.carry_over(&reaches, ledger);
         let thoroughness = match level {
-            CheckLevel::Warn => Thoroughness::All,
+            CheckLevel::Warn if !(draft.is_written && gate.has_errors()) => Thoroughness::All,
             _ if gate.has_errors() => Thoroughness::EditedFirst,
             _ => Thoroughness::UntilRejected,
         };
@@ -92,7 +93,10 @@ impl<'a> FirstInstance<'a> {
         if case.judge.is_provisional(draft) {
             ledger.after.by_file.clear();
         }
-        if level.asks_servers() {
+        if draft.has_rough_baseline() {
+            ledger.before.by_file.clear();
+        }
+        if level.asks_servers() && draft.focus.is_none() {
             let is_seen = |path| account.entries.get(path).is_some_and(|it| !matches!(it.coverage, Coverage::Blind(_)));
             let is_known = draft.paths().all(is_seen);
             let reached = HashSet::<_>::from_iter(reaches.iter().flat_map(|it| &it.dependents).map(|(path, _)| path));
@@ -154,7 +158,7 @@ impl<'a> FirstInstance<'a> {
         }
         let is_spared =
             |due: &Due<'_>| self.able.iter().any(|own| own.spares_server(&due.path, due.stake, due.reach.texts));
-        files.retain(|due| !self.is_replaced(&due.path) && !is_spared(due));
+        files.retain(|due| draft.is_in_focus(&due.path) && !self.is_replaced(&due.path) && !is_spared(due));
         files.sort_by_key(|due| due.stake);
         let mut overlays = self.sides[1].clone();
         overlays.extend(reaches.iter().flat_map(|reach| reach.deletions.stand_ins.clone()));
@@ -174,7 +178,8 @@ impl<'a> FirstInstance<'a> {
         rounds.hearing.deadline = deadline;
         judge.explain(&rounds.hearing, &mut account.introduced).await;
 
-        for (path, change) in draft.files.iter().filter(|(path, _)| !self.is_replaced(path)) {
+        for (path, change) in draft.files.iter().filter(|(path, _)| draft.is_in_focus(path) && !self.is_replaced(path))
+        {
             let coverage = match obstacles.get(path) {
                 Some(Answer::Unfinished(cause)) => Coverage::Owed(Some(cause.clone())),
                 Some(Answer::Blind(reason)) if self.case.level.asks_servers() => {
@@ -190,8 +195,14 @@ impl<'a> FirstInstance<'a> {
             let shown = |(path, reason): &(PathBuf, String)| (reason.clone(), snapshot.boundary().show(path));
             account.gaps.extend(reach.blind.iter().map(shown));
             reach.skipped.iter().for_each(|(proof, files)| *account.skipped.entry(*proof).or_default() += files);
-            let dangling = reach.deletions.dangling.iter().filter(|error| !self.is_replaced(&error.path));
-            account.introduced.splice(..0, dangling.cloned());
+            // A judge sees a deletion that is written, and may have said so itself.
+            let is_known = |error: &Finding| {
+                let is_there = |it: &Finding| it.path == error.path && it.range.start.line == error.range.start.line;
+                draft.is_written && account.introduced.iter().any(is_there)
+            };
+            let dangling = reach.deletions.dangling.iter().filter(|it| !self.is_replaced(&it.path) && !is_known(it));
+            let dangling = Vec::from_iter(dangling.cloned());
+            account.introduced.splice(..0, dangling);
         }
         Ok(account)
     }

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
 use crate::files::WorkspacePath;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 pub enum CheckLevel {
     /// Refuse an edit that brings new errors
     Full,

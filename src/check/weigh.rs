@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use super::account::{Account, Coverage, Entry};
 use super::compare::{Lines, compare};
@@ -71,6 +73,9 @@ impl Scales<'_> {
                 (&coverage, self.candidate(&due.path).filter(|_| due.has_own_findings()))
             {
                 let old = self.baseline(&due.path).into_iter().flat_map(|baseline| &baseline.findings);
+                let hidden = self.hidden_modules(due);
+                let spells_one = |text: &str| words_in(text).any(|word| hidden.contains(word));
+                let old = old.filter(|it| hidden.is_empty() || !(spells_one(&it.line) || spells_one(&it.message)));
                 before.extend(old.map(|finding| Finding { path: due.path.clone(), ..finding.clone() }));
                 after.extend(candidate.findings.iter().cloned());
             }
@@ -93,6 +98,22 @@ impl Scales<'_> {
         }
         files.iter().for_each(|due| self.excuse_if_included(due, &mut account));
         account
+    }
+
+    /// The names of the file's imports that lead to a file which a written draft has made. Its baseline saw that file
+    /// as empty, where it should have seen what the new file hides.
+    fn hidden_modules<'d>(&self, due: &'d Due<'_>) -> HashSet<&'d str> {
+        let is_new =
+            |file: &Arc<Path>| self.draft.files.iter().any(|(path, it)| it.before.is_none() && **path == **file);
+        let links =
+            due.reach.graph().filter(|_| self.draft.has_rough_baseline()).map_or(&[][..], |it| it.links(&due.path));
+        let leading = links.iter().filter(|link| link.target().is_some_and(is_new));
+        let stems = leading.filter_map(|link| link.target().filter(|_| !link.written.is_empty()));
+        let names = stems.flat_map(|file| [file.file_stem(), file.parent().and_then(Path::file_name)]).flatten();
+        names
+            .filter_map(|name| name.to_str())
+            .filter(|name| links.iter().any(|link| link.written.contains(name)))
+            .collect()
     }
 
     pub fn candidate(&self, path: &WorkspacePath) -> Option<&Judgement> {

@@ -2,16 +2,16 @@
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::input;
 use super::terminal::{print_reply, remark, with_progress};
-use crate::tools::{Ending, Toolbox};
+use crate::sharing::Backend;
+use crate::tools::Ending;
 
-pub async fn run(toolbox: &Arc<Toolbox>, tool: &str, json: Option<String>) -> ExitCode {
+pub async fn run(backend: &Backend, tool: &str, json: Option<String>) -> ExitCode {
     let arguments = match arguments(json).await {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -19,10 +19,9 @@ pub async fn run(toolbox: &Arc<Toolbox>, tool: &str, json: Option<String>) -> Ex
             return ExitCode::from(2);
         }
     };
-    let answer = with_progress(&toolbox.client.activity, toolbox.call(tool, arguments, CancellationToken::new())).await;
-    // What a later call could continue over MCP is kept in memory, and this process is about to end.
-    print_reply(&toolbox.unabridged(tool).unwrap_or(answer.text.clone()));
-    if answer.text.lines().next().is_some_and(|status| status.contains("; draft ")) {
+    let answer = with_progress(&backend.activity, backend.call(tool, arguments, &CancellationToken::new())).await;
+    print_reply(&answer.text);
+    if backend.is_alone().await && answer.text.lines().next().is_some_and(|status| status.contains("; draft ")) {
         remark("The draft ends with this command, so the next one must hold every step again.");
     }
     match answer.ending {

@@ -14,7 +14,7 @@ const HEADING: Style = Style::new().bold();
 
 pub async fn run(client: &Client) -> Result<ExitCode, Error> {
     let workspace = client.workspace()?;
-    let examinations = with_progress(&client.activity, workspace.examine(client.settings.time_limit)).await;
+    let examinations = with_progress(&client.registry.activity, workspace.examine(client.settings.time_limit)).await;
     heading(&format!("dryfit {} in {}", env!("CARGO_PKG_VERSION"), workspace.boundary.root().display()));
     line(Style::new(), "profiles", &client.settings.home.profiles().display().to_string());
     let broken = workspace.pool.supervisor.profiles().broken();

@@ -36,9 +36,10 @@ pub async fn run(command: Command, client: &Client) -> Outcome {
     match command {
         Command::Add { languages } => {
             for name in languages.iter().map(|given| name_of(given)).collect::<Result<Vec<_>, _>>()? {
-                let _phase = client.activity.begin(format!("downloading {name}"), 0);
+                let _phase = client.registry.activity.begin(format!("downloading {name}"), 0);
                 let (home, wanted) = (home.clone(), name.to_owned());
-                with_progress(&client.activity, tokio::task::spawn_blocking(move || add(&home, &wanted))).await??;
+                with_progress(&client.registry.activity, tokio::task::spawn_blocking(move || add(&home, &wanted)))
+                    .await??;
                 print(format!("added {name}; a dryfit that is running must be restarted to use it"));
             }
         }

@@ -8,12 +8,13 @@ mod grammar;
 mod hook;
 mod input;
 mod setup;
+mod stop;
 mod terminal;
 mod trust;
 
 use std::error::Error;
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,21 +23,25 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::check::CheckLevel;
-use crate::files::Home;
+use crate::files::{Admission, Home, Run};
+use crate::judges::Grant;
 use crate::mcp;
 use crate::process::Transport;
-use crate::tools::{self, Set, Toolbox};
+use crate::sharing::{self, Backend, Stay};
+use crate::tools::{self, Set};
 use crate::workspace::{Client, Settings};
 
 const EXAMPLES: &str = r#"Examples:
-  dryfit doctor                      see what can be checked here, and what is missing
-  dryfit trust                       let the project's own checkers judge edits
-  dryfit setup claude-code           print that client's configuration
-  dryfit check shop/price.py app.py  print diagnostics
-  dryfit tools edit                  describe a tool
+  dryfit setup claude-code --hooks --write  add dryfit to that client, and guard its agent's own edits
+  dryfit doctor                             see what can be checked here, and what is missing
+  dryfit trust                              let the project's own checkers judge edits
+  dryfit check shop/price.py app.py         print diagnostics
+  dryfit check --since HEAD                 print the errors that are new
+  dryfit tools edit                         describe a tool
   dryfit call list_symbols '{"file": "shop/price.py"}'
 
-DRYFIT_HOME names one folder for server profiles, caches and the journal."#;
+DRYFIT_HOME names one folder for server profiles, caches and the journal.
+DRYFIT_ALONE=1 keeps a command or client out of the process that a workspace's clients share."#;
 
 const CALL_EXAMPLES: &str = r#"Examples:
   dryfit call search_symbols '{"query": "gross"}'
@@ -44,10 +49,10 @@ const CALL_EXAMPLES: &str = r#"Examples:
   dryfit call edit < steps.json
   dryfit call undo"#;
 
-const SETUP_EXAMPLES: &str = "Settings given here go into the configuration. Nothing is written.
+const SETUP_EXAMPLES: &str = "Settings given here go into the configuration. Without --write, nothing is written.
 
 Examples:
-  dryfit setup claude-code > .mcp.json
+  dryfit setup claude-code --hooks --write
   dryfit setup codex --tools core,index >> ~/.codex/config.toml";
 
 /// Edits code by symbol, and writes an edit only once a language server has found that it breaks nothing.
@@ -108,16 +113,33 @@ enum Command {
         #[arg(long)]
         revoke: bool,
     },
-    /// Print the configuration that makes a client start dryfit
+    /// Print or write the configuration that makes a client start dryfit, and guard its agent
     #[command(after_help = SETUP_EXAMPLES)]
-    Setup { client: setup::Agent },
-    /// Print the diagnostics of files; exit 1 on errors
+    Setup(setup::Request),
+    /// Print the diagnostics of files, or the errors that are new; exit 1 on errors
     Check {
-        #[arg(required_unless_present = "hook", value_name = "FILE")]
+        #[arg(required_unless_present_any = ["hook", "since"], value_name = "FILE")]
         files: Vec<PathBuf>,
-        /// Check the file that a Claude Code PostToolUse event on standard input names; exit 2 on errors
+        /// Print the errors that this git revision did not have, in changed, untracked and dependent files
+        #[arg(long, value_name = "REVISION", conflicts_with_all = ["files", "hook"])]
+        since: Option<String>,
+        /// Guard an agent's own edits: answer the event of Claude Code, Codex, Gemini CLI or Cursor on standard input
         #[arg(long, conflicts_with = "files")]
         hook: bool,
+        /// With --hook: deny an edit that would bring new errors, before it is written
+        #[arg(long, requires = "hook")]
+        block: bool,
+    },
+    /// End the warm process that this workspace's clients share, with its servers
+    Stop,
+    /// Be that process. The first call of any client starts it
+    #[command(hide = true)]
+    Host {
+        key: String,
+        folder: PathBuf,
+        root: PathBuf,
+        #[arg(long, env = "DRYFIT_IDLE_SECONDS", default_value_t = 900, value_parser = clap::value_parser!(u64).range(..=604_800))]
+        idle: u64,
     },
     /// Run one tool and print its reply; exit 1 if that is an error, and 2 for a wrong call
     #[command(after_help = CALL_EXAMPLES)]
@@ -139,33 +161,42 @@ enum Command {
 }
 
 impl Cli {
+    /// Ends the process where the command line is wrong, or asks for help.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // To an agent's client, the usual code means that the agent must not go on.
+            if error.use_stderr() && std::env::args_os().any(|word| word == "--hook") {
+                drop(error.print());
+                std::process::exit(1);
+            }
+            error.exit()
+        })
+    }
+
     pub async fn run(self) -> ExitCode {
         let Self { command, options } = self;
-        tracing_subscriber::fmt()
-            .with_writer(std::io::stderr)
-            .with_max_level(options.log)
-            .log_internal_errors(false)
-            .init();
-        let is_hook = matches!(command, Some(Command::Check { hook: true, .. }));
-        let roots = [options.workspace_root, hook::project_folder().filter(|_| is_hook)];
-        let home = Home::from_environment();
+        sharing::note_program();
+        let (home, logs) = (Home::from_environment(), sharing::Logs::default());
         #[cfg(feature = "language-pack")]
         crate::syntax::pack::use_folder(home.grammars());
-        let toolbox = Toolbox::new(Client::new(Settings {
-            root: roots.into_iter().flatten().find(|root| !root.is_empty()).map(PathBuf::from),
-            allowed: options.allow,
-            check: options.check,
-            read_only: options.read_only,
-            trusts: options.trust,
-            time_limit: Duration::from_secs(options.time_limit),
-            transport: Transport::chosen(options.transport.as_deref(), options.wsl_distro.as_deref()),
-            home,
-        }));
+        let logger = tracing_subscriber::fmt().with_max_level(options.log).log_internal_errors(false);
+        if let Some(Command::Host { key, folder, root, idle }) = command {
+            let writer = logs.clone();
+            logger.with_writer(move || writer.clone()).init();
+            std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+            sharing::serve(&folder, &key, &root, Duration::from_secs(idle), logs, interrupted()).await;
+            return ExitCode::SUCCESS;
+        }
+        logger.with_writer(std::io::stderr).init();
+        let settings = options.settings(home);
+        let (client, backend) =
+            (Client::new(settings.clone(), Arc::default()), Backend::new(settings.clone(), Stay::Returning));
+        let front = mcp::Front::new(settings, options.tools.clone());
         let outcome = tokio::select! {
-            outcome = perform(command, &toolbox, options.tools) => outcome,
+            outcome = perform(command, &options.tools, (&client, &backend, &front)) => outcome,
             code = interrupted() => Ok(code),
         };
-        toolbox.close().await;
+        tokio::join!(client.close(false), backend.close(), front.close());
         outcome.unwrap_or_else(|error| {
             terminal::print_error(error);
             ExitCode::FAILURE
@@ -173,44 +204,66 @@ impl Cli {
     }
 }
 
+impl Options {
+    fn settings(&self, home: Home) -> Settings {
+        let allowed =
+            Vec::from_iter(self.allow.iter().map(|it| std::path::absolute(it).unwrap_or_else(|_| it.clone())));
+        let admission =
+            Admission::new(self.workspace_root.as_ref().filter(|root| !root.is_empty()).map(Path::new), &allowed);
+        Settings {
+            grant: admission.first_root().ok().filter(|_| self.trust).map(Grant::as_of_now),
+            admission,
+            allowed,
+            check: self.check,
+            read_only: self.read_only,
+            time_limit: Duration::from_secs(self.time_limit),
+            transport: Transport::chosen(self.transport.as_deref(), self.wsl_distro.as_deref()),
+            home,
+            run: Run::begin(),
+            variables: std::env::vars_os().collect(),
+        }
+    }
+}
+
+/// A command uses one of the three, and the others start nothing: a client of its own, a backend, or the MCP front.
 async fn perform(
     command: Option<Command>,
-    toolbox: &Arc<Toolbox>,
-    listed: Vec<Set>,
+    listed: &[Set],
+    (client, backend, front): (&Client, &Backend, &Arc<mcp::Front>),
 ) -> Result<ExitCode, Box<dyn Error>> {
     match command {
-        Some(Command::Doctor) => return Ok(doctor::run(&toolbox.client).await?),
-        Some(Command::Check { hook: true, .. }) => return hook::run(toolbox).await,
-        Some(Command::Check { files, .. }) => return Ok(check::run(toolbox, &files).await),
-        Some(Command::Call { tool, json }) => return Ok(call::run(toolbox, &tool, json).await),
-        Some(Command::Trust { revoke: false }) => trust::grant(&toolbox.client).await?,
-        Some(Command::Trust { revoke: true }) => trust::revoke(&toolbox.client)?,
-        Some(Command::Setup { client }) => setup::run(client, &toolbox.client)?,
-        Some(Command::Tools { tool: None }) => terminal::print(tools::manual(&listed)),
+        Some(Command::Doctor) => return Ok(doctor::run(client).await?),
+        Some(Command::Check { hook: true, block, .. }) => return Ok(hook::run(block, &client.settings).await),
+        Some(Command::Check { since: Some(revision), .. }) => return Ok(check::since(backend, revision).await?),
+        Some(Command::Check { files, .. }) => return Ok(check::of_files(backend, &files).await),
+        Some(Command::Call { tool, json }) => return Ok(call::run(backend, &tool, json).await),
+        Some(Command::Stop) => return Ok(stop::run(&client.settings).await?),
+        Some(Command::Trust { revoke: false }) => trust::grant(client).await?,
+        Some(Command::Trust { revoke: true }) => trust::revoke(client)?,
+        Some(Command::Setup(request)) => setup::run(&request, client)?,
+        Some(Command::Tools { tool: None }) => terminal::print(tools::manual(listed)),
         Some(Command::Tools { tool: Some(name) }) => {
             terminal::print(tools::entry(tools::find(&name).map_err(|e| e.message)?))
         }
         #[cfg(feature = "language-pack")]
-        Some(Command::Grammar(command)) => {
-            grammar::run(command, &toolbox.client).await.map_err(|e| e as Box<dyn Error>)?
-        }
+        Some(Command::Grammar(command)) => grammar::run(command, client).await.map_err(|e| e as Box<dyn Error>)?,
         Some(Command::Completions { shell }) => terminal::print(completions(shell)),
-        None => serve(toolbox, listed).await?,
+        Some(Command::Host { .. }) | None => serve(client, front).await?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve(toolbox: &Arc<Toolbox>, listed: Vec<Set>) -> Result<(), Box<dyn Error>> {
+async fn serve(client: &Client, front: &Arc<mcp::Front>) -> Result<(), Box<dyn Error>> {
     if std::io::stdin().is_terminal() {
         terminal::remark(
             "Waiting for an MCP client on standard input; Ctrl-C ends it. `dryfit --help` lists the commands.",
         );
     }
-    // Opening mends what a crash left. Where it fails, each tool says why.
-    if let Err(error) = toolbox.client.workspace() {
+    // Where that fails, each tool says why.
+    if let Err(error) = client.recover_first() {
         tracing::warn!("{error}");
     }
-    mcp::serve(toolbox.clone(), listed).await
+    front.clone().run().await
 }
 
 fn completions(shell: clap_complete::Shell) -> String {

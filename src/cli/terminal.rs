@@ -69,13 +69,13 @@ pub async fn with_progress<T>(activity: &Activity, work: impl Future<Output = T>
     let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
     let style = |template| ProgressStyle::with_template(template).expect("the templates are valid");
     let (counted, open_ended) = (style("{spinner} {msg} {bar:24} {pos}/{len}"), style("{spinner} {msg} {elapsed}"));
-    let (board, mut ticks) = (activity.subscribe(), tokio::time::interval_at(Instant::now() + PACE, PACE));
+    let mut ticks = tokio::time::interval_at(Instant::now() + PACE, PACE);
     let mut work = std::pin::pin!(work);
     loop {
         tokio::select! {
             done = &mut work => return done,
             _ = ticks.tick() => {
-                let latest = board.borrow().phases.last().cloned();
+                let latest = activity.progress();
                 let (name, completed, total) = latest.map_or(("working".to_owned(), 0, 0), |p| (p.name, p.completed, p.total));
                 bar.set_style(if total > 0 { &counted } else { &open_ended }.clone());
                 bar.set_message(name);

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::checkout::{top_of, worktrees};
 use super::{Boundary, canonical};
 
@@ -41,13 +43,13 @@ const MARKERS: &[&str] = &[
 ];
 
 /// Settled when dryfit starts: a caller must not widen it by deleting a build file.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Admission {
     start: Start,
     allowed: Vec<PathBuf>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Start {
     /// By flag or variable.
     Chosen(PathBuf),
@@ -90,6 +92,23 @@ impl Admission {
         Self { start, allowed: allowed.to_owned() }
     }
 
+    pub fn is_chosen(&self) -> bool {
+        matches!(self.start, Start::Chosen(_))
+    }
+
+    /// The same for a client that has named its folders. The one that dryfit was started in opens by itself, or else
+    /// the first.
+    pub fn among(mut self, named: &[PathBuf]) -> Self {
+        let folders = named.iter().filter_map(|folder| canonical(folder).ok());
+        let folders = Vec::from_iter(folders.filter(|folder| folder.is_dir() && !is_everything(folder)));
+        let around = folders.iter().filter(|folder| self.first_root().is_ok_and(|start| start.starts_with(folder)));
+        if let Some(root) = around.max().or(folders.first()) {
+            self.start = Start::InProject(root.clone());
+            self.allowed.extend(folders);
+        }
+        self
+    }
+
     /// The root of the workspace that opens by itself.
     pub fn first_root(&self) -> Result<&Path, NotAdmitted> {
         match &self.start {
@@ -106,7 +125,7 @@ impl Admission {
             Start::Chosen(first) | Start::InProject(first) => {
                 Err(NotAdmitted::Outside { folder: folder.to_owned(), first: first.clone() })
             }
-            _ if folder.ancestors().take_while(|folder| !is_everything(folder)).any(is_marked) => Ok(()),
+            _ if project_around(folder).is_some() => Ok(()),
             _ => Err(NotAdmitted::NoProject(folder.to_owned())),
         }
     }
@@ -127,10 +146,15 @@ impl Admission {
     fn twins(&self) -> Vec<PathBuf> {
         let (Start::Chosen(first) | Start::InProject(first)) = &self.start else { return Vec::new() };
         let Some(top) = top_of(first) else { return Vec::new() };
-        let part = first.strip_prefix(top).ok().filter(|_| matches!(self.start, Start::Chosen(_)));
+        let part = first.strip_prefix(top).ok().filter(|_| self.is_chosen());
         let twins = worktrees(top).into_iter().map(|tree| part.map_or(tree.clone(), |part| tree.join(part)));
         twins.filter(|twin| !is_everything(twin)).collect()
     }
+}
+
+/// The innermost folder, at or above this one, that is a project's.
+pub fn project_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().take_while(|folder| !is_everything(folder)).find(|folder| is_marked(folder))
 }
 
 fn holds(top: &Path, path: &Path) -> bool {
@@ -145,7 +169,7 @@ fn is_marked(folder: &Path) -> bool {
 }
 
 /// The file system's root or the home folder. A repository of dotfiles makes neither a project.
-fn is_everything(folder: &Path) -> bool {
+pub fn is_everything(folder: &Path) -> bool {
     let home = std::env::home_dir().and_then(|home| canonical(&home).ok());
     folder.parent().is_none() || home.is_some_and(|home| home == folder)
 }

@@ -16,7 +16,7 @@ use super::spelling::{canonical, identity, misreading, on_share_of};
 /// Linux's own bound on links followed in one path.
 const MAX_LINKS: usize = 40;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Boundary {
     root: PathBuf,
     allowed: Vec<PathBuf>,

@@ -1,4 +1,4 @@
-//! What a git checkout is made of, read from its files. git itself is never run: a repository's configuration names
+//! What a git checkout is made of, read from its files. git itself is not run here: a repository's configuration names
 //! programs.
 
 use std::ffi::OsStr;
@@ -8,7 +8,7 @@ use super::gitignore::{DOT_GIT, Environment, Reading, Repository};
 use super::{Overlays, canonical, read_source};
 
 /// The folder that holds `.git`, at or above `path`.
-pub(super) fn top_of(path: &Path) -> Option<&Path> {
+pub fn top_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(DOT_GIT).exists())
 }
 
@@ -35,9 +35,14 @@ fn is_store(folder: &Path) -> bool {
     folder.join("HEAD").is_file() && ["objects", "refs"].iter().all(|part| folder.join(part).is_dir())
 }
 
-/// The folder that all worktrees of the checkout at `top` share.
+/// The folder of git's own files for the checkout at `top`, and the one that all its worktrees share.
+pub fn stores_of(top: &Path) -> Option<[PathBuf; 2]> {
+    let repository = Repository::at(top, &mut Reading::new(&Environment::default(), &Overlays::new()))?;
+    Some([repository.git_dir, repository.common_dir])
+}
+
 fn common_store(top: &Path) -> Option<PathBuf> {
-    canonical(&Repository::at(top, &mut Reading::new(&Environment::default(), &Overlays::new()))?.common_dir).ok()
+    canonical(&stores_of(top)?[1]).ok()
 }
 
 /// The tops of all checkouts of the repository that has one at `top`.

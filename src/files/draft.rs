@@ -56,6 +56,10 @@ pub struct Draft {
     pub lacks_steps: bool,
     /// Set while the draft is just the reversal of an edit.
     pub undoing: Option<Purpose>,
+    /// Another program has made this change: the disk holds the candidates, and no longer the originals.
+    pub is_written: bool,
+    /// Where it is set, only these files are judged.
+    pub focus: Option<BTreeSet<WorkspacePath>>,
 }
 
 /// What steps leave for after the last one.
@@ -269,7 +273,21 @@ impl Draft {
         self.files.iter().map(|(path, change)| (path.to_path_buf(), candidate(change))).collect()
     }
 
-    /// What the draft's files hold on disk.
+    /// What must be laid over the disk to show the state before the draft.
+    pub fn way_back(&self) -> Overlays {
+        if self.is_written { self.originals() } else { Overlays::new() }
+    }
+
+    /// Whether a server can be shown that state only roughly, since files have come or gone on the disk.
+    pub fn has_rough_baseline(&self) -> bool {
+        self.is_written && self.files.values().any(|change| change.before.is_none() || change.after.is_none())
+    }
+
+    pub fn is_in_focus(&self, path: &WorkspacePath) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.contains(path))
+    }
+
+    /// What the draft's files held before it.
     pub fn originals(&self) -> Overlays {
         let original = |change: &FileChange| change.before.as_ref().map(|file| file.source().clone());
         self.files.iter().map(|(path, change)| (path.to_path_buf(), original(change))).collect()

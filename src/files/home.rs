@@ -3,12 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::access::{create_private_folder, make_private};
 
 const PROFILES: &str = "lsp-profiles";
 const GRAMMARS: &str = "grammars";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Home {
     config: PathBuf,
     cache: PathBuf,
@@ -86,6 +88,11 @@ impl Home {
         self.config.join(PROFILES)
     }
 
+    /// The folders whose files a process reads only once.
+    pub fn read_at_start(&self) -> [PathBuf; 2] {
+        [self.profiles(), self.config.join(GRAMMARS)]
+    }
+
     /// The libraries of the grammars that the user added.
     #[cfg(feature = "language-pack")]
     pub fn grammars(&self) -> PathBuf {
@@ -110,6 +117,30 @@ impl Home {
     /// Where it is written down that the user trusts a workspace.
     pub fn trust_of(&self, root: &Path) -> PathBuf {
         self.state.join("trust").join(format!("{}.json", folder_name(root)))
+    }
+
+    /// Where the shared processes announce themselves.
+    pub fn hosts(&self) -> PathBuf {
+        self.state.join("hosts")
+    }
+
+    /// Where each front that writes through a shared process shows that it still runs.
+    pub fn runs(&self) -> PathBuf {
+        self.state.join("runs")
+    }
+
+    /// For each session of an agent, the workspaces that it has worked in.
+    pub fn sessions(&self) -> PathBuf {
+        self.state.join("sessions")
+    }
+
+    /// The drafts of the edits that a hook has denied.
+    pub fn denied_drafts(&self) -> PathBuf {
+        self.state.join("denied")
+    }
+
+    pub fn last_draft_number(&self) -> PathBuf {
+        self.state.join("last-draft")
     }
 
     pub fn journal_of(&self, root: &Path) -> PathBuf {

@@ -12,6 +12,7 @@ mod glob;
 mod home;
 mod inventory;
 mod journal;
+mod kinship;
 mod lease;
 mod read;
 mod reader;
@@ -22,9 +23,11 @@ mod texts;
 mod watcher;
 
 pub use access::{Protection, create_private_folder};
-pub use admission::{Admission, NotAdmitted};
+#[cfg(windows)]
+pub use access::{private_descriptor, token_of};
+pub use admission::{Admission, NotAdmitted, is_everything, project_around};
 pub use boundary::{Boundary, PathError, WorkspacePath};
-pub use checkout::{counterparts, is_linked_worktree};
+pub use checkout::{counterparts, is_linked_worktree, stores_of, top_of};
 pub use diff::line_diff;
 pub use doubt::Doubt;
 pub use draft::{Apart, Draft, DraftError, FileChange};
@@ -33,7 +36,8 @@ pub use glob::Glob;
 pub use home::{Home, NotPrivate};
 pub use inventory::{Change, Entry, Generation, Inventory};
 pub use journal::{
-    CommitError, FileWrite, Journal, Placeholders, Purpose, Run, Turn, Wait, Writer, ensure_guarded, ensure_writable,
+    CommitError, Fate, FileWrite, Intention, Journal, Placeholders, Purpose, Run, Turn, Wait, Writer, ensure_guarded,
+    ensure_writable,
 };
 pub use lease::{CacheLease, Cleanup, prune_caches};
 pub use read::{FileError, MAX_FILE_BYTES, Overlays, read_bytes, read_source};

@@ -18,7 +18,7 @@ use crate::error::Error;
 use crate::files::{Overlays, Snapshot, Texts, WorkspacePath};
 use crate::lsp::Severity;
 use crate::ops::File;
-use crate::process::Launcher;
+use crate::process::{Launcher, Variables};
 use crate::text::Source;
 
 /// More would only cost time, and a reply could not hold them.
@@ -33,6 +33,7 @@ pub struct MirrorJudge<'a> {
     pub procedure: Box<dyn Procedure>,
     /// Those whose programs and variables it gets. None without trust.
     pub appointers: &'a [Arc<dyn Appointer>],
+    pub variables: Variables,
     pub mirrors: &'a Mirrors,
     pub snapshot: &'a Snapshot,
     /// For the texts before and after.
@@ -67,7 +68,8 @@ impl MirrorJudge<'_> {
         let (launcher, program) = self.program.clone().map_err(Error::Unjudgeable)?;
         let (mut mirror, state) = mirrors.take(&self.top, &launcher, overlays, deadline).await?;
         let judge = format!("{name}\n{}\n{}", self.subject, program.display());
-        let premises = Premises { judge: judge.clone(), variant: self.procedure.variant(), state };
+        let (variant, variables) = (self.procedure.variant(), self.variables.clone());
+        let premises = Premises { judge: judge.clone(), variant, variables, state };
         let report = match mirrors.recall(&premises, snapshot.revision, side == Side::Before) {
             Some(report) => report,
             None => {
@@ -90,6 +92,7 @@ impl MirrorJudge<'_> {
 
     async fn furnished<'m>(&self, mut stage: Stage<'m>) -> Stage<'m> {
         let folder = self.subject.parent().unwrap_or(&self.top);
+        stage.inherited = Some(self.variables.clone());
         for appointer in self.appointers {
             stage.variables.extend(appointer.variables(self.snapshot, &stage, folder).await);
         }

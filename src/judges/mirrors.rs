@@ -15,7 +15,7 @@ use super::report::Report;
 use crate::activity::Activity;
 use crate::error::Error;
 use crate::files::{Boundary, Overlays, Revision};
-use crate::process::Launcher;
+use crate::process::{Launcher, Variables};
 
 const RUNS_KEPT: usize = 32;
 /// A run also rests on what no snapshot sees, such as the system's packages.
@@ -38,6 +38,7 @@ pub struct Mirrors {
 pub(super) struct Premises {
     pub judge: String,
     pub variant: String,
+    pub variables: Variables,
     pub state: State,
 }
 

@@ -12,7 +12,7 @@ use super::trust::{Grant, SETTINGS, Trust};
 use crate::check::{Checker, Judge, OwnJudge, Rank, Reserve};
 use crate::files::{Boundary, Draft, Overlays, Snapshot, Texts};
 use crate::lsp::Supervisor;
-use crate::process::Launcher;
+use crate::process::{Launcher, Variables};
 
 pub struct Panel {
     pub trust: Arc<Trust>,
@@ -45,7 +45,14 @@ impl Panel {
             || boundary.folder_of(path).is_some_and(|folder| self.trust.holds(folder))
     }
 
-    pub async fn convene<'a>(&'a self, snapshot: &'a Snapshot, checker: &Checker, draft: &Draft) -> Convened<'a> {
+    /// `variables` are the caller's.
+    pub async fn convene<'a>(
+        &'a self,
+        snapshot: &'a Snapshot,
+        checker: &Checker,
+        draft: &Draft,
+        variables: &Variables,
+    ) -> Convened<'a> {
         let (mut convened, boundary) = (Convened::default(), snapshot.boundary());
         for path in draft.paths().filter(|path| ***path == *snapshot.top_of(path).join(SETTINGS)) {
             let (name, subject, own) = (SETTINGS.to_owned(), path.clone(), path.clone());
@@ -86,6 +93,7 @@ impl Panel {
                     program: program.clone(),
                     procedure,
                     appointers: if seat.is_trusted { &self.appointers } else { &[] },
+                    variables: variables.clone(),
                     mirrors: &self.mirrors,
                     snapshot,
                     reports: Default::default(),

@@ -19,7 +19,7 @@ impl<'a> Placed<'a> {
         let wants_one = |path: &&WorkspacePath| {
             draft.original(path).is_none() && servers.project(path).is_ok_and(|it| it.profile.needs_placeholder(path))
         };
-        draft.candidates().map(|(path, _)| path).filter(wants_one).cloned().collect()
+        draft.candidates().map(|(path, _)| path).filter(|_| !draft.is_written).filter(wants_one).cloned().collect()
     }
 
     pub fn new(servers: &Servers<'a>, writer: &'a Writer, paths: Vec<WorkspacePath>) -> Result<Self, Error> {

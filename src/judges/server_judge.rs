@@ -10,7 +10,7 @@ use super::placeholders::{self, Placed};
 use super::servers::{Servers, parallelism};
 use crate::check::{Answer, Finding, Hearing, Judge, Side};
 use crate::error::Error;
-use crate::files::{Draft, Overlays, WorkspacePath, Writer};
+use crate::files::{Draft, WorkspacePath, Writer};
 
 /// Nothing of it is left on disk once it is dropped.
 pub struct ServerJudge<'a> {
@@ -49,7 +49,7 @@ impl<'a> ServerJudge<'a> {
             (Side::After, _) => {}
         }
         let mut servers =
-            self.servers.showing(if side == Side::After { hearing.overlays.clone() } else { Overlays::new() });
+            self.servers.showing(if side == Side::After { hearing.overlays.clone() } else { hearing.draft.way_back() });
         servers.deadline = hearing.deadline;
         Ok(servers)
     }

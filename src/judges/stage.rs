@@ -9,12 +9,14 @@ use super::mirror::Mirror;
 use super::places::{self, Remark};
 use crate::error::Error;
 use crate::files::{create_private_folder, tidied};
-use crate::process::{Command, LaunchError, Launcher, Transcript};
+use crate::process::{Command, LaunchError, Launcher, Transcript, Variables};
 
 /// A mirror in one state. Callers name the workspace's paths, unless a method says otherwise.
 pub struct Stage<'a> {
     pub mirror: &'a Mirror,
     pub variables: Vec<(String, String)>,
+    /// Those of the caller, who may be another process. The others are set on top.
+    pub inherited: Option<Variables>,
 }
 
 impl<'a> Stage<'a> {
@@ -22,7 +24,7 @@ impl<'a> Stage<'a> {
         // Else git would find a repository around the cache.
         let variables =
             [("GIT_CEILING_DIRECTORIES", mirror.launcher.to_guest(&mirror.folder)), ("NO_COLOR", "1".into())];
-        Self { mirror, variables: variables.map(|(name, value)| (name.to_owned(), value)).into() }
+        Self { mirror, variables: variables.map(|(name, value)| (name.to_owned(), value)).into(), inherited: None }
     }
 
     pub fn launcher(&self) -> &Launcher {
@@ -60,6 +62,7 @@ impl<'a> Stage<'a> {
         // A Makefile's `$(PWD)` would be dryfit's own folder, which is the workspace.
         let command =
             self.launcher().command(program, args, &self.mirror.copy_of(folder)).env("PWD", self.named(folder));
+        let command = self.inherited.iter().cloned().fold(command, Command::inheriting);
         self.variables.iter().fold(command, |command, (name, value)| command.env(name, value))
     }
 

@@ -11,7 +11,7 @@ pub const SETTINGS: &str = "dryfit.toml";
 const VERSION: u32 = 1;
 
 /// What the user trusted.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grant {
     version: u32,
     root: PathBuf,

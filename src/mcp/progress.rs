@@ -17,13 +17,12 @@ const HEARTBEAT: Duration = Duration::from_secs(3);
 /// Reports each new phase, and a heartbeat between them, until it is dropped.
 pub async fn report(context: &RequestContext<RoleServer>, activity: &Activity) -> Infallible {
     let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
-    let board = activity.subscribe();
     let mut ticks = tokio::time::interval_at(Instant::now() + PACE, PACE);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let (mut last_message, mut last_sent, mut count) = (String::new(), Instant::now(), 0.0);
     loop {
         ticks.tick().await;
-        let message = board.borrow().phases.last().map_or("working".to_owned(), ToString::to_string);
+        let message = activity.progress().map_or("working".to_owned(), |progress| progress.to_string());
         if message != last_message || last_sent.elapsed() >= HEARTBEAT {
             // The protocol wants a value that always grows, which the counts of successive phases do not.
             count += 1.0;

@@ -3,6 +3,7 @@
 //! Callers hold host paths, also for programs, and translate only what they hand to a program.
 
 mod child;
+mod detached;
 mod error;
 mod guest;
 mod path_map;
@@ -16,18 +17,20 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use child::Child;
+pub use detached::{kill, start_detached};
 pub use error::LaunchError;
 use error::PROBE_TIME;
 use guest::Guest;
 pub use path_map::{PathMap, PathPair, wsl_distro_of};
+pub use search::trusted_path;
 pub use transcript::Transcript;
 
 use crate::files::{Boundary, canonical};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Transport {
     #[default]
@@ -59,6 +62,9 @@ pub struct Launcher {
     guest: Option<Arc<Guest>>,
 }
 
+/// All variables of a process.
+pub type Variables = Arc<[(OsString, OsString)]>;
+
 /// A program about to be started.
 #[derive(Debug)]
 pub struct Command {
@@ -66,6 +72,7 @@ pub struct Command {
     program: PathBuf,
     args: Vec<OsString>,
     env: Vec<(String, String)>,
+    inherited: Option<Variables>,
     cwd: PathBuf,
 }
 
@@ -193,6 +200,7 @@ impl Launcher {
             program: program.as_ref().to_owned(),
             args: args.into_iter().map(|arg| arg.as_ref().to_owned()).collect(),
             env: Vec::new(),
+            inherited: None,
             cwd: cwd.to_owned(),
         }
     }
@@ -208,6 +216,11 @@ impl Command {
         self
     }
 
+    /// On this machine, it starts from these variables in place of dryfit's own.
+    pub fn inheriting(self, inherited: Variables) -> Self {
+        Self { inherited: Some(inherited), ..self }
+    }
+
     pub fn spawn(&self) -> Result<Child, LaunchError> {
         self.spawn_marked("")
     }
@@ -217,6 +230,9 @@ impl Command {
             Some(guest) => guest.wrap(&self.program, &self.args, &self.env, (&self.cwd, mark))?,
             None => {
                 let mut command = tokio::process::Command::new(&self.program);
+                if let Some(inherited) = &self.inherited {
+                    command.env_clear().envs(inherited.iter().cloned());
+                }
                 // Servers run `node`, `python` and `go` by name.
                 let path = std::env::join_paths(search::trusted_path(&self.launcher.boundary)).unwrap_or_default();
                 command.args(&self.args).current_dir(&self.cwd).env("PATH", path).envs(self.env.iter().cloned());

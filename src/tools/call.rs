@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tokio_util::sync::CancellationToken;
 
 use super::queue::Queue;
 use super::{Arguments, Effect, Reply, Tool, ToolError, catalogue};
@@ -38,51 +38,49 @@ impl Call {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Success,
     Failure,
     WrongCall,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
     pub ending: Ending,
 }
 
-/// The catalogue, bound to a session. Both fronts call tools through it.
+impl Answer {
+    pub fn failure(message: String, wants_json: bool) -> Self {
+        let text = if wants_json { json!({"error": message}).to_string() } else { shortened(message) };
+        Self { text, ending: Ending::Failure }
+    }
+}
+
+/// Read from the arguments as they were given, since those may be wrong.
+pub fn wants_json(given: &Map<String, Value>) -> bool {
+    given.get("output").and_then(Value::as_str).is_some_and(|form| form.eq_ignore_ascii_case("json"))
+}
+
+/// The catalogue, bound to a client. Every front calls tools through it.
 pub struct Toolbox {
     pub client: Arc<Client>,
     /// The last of each writing tool, with its call: such a tool must not run again for its reply's next page.
     long_replies: Mutex<HashMap<&'static str, (Arguments, Reply)>>,
     queue: Queue,
-    closing: CancellationToken,
 }
 
 impl Toolbox {
     pub fn new(client: Client) -> Arc<Self> {
-        Arc::new(Self {
-            client: Arc::new(client),
-            long_replies: Mutex::default(),
-            queue: Queue::default(),
-            closing: CancellationToken::new(),
-        })
+        Arc::new(Self { client: Arc::new(client), long_replies: Mutex::default(), queue: Queue::default() })
     }
 
-    /// Cancels the calls under way, lets a commit finish, and stops every server.
-    pub async fn close(&self) {
-        self.closing.cancel();
-        self.client.close().await;
-    }
-
-    pub async fn call(self: &Arc<Self>, name: &str, given: Map<String, Value>, cancel: CancellationToken) -> Answer {
-        let wants_json =
-            given.get("output").and_then(Value::as_str).is_some_and(|form| form.eq_ignore_ascii_case("json"));
-        let finished = self.run_in_turn(name, given, Budget::new(self.client.settings.time_limit, cancel)).await;
-        finished.unwrap_or_else(|ToolError { message, is_wrong_call }| Answer {
-            text: if wants_json { json!({"error": message}).to_string() } else { shortened(message) },
+    pub async fn call(self: &Arc<Self>, name: &str, given: Map<String, Value>, budget: Budget) -> Answer {
+        let wants_json = wants_json(&given);
+        self.run_in_turn(name, given, budget).await.unwrap_or_else(|ToolError { message, is_wrong_call }| Answer {
             ending: if is_wrong_call { Ending::WrongCall } else { Ending::Failure },
+            ..Answer::failure(message, wants_json)
         })
     }
 
@@ -94,14 +92,11 @@ impl Toolbox {
     ) -> Result<Answer, ToolError> {
         let tool = find(name)?;
         let _turn = budget.run(self.queue.turn(tool, &given)).await?;
-        let (toolbox, runtime) = (self.clone(), tokio::runtime::Handle::current());
-        // On a thread of its own a tool can parse and write without holding up other calls. It is dropped
-        // only where it awaits or parses, and a commit does neither.
-        let run = move || budget.run_blocking(|| runtime.block_on(toolbox.run(tool, given, budget.clone())))?;
-        let running = tokio::task::spawn_blocking(run);
-        running.await.unwrap_or_else(|panic| {
-            Err(ToolError::new(format!("internal error in dryfit: {panic}; please report it with this call")))
-        })
+        let toolbox = self.clone();
+        match budget.run_apart(async move |budget| toolbox.run(tool, given, budget).await).await {
+            Err(panic @ Error::Panic(_)) => Err(ToolError::new(format!("{panic}; please report it with this call"))),
+            ended => ended?,
+        }
     }
 
     async fn run(&self, tool: &'static Tool, given: Map<String, Value>, budget: Budget) -> Result<Answer, ToolError> {
@@ -112,8 +107,7 @@ impl Toolbox {
         let reply = if tool.effect == Effect::Writes && offset > 0 {
             self.long_reply_to(name, &call.arguments)?
         } else {
-            let running = self.closing.run_until_cancelled(call.budget.run((tool.run)(&call)));
-            running.await.ok_or(Error::Cancelled)???
+            (tool.run)(&call).await?
         };
         let text = reply.page(offset, call.wants_json())?;
         let ending = if reply.is_error { Ending::Failure } else { Ending::Success };

@@ -1,4 +1,4 @@
-//! The one catalogue of tools, which both fronts serve: their arguments, and how their replies read.
+//! The one catalogue of tools, which every front serves: their arguments, and how their replies read.
 
 mod arguments;
 mod call;
@@ -23,8 +23,10 @@ use std::sync::LazyLock;
 
 use arguments::Arguments;
 use call::Call;
-pub use call::{Ending, MAX_CALL_BYTES, Toolbox, find};
+pub use call::{Answer, Ending, MAX_CALL_BYTES, Toolbox, find, wants_json};
+pub use findings::{grouped, headline, in_full};
 pub use manual::{entry, manual};
+pub use outcome::{evidence, gaps, grade};
 use reply::{Reply, ToolError};
 pub use tool::{Effect, Set, Tool};
 use tool::{Kind, Param};

@@ -130,7 +130,7 @@ fn notes(outcome: &Outcome) -> Vec<&String> {
     outcome.draft.notes.iter().chain(&outcome.verdict.notes).filter(|note| seen.insert(*note)).collect()
 }
 
-fn grade(verdict: &Verdict) -> String {
+pub fn grade(verdict: &Verdict) -> String {
     match (verdict.grade(), verdict.introduced.len()) {
         (Grade::Errors, 0) => format!("{} to mend", count(verdict.excused.len(), "error")),
         (Grade::Errors, introduced) => count(introduced, "new error"),
@@ -142,7 +142,7 @@ fn grade(verdict: &Verdict) -> String {
     }
 }
 
-fn evidence(verdict: &Verdict) -> String {
+pub fn evidence(verdict: &Verdict) -> String {
     let judges = Vec::from_iter(verdict.judges.iter().map(String::as_str)).join(", ");
     match verdict.checked.len() {
         0 if !judges.is_empty() => format!(" ({judges})"),
@@ -155,7 +155,7 @@ fn evidence(verdict: &Verdict) -> String {
 }
 
 /// What was not checked, and why.
-fn gaps(verdict: &Verdict) -> Vec<String> {
+pub fn gaps(verdict: &Verdict) -> Vec<String> {
     let describe = |(reason, paths): (&String, &BTreeSet<String>)| {
         let named: Vec<_> = paths.iter().take(FILES_NAMED).map(ToString::to_string).collect();
         match paths.len() {

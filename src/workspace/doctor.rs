@@ -68,7 +68,7 @@ impl Workspace {
     }
 
     /// Projects first, the largest ahead. In each, the files run from the smallest to the largest.
-    fn files_by_project(&self) -> Vec<(Option<Project>, Vec<WorkspacePath>)> {
+    pub(super) fn files_by_project(&self) -> Vec<(Option<Project>, Vec<WorkspacePath>)> {
         let _phase = self.search.activity.begin("listing files", 0);
         tokio::task::block_in_place(|| self.search.inventory.scan());
         let mut entries = self.search.inventory.files();

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
+use super::commits::Commits;
 use super::reservations::{Reservations, ServerNames, in_time};
 use super::shelf::Shelf;
 use crate::activity::Activity;
@@ -39,9 +40,11 @@ pub struct Workspace {
     pub pool: Pool,
     pub cpp: Arc<Cpp>,
     pub panel: Panel,
+    pub commits: Commits,
     pub(super) checker: Checker,
     pub(super) movers: Vec<Arc<dyn Mover>>,
     pub(super) shelf: Mutex<Shelf>,
+    pub(super) denied_drafts: PathBuf,
     pub(super) choices: Choices,
     pub(super) opened: SystemTime,
     pub(super) reservations: Reservations,
@@ -98,8 +101,10 @@ impl Workspace {
             pool: Pool::new(supervisor, setups, activity.clone()),
             checker: Checker::new(all, activity.clone()),
             search: Search { reader, inventory, index, activity },
+            commits: Commits::default(),
+            denied_drafts: home.denied_drafts(),
             trust_records: OnceLock::new(),
-            shelf: Mutex::default(),
+            shelf: Mutex::new(Shelf::new(home.last_draft_number())),
             reservations: Reservations::default(),
             opened: SystemTime::now(),
             _lease: lease,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::denied;
 use super::reservations::{Files, ServerNames, in_time};
 use super::shared::Workspace;
 use super::shelf::Shelved;
@@ -12,11 +13,13 @@ use crate::budget::Budget;
 use crate::check::{Case, CheckLevel, Ledger, Status, Verdict, is_inert};
 use crate::error::Error;
 use crate::files::{
-    Change, CommitError, Draft, FileWrite, Journal, Purpose, Turn, Wait, WorkspacePath, Writer, ensure_writable,
+    Change, CommitError, Draft, FileWrite, Intention, Journal, Purpose, Turn, Wait, WorkspacePath, Writer,
+    ensure_writable,
 };
 use crate::judges::{Convened, ServerJudge};
 use crate::locks::Exclusive;
 use crate::ops::File;
+use crate::process::Variables;
 use crate::syntax::is_cmake;
 use crate::text::Source;
 
@@ -47,6 +50,8 @@ pub enum Intent<'a> {
         draft: Option<&'a str>,
     },
     Undo,
+    /// The check of what another program has done to these files.
+    Review(Vec<WorkspacePath>),
 }
 
 /// Holds its files against other edits, and its servers against all other calls. Dropping it writes nothing.
@@ -59,7 +64,8 @@ pub struct Transaction<'a> {
     /// `None` in a dry run. It is also given up while servers are asked, since every other edit waits for it.
     pub(super) writer: Option<Writer>,
     journal: Arc<Journal>,
-    ledger: Ledger,
+    variables: &'a Variables,
+    pub(super) ledger: Ledger,
     resumed: Option<String>,
     pub(super) servers: ServerNames,
     _held: (Option<Turn>, Vec<Exclusive>, Files<'a>),
@@ -68,7 +74,7 @@ pub struct Transaction<'a> {
 impl<'a> Transaction<'a> {
     pub(super) async fn begin(
         workspace: &'a Workspace,
-        (journal, sightings): (Arc<Journal>, &'a Sightings),
+        (journal, sightings, variables): (Arc<Journal>, &'a Sightings, &'a Variables),
         intent: Intent<'_>,
         policy: Policy,
         budget: &'a Budget,
@@ -77,8 +83,11 @@ impl<'a> Transaction<'a> {
             Intent::Edit { batch, draft } => (batch.files.as_slice(), *draft),
             Intent::Refactor { file, draft } => (std::slice::from_ref(file), *draft),
             Intent::Undo => (&[][..], None),
+            Intent::Review(files) => (files.as_slice(), None),
         };
-        let shelved = id.map(|id| workspace.shelf.lock().get(id)).transpose()?;
+        let denied = |id| denied::load(&workspace.denied_drafts, id, &workspace.boundary);
+        let shelved =
+            id.map(|id| workspace.shelf.lock().get(id).or_else(|missing| denied(id).ok_or(missing))).transpose()?;
         let mut paths =
             BTreeSet::from_iter(named.iter().chain(shelved.iter().flat_map(|it| it.draft.paths())).cloned());
         let files = if matches!(intent, Intent::Undo) {
@@ -91,7 +100,7 @@ impl<'a> Transaction<'a> {
         let asks_servers = match intent {
             Intent::Edit { batch, .. } => policy.check.asks_servers() || batch.asks_servers(),
             Intent::Refactor { .. } => true,
-            Intent::Undo => policy.check.asks_servers(),
+            Intent::Undo | Intent::Review(_) => policy.check.asks_servers(),
         };
         workspace.cpp.look_up(paths.iter().filter(|path| asks_servers && !is_inert(path))).await;
         let servers = workspace.servers_for(paths.iter().filter(|_| asks_servers));
@@ -100,8 +109,20 @@ impl<'a> Transaction<'a> {
         let take_turn = move |wait| shared.turn(&paths, &names, wait);
         let turn = if policy.dry_run { None } else { Some(after_other_dryfits(workspace, budget, take_turn).await?) };
         let ((draft, writer, ledger, resumed), _held) = (Default::default(), (turn, alone, files));
-        let mut begun =
-            Self { workspace, sightings, budget, policy, draft, writer, journal, ledger, resumed, servers, _held };
+        let mut begun = Self {
+            workspace,
+            sightings,
+            budget,
+            policy,
+            draft,
+            writer,
+            journal,
+            variables,
+            ledger,
+            resumed,
+            servers,
+            _held,
+        };
         begun.writer = begun.new_writer().await?;
         shelved.map_or(Ok(()), |shelved| begun.resume(shelved))?;
         if let Intent::Refactor { file, .. } = intent {
@@ -166,6 +187,12 @@ impl<'a> Transaction<'a> {
         (!self.draft.files.is_empty()).then(|| self.workspace.shelf.lock().put(&self.draft, Ledger::default()))
     }
 
+    /// For steps that stand for another program's, which mends no import of a file that it moves.
+    pub fn with_nothing_following(mut self) -> Self {
+        self.draft.unsettled = Default::default();
+        self
+    }
+
     /// What is left for after the last step, since a later one may have seen to it.
     async fn settle(&mut self) -> Result<(), Error> {
         if let Some(id) = self.resumed.as_ref().filter(|_| self.draft.lacks_steps) {
@@ -202,7 +229,12 @@ impl<'a> Transaction<'a> {
         let status = if self.policy.dry_run { Status::Preview } else { verdict.status() };
         let mut draft_id = None;
         if status == Status::Applied {
-            self.commit()?;
+            let writes = self.draft.writes();
+            self.budget.commit(|| Intention::new(verdict.grade().as_str(), &writes)).await?;
+            self.commit(&writes)?;
+            if self.policy.check.asks_servers() {
+                self.workspace.commits.note(writes, &verdict);
+            }
         } else {
             let mut shelf = self.workspace.shelf.lock();
             self.resumed.iter().for_each(|id| shelf.renew(id, &self.draft, &self.ledger));
@@ -213,7 +245,7 @@ impl<'a> Transaction<'a> {
 
     /// Until a snapshot after the check agrees with the one before it. The ledger spares all that has not moved.
     /// The writer is held from that snapshot on, so that no other dryfit's commit comes between.
-    async fn check(&mut self) -> Result<Verdict, Error> {
+    pub(super) async fn check(&mut self) -> Result<Verdict, Error> {
         let (workspace, draft, level) = (self.workspace, &self.draft, self.policy.check);
         let has_deletion = draft.files.values().any(|change| change.after.is_none());
         let (checker, panel) = (&workspace.checker, &workspace.panel);
@@ -235,8 +267,11 @@ impl<'a> Transaction<'a> {
             self.writer = None;
             let servers = workspace.navigator_holding(&self.servers, self.budget).await.servers.judging();
             let snapshot = &*servers.snapshot;
-            let Convened { judges, notes } =
-                if level.asks_servers() { panel.convene(snapshot, checker, draft).await } else { Convened::default() };
+            let Convened { judges, notes } = if level.asks_servers() {
+                panel.convene(snapshot, checker, draft, self.variables).await
+            } else {
+                Convened::default()
+            };
             if !needs_others && judges.is_empty() {
                 self.writer = self.new_writer().await?;
                 return Ok(alone(notes));
@@ -261,11 +296,10 @@ impl<'a> Transaction<'a> {
     }
 
     /// Never awaits, so a cancelled call stops before it or not at all.
-    fn commit(&mut self) -> Result<(), Error> {
-        self.budget.commit()?;
+    fn commit(&mut self, writes: &[FileWrite]) -> Result<(), Error> {
         let purpose = self.draft.undoing.take().unwrap_or_else(|| Purpose::Edit { summary: self.draft.summary() });
         let writer = self.writer.as_ref().ok_or(Error::ReadOnly)?;
-        let notes = writer.commit(&self.draft.writes(), purpose, self.budget.deadline.into_std())?;
+        let notes = writer.commit(writes, purpose, self.budget.deadline.into_std())?;
         self.draft.notes.extend(notes);
         for (path, file) in self.draft.candidates() {
             self.workspace.reader().keep(path, file.clone());

@@ -27,10 +27,14 @@ const ORDER: &[&str] = &[
     "refactor",
     "workspace",
     "tools",
+    "guard",
+    "sharing",
+    "hooks",
     "mcp",
     "cli",
 ];
-const WITHOUT_CIRCLES: &[&str] = &["process", "check", "judges", "toolchains", "navigate", "refactor", "workspace"];
+const WITHOUT_CIRCLES: &[&str] =
+    &["process", "check", "judges", "toolchains", "navigate", "refactor", "workspace", "guard", "sharing", "hooks"];
 /// Each spreads one type over its files, and so counts as one file.
 const WHOLES: &[&str] = &["toolchains::cpp::build", "toolchains::cpp::command", "toolchains::cpp::modules"];
 

@@ -32,6 +32,7 @@ pub async fn follow(
     // With the draft's other steps, so that an import which it adds or removes counts as it will be.
     let mut spared = texts.overlays.clone();
     spared.retain(|_, text| text.is_some());
+    spared.extend(draft.way_back().into_iter().filter(|(path, _)| !texts.has_file(path)));
     let kept = toolchain.graph(Texts { overlays: &spared, ..texts }).await?;
     for path in gone {
         let groups = kept.links_to(path).map(|(from, _)| &**from).filter(|from| kept.is_group(from));
@@ -41,7 +42,7 @@ pub async fn follow(
             let mut successors = same.filter(|other| other.at.is_some()).filter_map(Link::target).peekable();
             if successors.peek().is_none() {
                 deletions.dangling.extend(dangling(toolchain, texts, draft, (importer, at), path));
-            } else if let Some(successor) = successors.find(|successor| !after.is_group(successor)) {
+            } else if let Some(successor) = successors.find(|it| !after.is_group(it) && !draft.is_written) {
                 let stand_in = toolchain.stand_in(texts, path, successor);
                 deletions.stand_ins.extend(stand_in.map(|text| (path.to_path_buf(), Some(text))));
             }

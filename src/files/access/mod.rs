@@ -21,6 +21,8 @@ use windows as system;
 
 pub use self::system::create_private_folder;
 pub(super) use self::system::{is_as_private, is_sticky_against, link_count, make_private, may_write};
+#[cfg(windows)]
+pub use self::windows::{private_descriptor, token_of};
 
 /// The journal stores it. What is `None` is not known, and is left as the system makes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

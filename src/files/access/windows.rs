@@ -16,14 +16,14 @@ use windows_sys::Win32::Security::Authorization::{
 };
 use windows_sys::Win32::Security::{
     DACL_SECURITY_INFORMATION, GROUP_SECURITY_INFORMATION, GetFileSecurityW, GetSecurityDescriptorDacl,
-    GetTokenInformation, OWNER_SECURITY_INFORMATION, PROTECTED_DACL_SECURITY_INFORMATION, SetFileSecurityW,
-    TOKEN_QUERY, TOKEN_USER, TokenUser,
+    GetTokenInformation, IsTokenRestricted, OWNER_SECURITY_INFORMATION, PROTECTED_DACL_SECURITY_INFORMATION,
+    SID_AND_ATTRIBUTES, SetFileSecurityW, TOKEN_INFORMATION_CLASS, TOKEN_QUERY, TokenIntegrityLevel, TokenUser,
 };
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ATTRIBUTE_ENCRYPTED, FILE_ATTRIBUTE_HIDDEN, FILE_ATTRIBUTE_NOT_CONTENT_INDEXED, FILE_ATTRIBUTE_SYSTEM,
     FILE_WRITE_DATA, FindClose, FindFirstStreamW, FindNextStreamW, FindStreamInfoStandard, WIN32_FIND_STREAM_DATA,
 };
-use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
+use windows_sys::Win32::System::Threading::{OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION};
 
 use super::distro::InDistro;
 use super::{Access, Owner, not_kept};
@@ -181,20 +181,50 @@ pub(in crate::files) fn make_private(folder: &Path) -> io::Result<()> {
     if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code.cast_signed())) }
 }
 
+/// For an object that only this user may open, and from no process of less integrity than this one.
+pub fn private_descriptor() -> io::Result<Allocated> {
+    let token = token(std::process::id())?;
+    descriptor(&format!("D:P(A;;GA;;;{})S:(ML;;NWNR;;;{})", sid(&token, TokenUser)?, sid(&token, TokenIntegrityLevel)?))
+}
+
+/// What decides a process's rights.
+pub fn token_of(process: u32) -> io::Result<String> {
+    let token = token(process)?;
+    // SAFETY: the token is open.
+    let is_restricted = unsafe { IsTokenRestricted(token.as_raw_handle()) };
+    Ok(format!("{} {} {is_restricted}", sid(&token, TokenUser)?, sid(&token, TokenIntegrityLevel)?))
+}
+
 fn this_user() -> io::Result<String> {
-    let (mut token, mut buffer, mut text) = (null_mut(), [0_usize; 32], null_mut());
-    // SAFETY: the token is ours to close. The buffer is aligned for a `TOKEN_USER`, and holds one with its SID.
+    sid(&token(std::process::id())?, TokenUser)
+}
+
+fn token(process: u32) -> io::Result<OwnedHandle> {
+    let mut token = null_mut();
+    // SAFETY: each handle is ours to close, once it has proved to be one.
     unsafe {
-        succeeded(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token))?;
-        let (token, size) = (OwnedHandle::from_raw_handle(token), size_of_val(&buffer) as u32);
-        succeeded(GetTokenInformation(token.as_raw_handle(), TokenUser, buffer.as_mut_ptr().cast(), size, &mut 0))?;
-        succeeded(ConvertSidToStringSidW((*buffer.as_ptr().cast::<TOKEN_USER>()).User.Sid, &mut text))?;
+        let opened = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, process);
+        succeeded(i32::from(!opened.is_null()))?;
+        let process = OwnedHandle::from_raw_handle(opened);
+        succeeded(OpenProcessToken(process.as_raw_handle(), TOKEN_QUERY, &mut token))?;
+        Ok(OwnedHandle::from_raw_handle(token))
+    }
+}
+
+/// Of a class whose value is one SID with its attributes.
+fn sid(token: &OwnedHandle, class: TOKEN_INFORMATION_CLASS) -> io::Result<String> {
+    let (mut buffer, mut text) = ([0_usize; 32], null_mut());
+    let size = size_of_val(&buffer) as u32;
+    // SAFETY: the buffer is aligned for such a value, and holds one with its SID.
+    unsafe {
+        succeeded(GetTokenInformation(token.as_raw_handle(), class, buffer.as_mut_ptr().cast(), size, &mut 0))?;
+        succeeded(ConvertSidToStringSidW((*buffer.as_ptr().cast::<SID_AND_ATTRIBUTES>()).Sid, &mut text))?;
         Ok(take_text(text))
     }
 }
 
 /// Memory that Windows has handed over.
-struct Allocated(*mut c_void);
+pub struct Allocated(pub *mut c_void);
 
 impl Drop for Allocated {
     fn drop(&mut self) {

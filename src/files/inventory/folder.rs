@@ -88,6 +88,10 @@ impl Folder {
         matches!(self.standing, Inheritance::Ignored)
     }
 
+    pub fn is_checkout(&self) -> bool {
+        self.rule_files.is_some_and(|[has_dot_git, _]| has_dot_git)
+    }
+
     pub fn needs_listing(&self) -> bool {
         self.stamp.is_none()
     }

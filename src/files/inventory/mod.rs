@@ -139,13 +139,28 @@ impl Inventory {
         self.tree.lock().folders().filter(|it| it.is_worktree).map(|it| it.path.clone()).collect()
     }
 
+    /// Whether a file at this path is, or would be, among the files.
+    pub fn lists(&self, path: &Path) -> bool {
+        let is_open = self.tree.lock().folder_around(path).is_some_and(|folder| {
+            !folder.is_closed()
+                && path.strip_prefix(&folder.path).is_ok_and(|rest| !rest.iter().any(ignores::is_never_entered))
+        });
+        is_open && (self.scope.tracked)(path)
+    }
+
+    /// The tops of all other git checkouts, as of the last scan.
+    pub fn checkouts(&self) -> Vec<Arc<Path>> {
+        let tree = self.tree.lock();
+        tree.folders().filter(|it| it.is_checkout() && !it.is_worktree).map(|it| it.path.clone()).collect()
+    }
+
     /// Whether a path lies where scans look, and so not among installed or built files.
     pub fn enters(&self, path: &Path) -> bool {
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
         self.tree.lock().folder(folder).is_some_and(|folder| !folder.is_closed())
     }
 
-    pub(super) fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
+    pub fn worktree_of(&self, path: &Path) -> Option<PathBuf> {
         let tree = self.tree.lock();
         path.ancestors().find(|top| tree.folder(top).is_some_and(|folder| folder.is_worktree)).map(Path::to_owned)
     }

@@ -10,11 +10,13 @@ mod disk;
 #[cfg(test)]
 mod fuzz;
 mod history;
+mod intention;
 mod links;
 mod plan;
 mod record;
 mod recovery;
 mod retention;
+mod run;
 mod swap;
 #[cfg(test)]
 mod tests;
@@ -26,14 +28,17 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 pub(super) use claim::MARKER;
 pub use commit::Placeholders;
+pub use intention::{Fate, Intention};
 use parking_lot::Mutex;
 pub use plan::{FileWrite, ensure_guarded, ensure_writable};
 pub use record::Purpose;
 use record::RecordError;
+pub use run::Run;
+use run::{is_held, nanoseconds};
 pub use turns::Turn;
 
 use super::{Boundary, FileError, Home, create_private_folder};
@@ -41,18 +46,15 @@ use crate::activity::Activity;
 
 const WRITERS_LOCK: &str = "lock";
 
-/// Tells one run of dryfit from all others.
-#[derive(Clone, Debug)]
-pub struct Run(String);
-
 #[derive(Debug)]
 pub struct Journal {
     boundary: Boundary,
     folder: PathBuf,
+    home: Home,
     run: Run,
     /// The run, and which of the workspaces that it opened.
     owner: String,
-    /// Locked for as long as this process runs, from its first commit on.
+    /// Locked for as long as its client is served, from its first commit on.
     presence: OnceLock<File>,
     /// Whether an entry holds the only copy of something, by its number and time.
     only_copies: Mutex<HashMap<(u64, SystemTime), bool>>,
@@ -153,25 +155,19 @@ impl Wait {
     }
 }
 
-impl Run {
-    pub fn begin() -> Self {
-        Self(format!("{}-{:x}", std::process::id(), nanoseconds()))
-    }
-}
-
 impl Journal {
     pub fn new(boundary: Boundary, home: &Home, run: Run, activity: Activity) -> Self {
-        Self::at(home.journal_of(boundary.root()), boundary, run, activity)
+        Self::at(home.journal_of(boundary.root()), boundary, home.clone(), run, activity)
     }
 
-    fn at(folder: PathBuf, boundary: Boundary, run: Run, activity: Activity) -> Self {
-        let owner = format!("{}-{:x}", run.0, nanoseconds());
-        Self { boundary, folder, run, owner, presence: OnceLock::new(), only_copies: Mutex::default(), activity }
+    fn at(folder: PathBuf, boundary: Boundary, home: Home, run: Run, activity: Activity) -> Self {
+        let (owner, (presence, only_copies)) = (format!("{run}-{:x}", nanoseconds()), Default::default());
+        Self { boundary, folder, home, run, owner, presence, only_copies, activity }
     }
 
     /// Another workspace's journal, for mending.
     fn beside(&self, folder: PathBuf) -> Self {
-        Self::at(folder, self.boundary.clone(), self.run.clone(), self.activity.clone())
+        Self::at(folder, self.boundary.clone(), self.home.clone(), self.run.clone(), self.activity.clone())
     }
 
     /// `None` while another has it. Mends what a crash left.
@@ -233,11 +229,12 @@ impl Journal {
     }
 
     fn is_of_this_run(&self, owner: &str) -> bool {
-        owner.starts_with(&self.run.0)
+        Run::of_owner(owner) == self.run
     }
 
     fn is_another_running(&self, owner: &str) -> bool {
-        !self.is_of_this_run(owner) && is_held(&self.owners().join(owner))
+        !self.is_of_this_run(owner)
+            && (is_held(&self.owners().join(owner)) || Run::of_owner(owner).is_attended(&self.home))
     }
 
     fn record_in(&self, phase: Phase) -> PathBuf {
@@ -263,12 +260,4 @@ impl Journal {
     fn failed<'a>(&'a self, path: &'a Path) -> impl FnOnce(io::Error) -> CommitError + 'a {
         move |cause| CommitError::Write { path: self.boundary.show(path), cause }
     }
-}
-
-fn nanoseconds() -> u128 {
-    UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos()
-}
-
-fn is_held(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
 }

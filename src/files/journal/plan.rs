@@ -28,7 +28,7 @@ pub struct FileWrite {
 }
 
 impl FileWrite {
-    pub(super) fn new(path: WorkspacePath, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
+    pub fn new(path: WorkspacePath, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> Self {
         Self { is_vacated: after.is_none(), path, before, after, origin: None, source: None, restored: None }
     }
 }

@@ -48,6 +48,13 @@ impl Hunk {
         true
     }
 
+    pub fn reverse(&mut self) {
+        self.is_unended.reverse();
+        for (mark, _) in self.lines.iter_mut().filter(|(mark, _)| *mark != Mark::Kept) {
+            *mark = if *mark == Mark::Added { Mark::Removed } else { Mark::Added };
+        }
+    }
+
     pub fn old_lines(&self) -> impl Iterator<Item = &str> + Clone {
         self.lines.iter().filter(|(mark, _)| *mark != Mark::Added).map(|(_, line)| line.as_str())
     }

@@ -10,7 +10,7 @@ mod unified;
 
 use hunk::Hunk;
 
-use super::{Source, Splice, with_line_feeds};
+use super::{Source, Splice, TextEdit, with_line_feeds};
 
 /// What a patch does to one file.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct FilePatch {
     hunks: Vec<Hunk>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
     Create,
     Update,
@@ -62,6 +62,15 @@ impl FilePatch {
     /// The whole of a file that it creates.
     pub fn content(&self) -> String {
         self.hunks.iter().map(Hunk::new_text).collect()
+    }
+
+    /// The text that the file had before, if the patch is what made `patched` of it.
+    pub fn taken_back(mut self, patched: &Source) -> Option<Source> {
+        for hunk in &mut self.hunks {
+            hunk.reverse();
+        }
+        let splices = self.splices(patched).ok()?.into_iter().map(|splice| patched.spell(splice));
+        patched.apply(&TextEdit::new(splices.collect()).ok()?).ok()
     }
 
     /// The changes to the file, in file order and with line feeds.

@@ -15,7 +15,7 @@ use super::pruning::Pruning;
 use super::settings::is_outdated;
 use crate::check::{Assembly, Edit, Graph, Link, Soundness};
 use crate::error::Error;
-use crate::files::{Texts, WorkspacePath};
+use crate::files::{Overlays, Texts, WorkspacePath};
 use crate::text::Word;
 
 impl Cpp {
@@ -23,7 +23,7 @@ impl Cpp {
         let build =
             self.opened_for(changed.first()?).filter(|build| build.can_compile() && build.problem().is_none())?;
         let ([before, after], _waiting) = (self.lexicons(edit), build.wait());
-        let pruning = self.pruning(&build, [&before, &after]);
+        let pruning = self.pruning(&build, [&before, &after], &edit.draft.way_back());
         let changed = Vec::from_iter(changed);
         let reached = timeout_at(edit.deadline, pruning.reached(&changed)).await.ok().flatten();
         // An interface that one of these imports gets its BMI in the run that judges it.
@@ -58,7 +58,8 @@ impl Cpp {
             }
             let is_outdated = is_outdated(edit.texts[1], &commands);
             let check = |_| {
-                let (views, judged) = (build.views(overlays), units.iter().copied().collect());
+                let (views, judged) =
+                    (build.views([&edit.draft.way_back(), overlays]), units.iter().copied().collect());
                 build.linking.check(Question { edit, lexicons: &lexicons, views, judged, is_outdated })
             };
             let Assembly { findings, gaps } = build.in_view(overlays, edit.deadline, check).await?;
@@ -72,7 +73,7 @@ impl Cpp {
     pub async fn is_unspelt(&self, texts: Texts<'_>, graph: &Graph, files: &[Arc<Path>], name: &str) -> bool {
         let Some(build) = files.first().and_then(|file| self.opened_for(file)) else { return false };
         let (lexicon, _waiting) = (Lexicon::new(texts, graph, &self.shelves), build.wait());
-        let pruning = self.pruning(&build, [&lexicon; 2]);
+        let pruning = self.pruning(&build, [&lexicon; 2], &Overlays::new());
         build.problem().is_none() && pruning.is_unspelt(files, Word::of(name)).await
     }
 
@@ -86,13 +87,18 @@ impl Cpp {
     ) -> Option<HashMap<Node, Vec<Node>>> {
         let build = self.opened_for(units.first()?).filter(|build| build.problem().is_none())?;
         let (lexicon, _waiting) = (Lexicon::new(texts, graph, &self.shelves), build.wait());
-        let pruning = self.pruning(&build, [&lexicon; 2]);
+        let pruning = self.pruning(&build, [&lexicon; 2], &Overlays::new());
         let suppliers = pruning.suppliers(units, name).await?.into_iter();
         Some(suppliers.map(|(unit, files)| (unit.clone(), files.into_iter().cloned().collect())).collect())
     }
 
-    fn pruning<'a, 'w>(&'w self, build: &Build, lexicons: [&'w Lexicon<'a>; 2]) -> Pruning<'a, 'w> {
-        Pruning { lexicons, views: build.views(lexicons[1].texts.overlays), libraries: &self.libraries }
+    fn pruning<'a, 'w>(
+        &'w self,
+        build: &Build,
+        lexicons: [&'w Lexicon<'a>; 2],
+        way_back: &Overlays,
+    ) -> Pruning<'a, 'w> {
+        Pruning { lexicons, views: build.views([way_back, lexicons[1].texts.overlays]), libraries: &self.libraries }
     }
 
     fn lexicons<'a>(&'a self, edit: &Edit<'a>) -> [Lexicon<'a>; 2] {

@@ -48,7 +48,7 @@ impl Judge for Gcc<'_> {
 
     async fn judge(&self, hearing: &Hearing<'_>, side: Side, files: &[WorkspacePath]) -> Result<Vec<Answer>, Error> {
         let mut answers = self.first.judge(hearing, side, files).await?;
-        let shown = if side == Side::After { hearing.overlays } else { &Overlays::new() };
+        let shown = if side == Side::After { hearing.overlays } else { &hearing.draft.way_back() };
         let review = |(index, (path, answer))| self.review(index, path, answer, (shown, side));
         let reviews = Vec::from_iter(files.iter().zip(&answers).enumerate().filter_map(review));
         let top = |review: &Review| self.snapshot.top_of(review.path);

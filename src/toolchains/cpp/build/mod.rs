@@ -8,7 +8,7 @@ mod variants;
 mod watch;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use refresh::{Progress, sources_in};
@@ -26,7 +26,7 @@ use super::modules::{Demand, Effort, Order, Sources, Store, View, Waiting, Works
 use super::site::Site;
 use super::{Caveat, Mode, Options, Prepared, Unprepared};
 use crate::activity::Activity;
-use crate::files::{Boundary, Home, Inventory, Overlays};
+use crate::files::{Boundary, Home, Inventory, Overlays, read_source};
 use crate::process::Launcher;
 
 /// What a project is given by its workspace.
@@ -73,6 +73,8 @@ struct State {
     baseline: Arc<View>,
     /// The view of the overlays that were last asked about.
     candidate: Option<Arc<View>>,
+    /// Overlays that were found to equal the disk, with the baseline of that time. A draft that is written has such.
+    written: Option<(Weak<View>, Overlays)>,
     preparation: Preparation,
     refreshes: usize,
     /// That another build leads now, until a reply has said so.
@@ -92,8 +94,14 @@ impl Build {
         let sources = Sources::new(site.clone(), commands, Arc::new(Disk::new()), on_disk, Overlays::new());
         let workshop = Workshop { store, activity: activity.clone(), demand: Demand::default(), mode: options.mode };
         let baseline = block_in_place(|| View::new(sources, &workshop, Effort::Build));
-        let state =
-            State { baseline, candidate: None, preparation: Preparation::default(), refreshes: 0, announcement: None };
+        let state = State {
+            baseline,
+            candidate: None,
+            written: None,
+            preparation: Preparation::default(),
+            refreshes: 0,
+            announcement: None,
+        };
         let build = Self {
             site,
             root: root.to_owned(),
@@ -215,9 +223,15 @@ impl Build {
         }
     }
 
-    /// For the disk, and for these overlays.
-    pub fn views(&self, overlays: &Overlays) -> [Arc<View>; 2] {
-        [self.baseline(), self.view(overlays)]
+    /// For the states before and after a draft, one of which is the disk's.
+    pub fn views(&self, [before, after]: [&Overlays; 2]) -> [Arc<View>; 2] {
+        let (disk, after) = (self.baseline(), self.view(after));
+        // The disk may have moved on, and a second candidate would retire the first.
+        let is_free = before.is_empty() || Arc::ptr_eq(&disk, &after);
+        [
+            if is_free { self.view(before) } else { self.view_of(disk.sources.with(before.clone()), Effort::Build) },
+            after,
+        ]
     }
 
     pub fn baseline(&self) -> Arc<View> {
@@ -231,6 +245,14 @@ impl Build {
         }
         if let Some(same) = state.candidate.as_ref().filter(|view| view.sources.overlays == *overlays) {
             return same.clone();
+        }
+        let is_known =
+            |(view, known): &(Weak<View>, Overlays)| view.as_ptr() == Arc::as_ptr(&state.baseline) && known == overlays;
+        if state.written.as_ref().is_some_and(is_known)
+            || overlays.iter().all(|(path, text)| read_source(path).ok() == *text)
+        {
+            state.written = Some((Arc::downgrade(&state.baseline), overlays.clone()));
+            return state.baseline.clone();
         }
         let view = self.view_of(state.baseline.sources.with(overlays.clone()), Effort::Build);
         if let Some(replaced) = state.candidate.replace(view.clone()) {

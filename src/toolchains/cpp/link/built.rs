@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::ninja::Dependencies;
-use crate::check::{Graph, Link, Way};
+use crate::check::{Edit, Graph, Link, Way};
 use crate::files::{Stamp, tidied};
 use crate::toolchains::cpp::command::{Command, Commands};
 use crate::toolchains::cpp::modules::prerequisites;
@@ -24,7 +24,7 @@ struct Record {
     inputs: HashMap<PathBuf, Vec<usize>>,
 }
 
-/// For the disk as it is during one check.
+/// For the state before a draft, during one check.
 pub struct Built<'a> {
     site: &'a Site,
     commands: &'a Commands,
@@ -52,10 +52,19 @@ impl Records {
 }
 
 impl<'a> Built<'a> {
-    pub fn new(site: &'a Site, commands: &'a Commands, graph: &'a Graph, records: &Records) -> Self {
+    pub fn new(site: &'a Site, commands: &'a Commands, edit: &Edit<'a>, records: &Records) -> Self {
         let record =
             commands.found.path().and_then(|database| records.of(site, database.parent()?)).unwrap_or_default();
-        Self { site, commands, graph, record, times: RefCell::default(), interfaces: RefCell::default() }
+        // No time tells whether the build has seen what such a file held.
+        let overwritten = edit.draft.paths().filter(|_| edit.draft.is_written).map(|path| (Arc::from(&**path), None));
+        Self {
+            site,
+            commands,
+            graph: edit.graphs[0],
+            record,
+            times: RefCell::new(overwritten.collect()),
+            interfaces: RefCell::default(),
+        }
     }
 
     /// The object file that the command made of the source as it is now.

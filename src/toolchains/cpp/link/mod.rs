@@ -61,7 +61,7 @@ pub struct Question<'a> {
 impl Linking {
     /// What shows that the build's own clang compiles the file as it is on disk, under each of its commands.
     pub fn soundness(&self, Sources { site, commands, .. }: &Sources, edit: &Edit<'_>, file: &Path) -> Soundness {
-        let built = Built::new(site, commands, edit.graphs[0], &self.records);
+        let built = Built::new(site, commands, edit, &self.records);
         let own = Vec::from_iter(commands.own(file));
         match () {
             () if own.is_empty() || !own.iter().all(|command| command.native) => Soundness::Unknown,
@@ -73,8 +73,7 @@ impl Linking {
 
     pub async fn check(&self, question: Question<'_>) -> Result<Assembly, Unprepared> {
         let Sources { site, commands, .. } = &question.views[0].sources;
-        let (objects, built) =
-            (plan::objects(commands), Built::new(site, commands, question.edit.graphs[0], &self.records));
+        let (objects, built) = (plan::objects(commands), Built::new(site, commands, question.edit, &self.records));
         let changed =
             BTreeSet::from_iter((0..objects.len()).filter(|it| question.judged.contains(&*objects[*it].source)));
         let state = (question.edit, question.views.clone());

@@ -1,0 +1,49 @@
+//! The front for agents' hooks: one event in, in any client's shape, and one answer out in that client's.
+
+mod event;
+mod place;
+mod reply;
+mod trail;
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use event::Event;
+pub use reply::Reply;
+use trail::Trail;
+
+use crate::files::Admission;
+use crate::guard::{Moment, Occasion};
+use crate::judges::Grant;
+use crate::sharing::{Backend, Stay};
+use crate::workspace::Settings;
+
+/// `blocks`: an edit that would bring errors is denied.
+pub async fn answer(input: &str, blocks: bool, settings: &Settings) -> Reply {
+    let event = match Event::read(input, blocks) {
+        Ok(event) => event,
+        Err(fault) => return Reply::fault(&fault),
+    };
+    let Some(moment) = event.moment.clone() else { return Reply::silence(event.agent) };
+    let (at, mut trail) = (SystemTime::now(), Trail::load(&settings.home, event.session.as_deref()));
+    let roots = place::workspaces(&event, &settings.admission, &trail.roots);
+    trail.extend(&roots, matches!(moment, Moment::Start | Moment::Prompt | Moment::Before(_)).then_some(at));
+    let occasion = Occasion { session: event.session.clone(), began: trail.began, at, moment };
+    let attend = async |root: &PathBuf| {
+        let (admission, grant) =
+            (Admission::new(Some(root), &settings.allowed), settings.grant.as_ref().map(|_| Grant::as_of_now(root)));
+        let backend = Backend::new(Settings { admission, grant, ..settings.clone() }, Stay::Returning);
+        let word = backend.guard(occasion.clone()).await;
+        backend.close().await;
+        let is_elsewhere = event.folder.as_ref().is_some_and(|folder| folder != root);
+        word.map(|word| {
+            word.map(|word| if is_elsewhere { format!("{word}\nPaths start in {}.", root.display()) } else { word })
+        })
+    };
+    let words = futures::future::join_all(roots.iter().map(attend)).await;
+    match (Vec::from_iter(words.iter().flatten().flatten().cloned()), words.into_iter().find_map(Result::err)) {
+        (said, _) if !said.is_empty() => Reply::telling(event.agent, &occasion.moment, said.join("\n")),
+        (_, Some(fault)) => Reply::fault(&fault),
+        (_, None) => Reply::silence(event.agent),
+    }
+}
