@@ -1,5 +1,6 @@
 //! Checked C++ edits beside Ninja's rebuild, in processor time. Ninja builds a twin, so dryfit gets nothing from it.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -91,11 +92,13 @@ impl Race {
         (ours, theirs)
     }
 
-    fn time_at_rest(&self) -> f64 {
-        let mut time = Process(self.dryfit.pid()).processor_seconds_of_all();
+    fn time_at_rest(&mut self) -> f64 {
+        let processes = BTreeSet::from([self.dryfit.pid(), self.dryfit.worker().0]);
+        let spent = || processes.iter().map(|id| Process(*id).processor_seconds_of_all()).sum::<f64>();
+        let mut time = spent();
         loop {
             std::thread::sleep(std::time::Duration::from_millis(200));
-            let earlier = std::mem::replace(&mut time, Process(self.dryfit.pid()).processor_seconds_of_all());
+            let earlier = std::mem::replace(&mut time, spent());
             if (time - earlier).abs() < 0.015 {
                 return time;
             }

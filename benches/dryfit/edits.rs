@@ -10,20 +10,20 @@ use crate::client::{Dryfit, Project, body};
 use crate::measure::Target::AtMost;
 use crate::measure::{hold, show, side_by_side, time};
 
-struct Case {
-    server: &'static str,
+pub struct Case {
+    pub server: &'static str,
     command: &'static [&'static str],
     language: &'static str,
-    sample: fn() -> Tree,
-    file: &'static str,
+    pub sample: fn() -> Tree,
+    pub file: &'static str,
     target: &'static str,
     /// The function's last statement, which occurs nowhere else in the file.
-    statement: &'static str,
+    pub statement: &'static str,
     /// What takes its place, with the number of the round for `#`.
     replacement: &'static str,
 }
 
-const CASES: &[Case] = &[
+pub const CASES: &[Case] = &[
     Case {
         server: "pyright",
         command: &["pyright-langserver", "--stdio"],
@@ -57,7 +57,7 @@ const CASES: &[Case] = &[
 ];
 
 impl Case {
-    fn statement_of(&self, round: usize) -> String {
+    pub fn statement_of(&self, round: usize) -> String {
         self.replacement.replace('#', &(round + 1).to_string())
     }
 

@@ -48,7 +48,7 @@ fn build(copies: usize) -> (Project, Dryfit) {
         files.par_iter().with_max_len(1).for_each(|file| parse(tree_sitter_go::LANGUAGE, fs::read(file).unwrap()))
     });
     let mut dryfit = project.start_without_servers(&["--time-limit", "3600"]);
-    let (process, mut status) = (Process(dryfit.pid()), Value::Null);
+    let (process, mut status) = (dryfit.worker(), Value::Null);
     // Progress tells a call that takes minutes from one that hangs.
     let call = json!({"name": "index_workspace", "arguments": {"output": "json"}, "_meta": {"progressToken": 1}});
     let indexing = cost(process, || status = Reply::of(&dryfit.request("tools/call", call)).json());
@@ -81,8 +81,8 @@ fn look_up<const N: usize>(mut sessions: [&mut Dryfit; N]) {
             hold(format!("  on ten copies ({larger:.2} ms), against one"), larger / times[0], "x", AtMost(2.0));
         }
     }
-    for (dryfit, size) in sessions.iter().zip(["one copy", "ten copies"]) {
-        hold(format!("peak memory, {size}"), Process(dryfit.pid()).peak_mib() * 1.048_576, "MB", AtMost(300.0));
+    for (dryfit, size) in sessions.iter_mut().zip(["one copy", "ten copies"]) {
+        hold(format!("peak memory, {size}"), dryfit.worker().peak_mib() * 1.048_576, "MB", AtMost(300.0));
     }
 }
 

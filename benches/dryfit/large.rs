@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::bare::{Bare, parse};
-use crate::client::{Process, Project, samples};
+use crate::client::{Project, samples};
 use crate::measure::Target::AtMost;
 use crate::measure::{hold, show, time};
 
@@ -31,7 +31,7 @@ pub fn run() {
     });
 
     let mut dryfit = project.start(&["--time-limit", "600"]);
-    let process = Process(dryfit.pid());
+    let process = dryfit.worker();
     let mut edit = |parameter: &str| {
         let content = format!("def gross(net: int, {parameter}: int = 0) -> int:");
         let step = json!({"op": "replace_signature", "file": "price.py", "target": "gross", "content": content});

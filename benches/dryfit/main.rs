@@ -11,11 +11,13 @@ mod bare;
 mod cpp;
 mod cpp_project;
 mod edits;
+mod guard;
 mod index;
 mod judges;
 mod large;
 mod load;
 mod scaling;
+mod sharing;
 mod signatures;
 mod startup;
 mod syntax;
@@ -31,6 +33,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("modules", cpp::modules),
     ("index-tenfold", index::run_tenfold),
     ("edits", edits::beside_the_server),
+    ("guard", guard::run),
+    ("sharing", sharing::run),
     ("toolchains", toolchains::run),
     ("judges", judges::beside_their_own_runs),
     ("mirror", judges::mirror_beside_a_stat),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Process, Project, body};
+use crate::client::{Dryfit, Project, body};
 use crate::measure::Target::AtMost;
 use crate::measure::{hold, show, side_by_side, time};
 
@@ -40,7 +40,7 @@ pub fn run() {
 fn tenfold(what: &str, (size, bound): (usize, f64), make: fn(usize) -> Project, edit: fn(usize) -> Value) {
     let projects = [make(size), make(10 * size)];
     let mut sessions = projects.each_ref().map(|project| project.start(&[]));
-    let processes = sessions.each_ref().map(|dryfit| Process(dryfit.pid()));
+    let processes = sessions.each_mut().map(Dryfit::worker);
     let [mut small, mut large] = sessions
         .each_mut()
         .map(|dryfit| move |round| time(|| dryfit.call("edit", edit(round)).is("applied").omits("partial").is_error));

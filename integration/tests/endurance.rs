@@ -1,4 +1,5 @@
-//! Two dryfit processes on one workspace take bursts of calls, amid outside edits, cancellations and killed servers.
+//! Two clients of one workspace send bursts of calls, amid outside edits, cancellations, and kills of servers, of
+//! clients and of the process that they share.
 //!
 //! `DRYFIT_CALLS` sets how many calls, and `DRYFIT_SEED` which.
 
@@ -104,6 +105,9 @@ struct Client<'a> {
     /// By language, what its slot may return. A cancellation that comes late leaves two possibilities.
     slots: [Vec<u64>; 3],
     versions: [u64; 3],
+    /// As it was when the burst began.
+    host: Process,
+    kills_hosts: bool,
     servers_seen: Vec<Process>,
     tally: BTreeMap<String, usize>,
 }
@@ -112,6 +116,7 @@ impl Client<'_> {
     /// One call in each language, all under way at once.
     fn burst(&mut self) {
         let mut waiting = HashMap::new();
+        self.host = self.dryfit.worker();
         for language in 0..LANGUAGES.len() {
             if self.dice.u8(..10) == 0 {
                 self.edit_from_outside(language);
@@ -123,6 +128,8 @@ impl Client<'_> {
         std::thread::sleep(Duration::from_micros(self.dice.u64(..10_000)));
         match self.dice.u8(..50) {
             0 => self.kill_a_server(),
+            10..14 if self.kills_hosts => return self.kill_the_host(waiting),
+            9 => return self.be_killed(waiting),
             1..=7 => {
                 let id = *waiting.keys().max().unwrap() - self.dice.u64(..3);
                 self.dryfit.notify("notifications/cancelled", json!({"requestId": id}));
@@ -133,6 +140,10 @@ impl Client<'_> {
             }
             _ => {}
         }
+        self.await_all(waiting);
+    }
+
+    fn await_all(&mut self, mut waiting: HashMap<u64, Expectation>) {
         while !waiting.is_empty() {
             let response = self.dryfit.next_response();
             if let Some(expectation) = waiting.remove(&response["id"].as_u64().unwrap()) {
@@ -215,7 +226,7 @@ impl Client<'_> {
     }
 
     fn kill_a_server(&mut self) {
-        let children = Process(self.dryfit.pid()).descendants();
+        let children = self.host.descendants();
         let is_server =
             |child: &&Process| ["gopls", "clangd", "pyright"].iter().any(|name| child.command_line().contains(name));
         if let Some(server) = self.dice.choice(children.iter().filter(is_server).collect::<Vec<_>>()) {
@@ -223,6 +234,27 @@ impl Client<'_> {
             self.count("servers killed");
         }
         self.servers_seen.extend(children);
+    }
+
+    fn kill_the_host(&mut self, waiting: HashMap<u64, Expectation>) {
+        self.servers_seen.extend(self.host.descendants());
+        self.host.kill();
+        self.count("hosts killed");
+        self.await_all(waiting);
+    }
+
+    /// Each edit under way is then written whole or not at all.
+    fn be_killed(&mut self, waiting: HashMap<u64, Expectation>) {
+        self.servers_seen.extend(self.host.descendants().into_iter().chain([self.host]));
+        self.dryfit.kill();
+        self.dryfit = self.project.start(&[]);
+        for expectation in waiting.into_values() {
+            if let Expectation::Written { language, value } = expectation {
+                self.slots[language].push(value);
+            }
+        }
+        self.count("clients killed");
+        self.assert_nothing_is_lost();
     }
 
     fn count(&mut self, what: &str) {
@@ -234,13 +266,23 @@ impl Client<'_> {
         while self.calls < calls {
             self.burst();
         }
-        let process = Process(self.dryfit.pid());
+        let process = self.dryfit.worker();
         (process.resident_mib(), process.descriptors())
     }
 }
 
 #[test]
 fn parallel_clients_lose_nothing_and_leave_nothing_behind() {
+    endure(false);
+}
+
+#[test]
+fn parallel_clients_outlast_the_process_that_they_share() {
+    endure(true);
+}
+
+/// Only a host that lives throughout shows whether it grows.
+fn endure(kills_hosts: bool) {
     let (project, share) = (&workspace(), setting("DRYFIT_CALLS", 200) / CLIENTS as u64);
     let paths = || project.snapshot().into_keys().collect::<Vec<_>>();
     let before = paths();
@@ -253,6 +295,8 @@ fn parallel_clients_lose_nothing_and_leave_nothing_behind() {
             calls: 0,
             slots: [vec![0], vec![0], vec![0]],
             versions: [0; 3],
+            host: Process(0),
+            kills_hosts: kills_hosts && number == 0,
             servers_seen: Vec::new(),
             tally: BTreeMap::new(),
         };
@@ -263,7 +307,7 @@ fn parallel_clients_lose_nothing_and_leave_nothing_behind() {
         );
         let [_, (early_memory, early_descriptors), .., (memory, descriptors)] = usage;
         // A server that is down, or a store not yet opened, accounts for the margins.
-        assert!(memory < early_memory * 1.2 + 10.0 && descriptors <= early_descriptors + 16);
+        assert!(kills_hosts || (memory < early_memory * 1.2 + 10.0 && descriptors <= early_descriptors + 16));
         assert!(client.tally["applied"] > 0 && client.tally["rejected"] > 0);
         client
     };
@@ -271,11 +315,14 @@ fn parallel_clients_lose_nothing_and_leave_nothing_behind() {
         let threads: Vec<_> = (0..CLIENTS).map(|number| scope.spawn(move || run(number))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Vec<_>>()
     });
+    assert_eq!(clients[0].tally.contains_key("hosts killed"), kills_hosts);
+    let mut seen = Vec::new();
     for mut client in clients {
-        client.servers_seen.extend(Process(client.dryfit.pid()).descendants());
+        let host = client.dryfit.worker();
+        seen.extend(host.descendants().into_iter().chain([host]).chain(client.servers_seen.drain(..)));
         assert!(client.dryfit.close().success());
         client.assert_nothing_is_lost();
-        client.servers_seen.iter().for_each(|server| server.wait_for_the_end());
     }
+    seen.into_iter().for_each(Process::wait_for_the_end);
     assert_eq!(paths(), before);
 }

@@ -13,6 +13,8 @@ mod endurance;
 mod gitignore;
 mod gopls;
 #[cfg(target_os = "linux")]
+mod guard;
+#[cfg(target_os = "linux")]
 mod judges;
 mod lsp_tools;
 mod modules;

@@ -193,7 +193,7 @@ impl Session<'_> {
         if let Some(id) = outcome.draft_id.as_ref().filter(|_| !outcome.verdict.introduced.is_empty()) {
             // The process that checked it holds it in any case.
             drop(store_denied(&client.settings.home.denied_drafts(), id, &outcome.draft));
-            return Ok(Some(word::denial(&outcome.verdict, id)));
+            return Ok(Some(word::denial(&outcome.verdict, id, self.workspace.boundary.root())));
         }
         if outcome.verdict.grade() == Grade::Clean {
             let texts = outcome

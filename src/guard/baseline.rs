@@ -65,7 +65,7 @@ impl Session<'_> {
             })?;
         }
         self.doings(Author::User, false, false).await;
-        (self.state.is_noted, self.state.is_due) = (true, time.is_some());
+        (self.state.is_noted, self.state.is_due) = (true, self.has_pending()?);
         self.write_state().map(|()| self.memory.generation = Some(generation))
     }
 

@@ -69,10 +69,9 @@ impl Git {
 
     /// The newest entries of a reference's log: each commit, with its time and what led to it.
     pub async fn log(&self, reference: &str, length: usize) -> Vec<String> {
-        let limit = format!("--max-count={length}");
-        let words = ["rev-list", "--walk-reflogs", "--date=unix", "--format=entry %H %gd %gs", &limit, reference, "--"];
-        let printed = self.run(&words).await.ok().flatten().unwrap_or_default();
-        printed.lines().filter_map(|line| line.strip_prefix("entry ")).map(str::to_owned).collect()
+        let (limit, format) = (format!("--max-count={length}"), "--format=%H %gd %gs");
+        let words = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", format, &limit, reference, "--"];
+        self.run(&words).await.ok().flatten().unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
     /// The files that a sparse checkout leaves out.

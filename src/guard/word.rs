@@ -1,5 +1,7 @@
 //! What the guard says to the agent.
 
+use std::path::Path;
+
 use crate::check::{Finding, Verdict};
 use crate::text::count;
 use crate::tools::{evidence, grouped, in_full};
@@ -36,17 +38,20 @@ pub fn at_stop(verdict: &Verdict) -> String {
     listing(heading, &errors, left_out(verdict).into_iter().chain([advice]))
 }
 
-pub fn denial(verdict: &Verdict, id: &str) -> String {
-    let errors = Vec::from_iter(&verdict.introduced);
+/// The agent's MCP server and its shell may each stand in another folder than `root`.
+pub fn denial(verdict: &Verdict, id: &str, root: &Path) -> String {
+    let (errors, root) = (Vec::from_iter(&verdict.introduced), root.to_string_lossy());
     let heading = format!(
         "dryfit: rejected: {}, nothing written{}; draft {id}",
         count(errors.len(), "new error"),
         evidence(verdict)
     );
+    let step = r#"{"op":"replace_text","file":"FILE","match":"OLD","content":"NEW"}"#;
     let advice = format!(
-        "Mend the edit. If it needs others beside it, send them to dryfit's edit tool with draft=\"{id}\", and all are \
-         written together; with check=\"warn\" the draft is written as it is. In a shell:\n  dryfit call edit \
-         '{{\"draft\":\"{id}\",\"edits\":[{{\"op\":\"replace_text\",\"file\":\"FILE\",\"match\":\"OLD\",\"content\":\"NEW\"}}]}}'"
+        "Mend the edit. If it needs others beside it, send those to dryfit's MCP tool `edit` with draft=\"{id}\" and \
+         absolute paths, and all are written together. With check=\"warn\" the draft is written as it is. Lacking that \
+         tool, run:\n  dryfit --workspace-root {} call edit '{{\"draft\":\"{id}\",\"edits\":[{step}]}}'",
+        shlex::try_quote(&root).unwrap_or_default()
     );
     listing(heading, &errors, [advice])
 }

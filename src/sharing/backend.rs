@@ -17,7 +17,9 @@ use crate::guard::{Occasion, Since};
 use crate::tools::{Answer, Ending, wants_json};
 use crate::workspace::{Client, Registry, Settings};
 
-const DIED_TWICE: &str = "dryfit's shared process ended twice during this call, and nothing was written; \
+/// The first may go to a host that has died unnoticed.
+const TRIES: usize = 3;
+const KEEPS_DYING: &str = "dryfit's shared process ended again and again during this call, and nothing was written; \
     send it again, or have the user set DRYFIT_ALONE=1";
 const REPLY_LOST: &str = "dryfit's shared process ended after the write, and the rest of its reply is lost";
 const FATE_UNKNOWN: &str = "dryfit's shared process ended while it wrote this edit, which is then written whole or \
@@ -50,7 +52,7 @@ impl Backend {
     pub async fn call(&self, tool: &str, arguments: Map<String, Value>, cancel: &CancellationToken) -> Answer {
         let wants_json = wants_json(&arguments);
         let request = Request::Call { tool: tool.to_owned(), arguments, is_whole: self.stay == Stay::Returning };
-        for _ in 0..2 {
+        for _ in 0..TRIES {
             let intention = match self.try_once::<Answer>(&request, cancel).await {
                 Ok(answer) => {
                     let answer = answer.unwrap_or_else(|fault| Answer::failure(fault, wants_json));
@@ -68,7 +70,7 @@ impl Backend {
                 Ok(Fate::Unknown) | Err(_) => return Answer::failure(FATE_UNKNOWN.to_owned(), wants_json),
             }
         }
-        Answer::failure(DIED_TWICE.to_owned(), wants_json)
+        Answer::failure(KEEPS_DYING.to_owned(), wants_json)
     }
 
     /// What the agent must be told, if anything.
@@ -94,11 +96,12 @@ impl Backend {
 
     /// For a request that writes nothing.
     async fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T, String> {
-        let never = CancellationToken::new();
-        match self.try_once(&request, &never).await {
-            Err(_) => self.try_once(&request, &never).await.unwrap_or_else(|_| Err(DIED_TWICE.to_owned())),
-            Ok(response) => response,
+        for _ in 0..TRIES {
+            if let Ok(response) = self.try_once(&request, &CancellationToken::new()).await {
+                return response;
+            }
         }
+        Err(KEEPS_DYING.to_owned())
     }
 
     async fn try_once<T: DeserializeOwned>(

@@ -28,6 +28,8 @@ pub const PATIENCE: Duration = Duration::from_secs(10);
 const SILENT_SECONDS: u32 = 30;
 /// While another front's host is starting.
 const PAUSE: Duration = Duration::from_millis(5);
+/// From a kill to the closing of its socket.
+const DYING: Duration = Duration::from_secs(1);
 
 /// What a new host says.
 pub const READY: &str = "ready";
@@ -146,22 +148,25 @@ async fn reach(settings: &Settings, stay: Stay, boundary: &Boundary) -> io::Resu
     serde_json::to_writer(io::sink(), &hello)?;
     loop {
         match socket::connect(&address).await {
-            Ok(mut stream) => {
-                // It is told this process's variables, which may hold secrets.
-                let is_equal = stream.is_between_equals();
-                let is_sent = is_equal && send(&mut stream.output, &hello).await.is_ok();
-                let answer = if is_sent { receive(&mut stream.input).await } else { None };
-                match answer {
-                    Some(ToFront::Welcome) => return Ok(stream),
-                    // It may just have ended, and then there is nothing to read of its rights.
-                    None if is_equal || socket::rights_of(stream.peer).is_err() => tokio::time::sleep(PAUSE).await,
-                    _ => return Err(io::Error::other("the shared process has other rights than this one")),
-                }
-            }
+            Ok(mut stream) => match greet(&mut stream, &hello).await {
+                Some(ToFront::Welcome) => return Ok(stream),
+                Some(_) => return Err(io::Error::other("the shared process has other rights than this one")),
+                None => tokio::time::sleep(PAUSE).await,
+            },
             Err(error) if socket::is_nobody_listening(&error) => start_host(settings, &key, boundary.root()).await?,
             Err(error) => return Err(error),
         }
     }
+}
+
+/// `None` where the host was just ending.
+async fn greet(stream: &mut Stream, hello: &ToHost) -> Option<ToFront> {
+    // The greeting holds this process's variables, which may be secret. One that is dying has no rights to compare.
+    if !stream.is_between_equals() {
+        return timeout(DYING, receive(&mut stream.input)).await.unwrap_or(Some(ToFront::Refused));
+    }
+    send(&mut stream.output, hello).await.ok()?;
+    receive(&mut stream.input).await
 }
 
 async fn start_host(settings: &Settings, key: &str, root: &Path) -> io::Result<()> {

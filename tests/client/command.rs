@@ -28,6 +28,12 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn is_silent(&self) -> &Self {
+        assert_eq!((self.code, &*self.output, &*self.remarks), (0, "", ""));
+        self
+    }
+
+    #[track_caller]
     pub fn prints(&self, words: &str) -> &Self {
         assert!(self.output.contains(words), "{words:?} is not in: {}", self.output);
         self

@@ -1,6 +1,7 @@
 //! A blocking MCP client for the real binary, and scratch projects to point it at.
 //! The test suites and the benchmark share it.
 
+mod agent;
 mod command;
 pub mod marked;
 mod process;
@@ -13,6 +14,7 @@ use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+pub use agent::Agent;
 pub use command::{Ran, run};
 pub use process::Process;
 pub use project::Project;
@@ -59,6 +61,11 @@ impl Dryfit {
 
     pub fn pid(&self) -> u32 {
         self.child.id()
+    }
+
+    /// The process that carries out its calls.
+    pub fn worker(&mut self) -> Process {
+        Process(self.data("workspace_status", json!({}))["pid"].as_u64().unwrap() as u32)
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -126,7 +133,7 @@ impl Dryfit {
         self.child.wait().unwrap()
     }
 
-    fn send(&mut self, message: &Value) {
+    pub fn send(&mut self, message: &Value) {
         self.input.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).expect("dryfit reads");
     }
 }

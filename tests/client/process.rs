@@ -1,7 +1,6 @@
 //! What Linux's `/proc` says about a running process.
 
 use std::fs;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,11 +8,16 @@ pub struct Process(pub u32);
 
 impl Process {
     pub fn resident_mib(self) -> f64 {
-        self.mebibytes("VmRSS:")
+        self.mebibytes("status", "VmRSS:")
     }
 
     pub fn peak_mib(self) -> f64 {
-        self.mebibytes("VmHWM:")
+        self.mebibytes("status", "VmHWM:")
+    }
+
+    /// With its share of the pages that others have too.
+    pub fn proportional_mib(self) -> f64 {
+        self.mebibytes("smaps_rollup", "Pss:")
     }
 
     pub fn processor_seconds(self) -> f64 {
@@ -50,9 +54,18 @@ impl Process {
         children.flat_map(|child| std::iter::once(child).chain(child.descendants())).collect()
     }
 
+    /// It may just have ended by itself.
+    #[cfg(unix)]
     pub fn kill(self) {
-        // It may just have ended by itself.
-        Command::new("sh").args(["-c", &format!("kill -KILL {}", self.0)]).output().unwrap();
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_raw(self.0.cast_signed()).unwrap(), Signal::KILL).ok();
+    }
+
+    #[cfg(windows)]
+    pub fn kill(self) {
+        use windows_sys::Win32::System::Threading::{OpenProcess, PROCESS_TERMINATE, TerminateProcess};
+        // SAFETY: these calls take no pointer, and fail harmlessly on a null handle.
+        unsafe { TerminateProcess(OpenProcess(PROCESS_TERMINATE, 0, self.0), 1) };
     }
 
     /// A signal takes a moment, and only a parent can wait for its effect.
@@ -64,8 +77,8 @@ impl Process {
         }
     }
 
-    fn mebibytes(self, field: &str) -> f64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.0)).expect("the process runs, on Linux");
+    fn mebibytes(self, file: &str, field: &str) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/{file}", self.0)).expect("the process runs, on Linux");
         let line = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
         line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }

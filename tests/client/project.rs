@@ -42,6 +42,13 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    #[track_caller]
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert_eq!(text.matches(old).count(), 1, "{old:?} in {text}");
+        self.write(name, text.replace(old, new));
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
@@ -55,7 +62,10 @@ impl Project {
     /// dryfit on this workspace, with whatever servers are on PATH.
     pub fn command(&self) -> Command {
         let mut command = Command::new(binary());
-        command.current_dir(&self.root).env("DRYFIT_HOME", self.home()).env_remove("WORKSPACE_ROOT");
+        command.current_dir(&self.root).env("DRYFIT_HOME", self.home());
+        for variable in ["WORKSPACE_ROOT", "CLAUDE_PROJECT_DIR"] {
+            command.env_remove(variable);
+        }
         command
     }
 
@@ -86,5 +96,14 @@ impl Project {
     fn spawn(mut command: Command, flags: &[&str]) -> Dryfit {
         command.args(flags);
         Dryfit::spawn(command)
+    }
+}
+
+impl Drop for Project {
+    /// What a hook or a shell has left warm would keep Windows from removing the folder.
+    fn drop(&mut self) {
+        if self.home().join("state/hosts").read_dir().is_ok_and(|mut hosts| hosts.next().is_some()) {
+            drop(self.command().current_dir(self.scratch.path()).arg("stop").output());
+        }
     }
 }

@@ -21,10 +21,10 @@ fn call_prints_the_reply_and_tells_failure_from_a_wrong_call() {
 }
 
 #[test]
-fn call_prints_all_of_a_reply_that_no_later_call_could_continue() {
+fn call_prints_all_pages_of_a_reply() {
     let preview = json!({"edits": [create("a.txt", &("line\n".repeat(3_000) + "last\n"))], "dry_run": true});
     let ran = dryfit(&Project::new(&[]), &["call", "edit"], &preview.to_string());
-    ran.exits(0).prints("+last").remarks("draft ends with this command");
+    ran.exits(0).prints("+last");
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn the_hook_tells_the_agent_of_errors_and_is_otherwise_silent() {
         assert_eq!(hook(json!({"file_path": project.path(file)})), silence, "{file}");
     }
     assert_eq!(hook(json!({"command": "ls"})), silence);
-    dryfit(&project, &["check", "--hook"], "bad.py").exits(1).remarks("PostToolUse");
+    dryfit(&project, &["check", "--hook"], "bad.py").exits(1).remarks("tool_input");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Agent {
@@ -69,6 +71,21 @@ impl Agent {
             Self::Cursor => "Merge this into .cursor/mcp.json in the project's folder.",
             Self::Vscode => "Merge this into .vscode/mcp.json in the project's folder.",
             Self::Gemini => "Merge this into ~/.gemini/settings.json, or into .gemini/settings.json in a project.",
+        }
+    }
+
+    /// Why it would refuse a file of settings that dryfit can read.
+    pub(super) fn objection_to(self, content: &[u8]) -> Option<String> {
+        let text = String::from_utf8_lossy(content);
+        let options = ParseOptions { allow_trailing_commas: false, ..ParseOptions::default() };
+        match self {
+            Self::ClaudeCode | Self::ClaudeDesktop => {
+                let read = serde_json::from_str::<Value>(text.trim_start_matches('\u{FEFF}'));
+                read.err().map(|cause| format!("it takes no comment and no trailing comma ({cause})"))
+            }
+            Self::Gemini if text.starts_with('\u{FEFF}') => Some("it takes no BOM".to_owned()),
+            Self::Gemini => jsonc_parser::parse_to_value(&text, &options).err().map(|cause| cause.to_string()),
+            Self::Codex | Self::Cursor | Self::Vscode => None,
         }
     }
 

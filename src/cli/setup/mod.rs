@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 
 use super::Cli;
 use super::terminal::{print, remark};
+use crate::files::read_bytes;
 use crate::sharing::TOOLCHAIN_VARIABLES;
 use crate::workspace::Client;
 
@@ -73,6 +74,9 @@ fn write_all(request: &Request, client: &Client, parts: Vec<(&str, Map<String, V
     let files = parts.into_iter().map(place).collect::<Option<Vec<_>>>().ok_or("the user's folder is not known")?;
     for ((path, _), has_changed) in files.iter().zip(write::merge_into(&files)?) {
         print(format!("{} {}", if has_changed { "Wrote" } else { "Already set up:" }, path.display()));
+        if let Some(fault) = read_bytes(path).ok().and_then(|content| request.agent.objection_to(&content)) {
+            remark(format!("But the client will not read that file, which was so before: {fault}. Mend that."));
+        }
     }
     print(request.agent.last_step(request.hooks));
     Ok(())

@@ -18,7 +18,7 @@ pub fn merge(text: &str, wanted: &Map<String, Value>) -> Result<String, String> 
     parse(&merged).map(|_| merged)
 }
 
-/// An empty list gives way to the user's own, and the variables that the user passes on stay.
+/// An empty list gives way to the user's own. The variables that the user passes on stay, and so does a longer time.
 fn merge_item(table: &mut dyn TableLike, key: &str, item: &Item) -> Result<(), String> {
     match (item, table.get_mut(key).and_then(Item::as_value_mut)) {
         (Item::Table(fields), _) => {
@@ -31,6 +31,7 @@ fn merge_item(table: &mut dyn TableLike, key: &str, item: &Item) -> Result<(), S
             let missing = Vec::from_iter(new.iter().filter(|name| old.iter().all(|it| it.as_str() != name.as_str())));
             old.extend(missing.into_iter().filter_map(|name| name.as_str()));
         }
+        (Item::Value(new), Some(old)) if new.is_integer() && old.as_integer() >= new.as_integer() => {}
         (Item::Value(new), Some(old)) => {
             let comments = old.decor().clone();
             *old = new.clone();
@@ -47,7 +48,7 @@ fn merge_hooks(hooks: &mut dyn TableLike, events: &Table) -> Result<(), String> 
     }
     for (event, entries) in events {
         let list = hooks.entry(event).or_insert(ArrayOfTables::new().into()).as_array_of_tables_mut();
-        let list = list.ok_or_else(|| format!("its hooks.{event} is not written as [[hooks.{event}]]"))?;
+        let list = list.ok_or_else(|| format!("dryfit adds only to hooks that are written as [[hooks.{event}]]"))?;
         merge_entry(list, entries.as_array_of_tables().and_then(|entries| entries.get(0)));
     }
     Ok(())

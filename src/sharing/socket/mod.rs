@@ -37,6 +37,6 @@ impl Stream {
 
 /// As opposed to a place where nobody may.
 pub fn is_nobody_listening(error: &io::Error) -> bool {
-    use io::ErrorKind::{ConnectionRefused, NotConnected, NotFound, ResourceBusy, WouldBlock};
-    matches!(error.kind(), NotFound | ConnectionRefused | NotConnected | ResourceBusy | WouldBlock)
+    use io::ErrorKind::{ConnectionRefused, ConnectionReset, NotConnected, NotFound, ResourceBusy, WouldBlock};
+    matches!(error.kind(), NotFound | ConnectionRefused | ConnectionReset | NotConnected | ResourceBusy | WouldBlock)
 }
