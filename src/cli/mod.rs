@@ -17,7 +17,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -220,6 +220,7 @@ impl Options {
             transport: Transport::chosen(self.transport.as_deref(), self.wsl_distro.as_deref()),
             home,
             run: Run::begin(),
+            started: SystemTime::now(),
             variables: std::env::vars_os().collect(),
         }
     }

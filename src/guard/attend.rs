@@ -8,7 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::baseline::Author;
+use super::baseline::{Author, Clues};
 use super::native::NativeEdit;
 use super::occasion::{Moment, Occasion, Repeat};
 use super::session::{Memory, Phase, Session, essence};
@@ -99,7 +99,7 @@ impl Session<'_> {
             Moment::Start | Moment::Prompt => {
                 let is_prompt = matches!(moment, Moment::Prompt);
                 if !is_new && (phase == Phase::Stopped || (phase == Phase::Started && is_prompt)) {
-                    self.look(Author::User, &[], false).await?;
+                    self.look(Clues::none(Author::User)).await?;
                 }
                 self.state.phase = if is_prompt && phase != Phase::Held { Phase::Working } else { phase };
                 Ok(None)
@@ -116,7 +116,13 @@ impl Session<'_> {
                     self.rewind(edits, &named, is_new)?;
                 }
                 if !is_new {
-                    self.look(author, &paths, *mentions_stash).await?;
+                    self.look(Clues {
+                        author,
+                        named: &paths,
+                        follows_shell: edits.is_empty(),
+                        mentions_stash: *mentions_stash,
+                    })
+                    .await?;
                 }
                 let unknown = self.complete(edits, &named).await?;
                 let said = [self.report(client, budget).await?, all_errors(self.workspace, &unknown, budget).await?];
@@ -126,7 +132,7 @@ impl Session<'_> {
                 match (is_new, began) {
                     (true, Some(_)) => self.assume_commit(*began).await?,
                     (true, None) => {}
-                    (false, _) => self.look(Author::Agent, &[], false).await?,
+                    (false, _) => self.look(Clues::none(Author::Agent)).await?,
                 }
                 self.state.phase = Phase::Stopped;
                 if *repeat == Repeat::Yes || (*repeat == Repeat::IfLastWasHeld && phase == Phase::Held) {
@@ -195,6 +201,7 @@ impl Session<'_> {
             drop(store_denied(&client.settings.home.denied_drafts(), id, &outcome.draft));
             return Ok(Some(word::denial(&outcome.verdict, id, self.workspace.boundary.root())));
         }
+        outcome.draft_id.iter().for_each(|id| self.workspace.discard(id));
         if outcome.verdict.grade() == Grade::Clean {
             let texts = outcome
                 .draft

@@ -3,6 +3,7 @@
 
 mod attend;
 mod baseline;
+mod checkouts;
 mod difference;
 mod doings;
 mod git;
@@ -12,6 +13,7 @@ mod review;
 mod session;
 mod since;
 mod store;
+mod suspects;
 mod word;
 
 pub use attend::Guard;

@@ -105,7 +105,7 @@ impl<'a> Session<'a> {
         if self.state != self.saved {
             self.write_state()?;
         }
-        self.memory.store = Some(self.store).filter(|_| self._lock.is_some());
+        self.memory.store = Some(self.store).filter(|store| self._lock.is_some() && !store.is_damaged());
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The stored baselines of one workspace: each text once, and for each session what its files held.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -24,7 +25,8 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS aside (
         session TEXT, path TEXT, stamp TEXT, seen BLOB, sound BLOB, first BLOB
     );
-    CREATE INDEX IF NOT EXISTS aside_by_path ON aside (session, path);";
+    CREATE INDEX IF NOT EXISTS aside_by_path ON aside (session, path);
+    CREATE TABLE IF NOT EXISTS claims (path TEXT PRIMARY KEY, session TEXT, stamp TEXT, seen BLOB);";
 
 /// The hash of a file's content. `None` stands for no file.
 pub type Text = Option<[u8; 32]>;
@@ -47,8 +49,15 @@ pub struct Row {
 /// As one session sees it.
 pub struct Store {
     connection: Connection,
-    path: Option<PathBuf>,
+    /// Dropped after the connection, since Windows removes no open file.
+    file: Database,
     session: String,
+}
+
+/// It is removed if it has proved damaged.
+struct Database {
+    path: Option<PathBuf>,
+    is_damaged: Cell<bool>,
 }
 
 impl Row {
@@ -67,13 +76,19 @@ pub fn hash(content: Option<&[u8]>) -> Text {
 }
 
 impl Store {
-    /// Without a folder, it is in memory.
+    /// Without a folder, it is in memory. One that is damaged is made anew.
     pub fn open(folder: Option<&Path>, session: &str) -> Result<Self, Error> {
-        let path = folder.map(|folder| folder.join(FILE));
-        let connection = path.as_ref().map_or_else(Connection::open_in_memory, Connection::open);
-        let store =
-            Self { connection: connection.map_err(|cause| fault(None, cause))?, path, session: session.to_owned() };
-        store.with(|it| it.busy_timeout(BUSY_TIMEOUT).and_then(|()| it.execute_batch(SCHEMA))).map(|()| store)
+        let open = || {
+            let file = Database { path: folder.map(|folder| folder.join(FILE)), is_damaged: Cell::new(false) };
+            let connection = file.path.as_ref().map_or_else(Connection::open_in_memory, Connection::open);
+            let store = Self { connection: connection.map_err(fault)?, file, session: session.to_owned() };
+            store.with(|it| it.busy_timeout(BUSY_TIMEOUT).and_then(|()| it.execute_batch(SCHEMA))).map(|()| store)
+        };
+        open().or_else(|_| open())
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.file.is_damaged.get()
     }
 
     /// All that `work` stores, or nothing.
@@ -98,7 +113,8 @@ impl Store {
     /// sessions, and the texts that none needs.
     pub fn begin_session(&self) -> Result<(), Error> {
         let newest = format!("SELECT name FROM sessions ORDER BY used DESC LIMIT {}", SESSIONS_KEPT - 1);
-        for (table, column) in [("sessions", "name"), ("files", "session"), ("aside", "session")] {
+        for (table, column) in [("sessions", "name"), ("files", "session"), ("aside", "session"), ("claims", "session")]
+        {
             self.execute(
                 &format!("DELETE FROM {table} WHERE {column} = ?1 OR {column} NOT IN ({newest})"),
                 [&self.session],
@@ -107,6 +123,8 @@ impl Store {
         let inherit = "INSERT INTO files SELECT ?1, path, stamp, seen, seen, seen FROM files
             WHERE session = (SELECT name FROM sessions ORDER BY used DESC LIMIT 1) AND seen IS NOT NULL";
         self.execute(inherit, [&self.session])?;
+        // A deletion has no stamp, by which a later one could be told from it.
+        self.execute("DELETE FROM claims WHERE seen IS NULL", [])?;
         let columns = ["files", "aside"]
             .map(|table| ["seen", "sound", "first"].map(|it| format!("SELECT {it} AS needed FROM {table}")));
         let needed = columns.as_flattened().join(" UNION ");
@@ -151,6 +169,18 @@ impl Store {
         Ok(rows.into_iter().map(|(_, row)| row).collect())
     }
 
+    /// Says that this session made the file what it is.
+    pub fn claim(&self, path: &Path, stamp: &str, seen: Text) -> Result<(), Error> {
+        self.execute("REPLACE INTO claims VALUES (?1, ?2, ?3, ?4)", params![path.to_str(), self.session, stamp, seen])
+    }
+
+    /// Whether another session has said so, and has not seen the file change since.
+    pub fn is_claimed(&self, path: &Path, stamp: &str, seen: Text) -> Result<bool, Error> {
+        let select = "SELECT 1 FROM claims JOIN files USING (session, path)
+            WHERE path = ?1 AND session != ?2 AND claims.stamp = ?3 AND claims.seen IS ?4 AND files.seen IS ?4";
+        self.with(|it| it.prepare_cached(select)?.exists(params![path.to_str(), self.session, stamp, seen]))
+    }
+
     /// To be called at once with the row that needs it.
     pub fn keep(&self, content: Option<&[u8]>) -> Result<Text, Error> {
         let text = hash(content);
@@ -186,17 +216,25 @@ impl Store {
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
-        work(&self.connection).map_err(|cause| fault(self.path.as_deref(), cause))
+        let is_damage = |cause: &rusqlite::Error| {
+            matches!(cause.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        };
+        work(&self.connection)
+            .inspect_err(|cause| self.file.is_damaged.set(self.is_damaged() || is_damage(cause)))
+            .map_err(fault)
     }
 }
 
-/// A damaged database is removed, so that the next event begins anew.
-fn fault(path: Option<&Path>, cause: rusqlite::Error) -> Error {
-    if matches!(cause.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) {
-        let files = path
-            .into_iter()
-            .flat_map(|path| ["sqlite", "sqlite-wal", "sqlite-shm"].map(|end| path.with_extension(end)));
-        files.for_each(|file| drop(std::fs::remove_file(file)));
+impl Drop for Database {
+    fn drop(&mut self) {
+        for path in self.path.iter().filter(|_| self.is_damaged.get()) {
+            for end in ["sqlite", "sqlite-wal", "sqlite-shm"] {
+                drop(std::fs::remove_file(path.with_extension(end)));
+            }
+        }
     }
+}
+
+fn fault(cause: rusqlite::Error) -> Error {
     Error::Refused(format!("the baseline could not be used: {cause}"))
 }

@@ -88,7 +88,9 @@ pub(super) fn key(settings: &Settings, boundary: &Boundary) -> io::Result<String
     let Settings { grant, home, transport, .. } = settings;
     let read_at_start = Vec::from_iter(home.read_at_start().iter().map(|folder| stamps_in(folder)));
     let build = (env!("CARGO_PKG_VERSION"), program, stamp, log_level());
-    let all = (build, boundary, grant, home, transport, path, variables, read_at_start, rights_of(std::process::id())?);
+    // Servers would go on standing in a folder that was replaced.
+    let place = (boundary, Stamp::at(boundary.root()).map(|root| root.inode));
+    let all = (build, place, grant, home, transport, path, variables, read_at_start, rights_of(std::process::id())?);
     Ok(blake3::hash(format!("{all:?}").as_bytes()).to_hex()[..24].to_owned())
 }
 

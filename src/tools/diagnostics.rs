@@ -23,7 +23,11 @@ pub fn tools() -> Vec<Tool> {
 
 async fn diagnostics(call: &Call) -> Result<Reply, ToolError> {
     let workspace = call.workspace()?;
-    let paths = if call.arguments.text("file").is_some() { vec![call.file()?] } else { workspace.changed_files() };
+    let paths = if call.arguments.text("file").is_some() {
+        vec![call.file()?]
+    } else {
+        workspace.changed_files(call.client.settings.started)
+    };
     let mut diagnoses = workspace.diagnose(&paths, &call.budget).await?;
     let least = match call.arguments.text("severity") {
         Some("error") => Severity::Error,

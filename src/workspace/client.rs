@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,7 @@ pub struct Settings {
     /// Overrules the profiles' own, unless `workspace_open` names another.
     pub transport: Option<Transport>,
     pub run: Run,
+    pub started: SystemTime,
     /// The project's own judges get them.
     pub variables: Variables,
 }

@@ -1,7 +1,7 @@
 //! The errors and warnings of files as they are on disk.
 
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use futures::StreamExt;
 
@@ -64,12 +64,12 @@ impl Workspace {
         Language::for_path(path).is_some() || self.pool.supervisor.project(path).is_some()
     }
 
-    /// The source files that anyone has changed since the workspace was opened.
-    pub fn changed_files(&self) -> Vec<WorkspacePath> {
+    /// The source files that anyone has changed since that time.
+    pub fn changed_files(&self, since: SystemTime) -> Vec<WorkspacePath> {
         self.search.inventory.scan();
-        let opened = self.opened.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
+        let since = since.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
         let changed =
-            self.search.inventory.files().into_iter().filter(|entry| !entry.ignored && entry.stamp.changed >= opened);
+            self.search.inventory.files().into_iter().filter(|entry| !entry.ignored && entry.stamp.changed >= since);
         let sources = changed.filter(|entry| self.is_source(&entry.path));
         let mut paths: Vec<_> = sources.filter_map(|entry| self.boundary.resolve(&entry.path).ok()).collect();
         paths.sort();

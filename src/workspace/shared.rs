@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
@@ -46,7 +45,6 @@ pub struct Workspace {
     pub(super) shelf: Mutex<Shelf>,
     pub(super) denied_drafts: PathBuf,
     pub(super) choices: Choices,
-    pub(super) opened: SystemTime,
     pub(super) reservations: Reservations,
     clock: Clock,
     /// They are inputs, since trust chooses among judges.
@@ -106,7 +104,6 @@ impl Workspace {
             trust_records: OnceLock::new(),
             shelf: Mutex::new(Shelf::new(home.last_draft_number())),
             reservations: Reservations::default(),
-            opened: SystemTime::now(),
             _lease: lease,
             boundary,
             cpp,
@@ -118,6 +115,11 @@ impl Workspace {
 
     pub fn reader(&self) -> &Reader {
         &self.search.reader
+    }
+
+    /// Frees the place of a draft that nobody was told of.
+    pub fn discard(&self, id: &str) {
+        self.shelf.lock().discard(id);
     }
 
     /// What was pruned of other workspaces' caches, once that is done.

@@ -74,6 +74,10 @@ impl Shelf {
         found.cloned().ok_or_else(|| Error::Refused(format!("{}; send the edits again", missing())))
     }
 
+    pub fn discard(&mut self, id: &str) {
+        self.drafts.retain(|shelved| shelved.id != id);
+    }
+
     /// Lets a draft that is sent again under its old id go on from where its check stopped.
     pub fn renew(&mut self, id: &str, draft: &Draft, ledger: &Ledger) {
         let same = self.drafts.iter_mut().filter(|shelved| shelved.id == id && shelved.draft.steps == draft.steps);

@@ -65,6 +65,18 @@ fn the_baseline_belongs_to_one_session_and_outlasts_its_process() {
 }
 
 #[test]
+fn two_agents_in_one_tree_answer_each_for_its_own_errors() {
+    let project = project();
+    let first = Agent::without_servers(&project).started();
+    let second = Agent { session: "second", ..first.clone() }.started();
+    first.edit("a.py", "1", ")").exits(2);
+    project.replace("b.py", "1", ")");
+    assert!(!second.after("sed").exits(2).remarks("b.py:2:").remarks.contains("a.py"));
+    first.after("ls").is_silent();
+    assert!(!first.stop().exits(2).remarks("a.py:2:").remarks.contains("b.py"));
+}
+
+#[test]
 fn what_the_user_breaks_between_two_turns_is_not_the_agent_s() {
     let project = project();
     let agent = Agent::without_servers(&project).started();
@@ -214,7 +226,7 @@ fn no_input_and_no_fault_stops_the_agent() {
     let files = ignore::WalkBuilder::new(project.home()).build().flatten().map(ignore::DirEntry::into_path);
     let store = files.into_iter().find(|file| file.ends_with("baselines-1.sqlite")).unwrap();
     std::fs::write(store, "damaged ".repeat(1_000)).unwrap();
-    agent.stop().exits(1).remarks("baseline");
+    agent.stop().is_silent();
     agent.edit("a.py", "return 1", "return )").exits(2);
 }
 

@@ -42,6 +42,19 @@ fn the_tool_list_starts_none() {
 }
 
 #[test]
+fn changed_files_are_those_since_the_client_started() {
+    let project = project();
+    let mut early = project.start_without_servers(&[]);
+    // A file's time may lag behind the clock by a tick.
+    let started = std::time::SystemTime::now();
+    eventually(|| {
+        (project.write("a.py", "value = )\n"), project.path("a.py").metadata().unwrap().modified().unwrap() > started).1
+    });
+    early.call("diagnostics", json!({})).says("a.py:1:");
+    project.start_without_servers(&[]).call("diagnostics", json!({})).omits("a.py");
+}
+
+#[test]
 fn a_client_with_other_rights_or_another_toolchain_gets_its_own() {
     let project = project();
     std::fs::create_dir_all(project.outside("more")).unwrap();

@@ -35,6 +35,15 @@ fn a_checkout_a_pull_or_a_clone_is_not_blamed() {
 }
 
 #[test]
+fn a_checkout_that_no_event_followed_is_not_blamed_on_the_next_edit() {
+    let project = with_branch();
+    let agent = Agent::new(&project).started();
+    assert!(sh(&project, "git checkout broken"));
+    agent.edit("shop/price.py", "net * 2", "net * 3").is_silent();
+    agent.edit("shop/price.py", "str(net)", "net").exits(2).remarks("1 new error");
+}
+
+#[test]
 fn a_merge_that_stops_at_a_conflict_is_not_blamed() {
     let project = with_branch();
     assert!(sh(&project, "sed -i 's/gross(net: int)/gross(net: int = 0)/' shop/price.py; git commit -am default"));
