@@ -141,7 +141,10 @@ impl Snapshot {
             let now = || overlays.get(*path).map_or_else(|| on_disk(path), |text| text.as_ref().map(Source::digest));
             match premise.digests.get(*path) {
                 Some(then) => *then != now(),
-                None => written.contains(*path) || on_disk(path) != now(),
+                None if written.contains(*path) => {
+                    self.inventory.earlier_text(path, premise.revision.sources).is_none_or(|then| Some(then) != now())
+                }
+                None => on_disk(path) != now(),
             }
         };
         let suspects: BTreeSet<_> = written.iter().chain(premise.digests.keys()).chain(overlays.keys()).collect();
@@ -205,6 +208,21 @@ mod tests {
         assert_eq!(moved(&disk), Some(vec![]));
         fs::write(root.join("b.py"), "").unwrap();
         assert_eq!(moved(&disk), Some(vec![root.join("b.py")]));
+    }
+
+    #[test]
+    fn a_premise_holds_under_an_overlay_of_the_text_that_a_written_file_is_known_to_have_had() {
+        let (_scratch, clock, root) = clock();
+        let (file, old, first) = (root.join("a.py"), Source::new("old"), clock.snapshot([]));
+        let (premise, way_back) =
+            (first.premise(&Overlays::new()), Overlays::from([(file.clone(), Some(old.clone()))]));
+        let moved = || clock.snapshot([]).moved_since(&premise, &way_back).unwrap().len();
+        fs::write(&file, "new").unwrap();
+        assert_eq!(moved(), 1);
+        clock.inventory.learn_earlier_text(&file, first.revision.sources, old.digest());
+        assert_eq!(moved(), 0);
+        fs::write(&file, "newer").unwrap();
+        assert_eq!(moved(), 1);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use super::store::{Row, UNKNOWN};
 use super::suspects::{Sample, Suspect};
 use crate::budget::Budget;
 use crate::error::Error;
+use crate::text::Source;
 
 /// Past either, a file is read only once it has changed, and then git or the event must tell what it held.
 const MAX_NOTED_FILE_BYTES: u64 = 4 << 20;
@@ -150,6 +151,11 @@ impl Session<'_> {
         is_sound: bool,
     ) -> Result<(), Error> {
         self.store.keep(sample.content())?;
+        if let Some(then) = self.memory.generation.filter(|_| cause == Cause::Agent)
+            && let Some(earlier) = self.store.content(old.seen)?.flatten()
+        {
+            self.workspace.search.inventory.learn_earlier_text(&suspect.path, then, Source::of_any(&earlier).digest());
+        }
         match cause {
             Cause::Agent if suspect.is_named || clues.follows_shell => {
                 self.store.claim(&suspect.path, &sample.signature(), new.seen)?

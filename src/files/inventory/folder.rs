@@ -23,6 +23,10 @@ pub(super) struct File {
     pub ignored: bool,
     pub created: Generation,
     pub modified: Generation,
+    /// The scan that found it changed before that.
+    pub earlier: Generation,
+    /// Of its text between the two, where somebody has told.
+    pub earlier_digest: Option<Box<blake3::Hash>>,
 }
 
 /// What a folder's parent says of it.
@@ -103,7 +107,10 @@ impl Folder {
         for file in &mut self.files {
             match file.witness.renew(&file.path, round.now) {
                 Comparison::Same => {}
-                Comparison::Different => (file.modified, modified) = (round.generation, true),
+                Comparison::Different => {
+                    (file.earlier, file.earlier_digest) = (file.modified, None);
+                    (file.modified, modified) = (round.generation, true);
+                }
                 Comparison::Gone => outdated = true,
             }
         }
@@ -202,8 +209,16 @@ impl Folder {
                 self.files.push(File { ignored, ..file });
             } else if let Some(witness) = Witness::take(&path, round.now) {
                 listing.differs = true;
-                let (created, modified) = (round.generation, round.generation);
-                self.files.push(File { path: path.into(), witness, ignored, created, modified });
+                let [created, modified, earlier] = [round.generation; 3];
+                self.files.push(File {
+                    path: path.into(),
+                    witness,
+                    ignored,
+                    created,
+                    modified,
+                    earlier,
+                    earlier_digest: None,
+                });
             }
         }
         listing.lost_files.extend(known);

@@ -107,6 +107,17 @@ impl Inventory {
         self.tree.lock().changes_since(since)
     }
 
+    /// Takes the digest of the text that a file had at an earlier scan, so that what was learnt then can be kept.
+    pub fn learn_earlier_text(&self, path: &Path, then: Generation, digest: blake3::Hash) {
+        if let Some(file) = self.tree.lock().rewritten_since(path, then) {
+            file.earlier_digest = Some(digest.into());
+        }
+    }
+
+    pub(super) fn earlier_text(&self, path: &Path, then: Generation) -> Option<blake3::Hash> {
+        self.tree.lock().rewritten_since(path, then)?.earlier_digest.as_deref().copied()
+    }
+
     /// False once so many files have been deleted after `since` that `changes_since` leaves some of them out.
     pub fn remembers(&self, since: Generation) -> bool {
         self.tree.lock().remembers(since)

@@ -37,6 +37,13 @@ impl Tree {
         self.folders.get(path)
     }
 
+    /// A file that has been written once since that generation.
+    pub fn rewritten_since(&mut self, path: &Path, then: Generation) -> Option<&mut File> {
+        let files = &mut self.folders.get_mut(path.parent()?)?.files;
+        let place = files.binary_search_by(|file| (*file.path).cmp(path)).ok()?;
+        Some(&mut files[place]).filter(|file| (file.earlier..file.modified).contains(&then))
+    }
+
     /// The innermost known folder that holds a path.
     pub fn folder_around(&self, path: &Path) -> Option<&Folder> {
         path.ancestors().skip(1).find_map(|folder| self.folders.get(folder))
