@@ -41,9 +41,13 @@ pub struct Account {
     /// The project's own judges that have judged, and the files that they have.
     pub own_judges: BTreeSet<String>,
     pub own_files: HashSet<WorkspacePath>,
+    /// More of them could have judged than are named there.
+    pub has_unheard_judges: bool,
     /// The places that a rename may have missed.
     pub doubts: Vec<String>,
     pub introduced: Vec<Finding>,
+    /// Errors that were there before the draft too.
+    pub old: Vec<Finding>,
     /// A server's errors, which one of the project's own judges may yet overrule.
     pub disputed: Vec<Finding>,
     /// Errors that the edit is not to blame for, each with the reason.

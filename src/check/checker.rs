@@ -165,6 +165,7 @@ impl Checker {
             }
         };
         sitting::enter_blindness(own, &blind, draft, &mut account);
+        account.has_unheard_judges = own.len() - blind.len() > account.own_judges.len();
         let verdict = decide(account, level);
         if verdict.unfinished.is_none() {
             ledger.forget_what_an_install_could_mend();

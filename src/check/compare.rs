@@ -11,6 +11,8 @@ use crate::ops::File;
 
 pub(super) struct Comparison {
     pub introduced: Vec<Finding>,
+    /// The errors that were there before, as they are now.
+    pub old: Vec<Finding>,
     /// The errors that are no more.
     pub gone: Vec<Finding>,
 }
@@ -104,15 +106,17 @@ pub(super) fn compare(before: Vec<Finding>, after: Vec<Finding>, lines: &mut Lin
     before.into_iter().for_each(|old| unmatched.entry(kind(&old)).or_default().push(old));
     let mut introduced: Vec<_> = after.into_iter().map(|new| (kind(&new), new)).collect();
     // The surest pairs first, so that of two alike the one that the edit added is left over.
+    let mut old = Vec::new();
     for wanted in 0..=4 {
-        introduced.retain(|(kind, new)| {
-            let Some(alike) = unmatched.get_mut(kind) else { return true };
+        let paired = introduced.extract_if(.., |(kind, new)| {
+            let Some(alike) = unmatched.get_mut(kind) else { return false };
             let twin = alike.iter().position(|old| lines.distance(old, new) == Some(wanted));
-            twin.map(|twin| alike.remove(twin)).is_none()
+            twin.map(|twin| alike.remove(twin)).is_some()
         });
+        old.extend(paired.map(|(_, new)| new).filter(Finding::is_error));
     }
     let gone = unmatched.into_values().flatten().filter(Finding::is_error).collect();
-    Comparison { introduced: introduced.into_iter().map(|(_, new)| new).collect(), gone }
+    Comparison { introduced: introduced.into_iter().map(|(_, new)| new).collect(), old, gone }
 }
 
 /// A message without what an edit changes in passing: renamed words, the `:line:column` of places, and the order of

@@ -63,17 +63,31 @@ pub fn decide(mut account: Account, level: CheckLevel) -> Verdict {
         CheckLevel::Strict if !gaps.is_empty() && !account.only_data => Status::Unverified,
         _ => Status::Applied,
     };
-    let Account { introduced, excused, warnings, notes, fixed, skipped, doubts, own_judges, .. } = account;
+    let Account {
+        introduced,
+        old,
+        excused,
+        warnings,
+        notes,
+        fixed,
+        skipped,
+        doubts,
+        own_judges,
+        has_unheard_judges,
+        ..
+    } = account;
     let judges = checked.values().cloned().chain(own_judges).collect();
     let checked = checked.into_keys().collect();
     let skipped = skipped.into_iter().map(|(proof, files)| (proof.as_str(), files)).collect();
     Verdict {
+        is_cut_short: is_rejected && (gaps.contains_key(NOT_NEEDED) || has_unheard_judges),
         status,
         grade,
         checked,
         judges,
         skipped,
         introduced,
+        old,
         excused,
         warnings,
         notes,

@@ -66,13 +66,13 @@ impl<'a> FirstInstance<'a> {
                     && !toolchain.is_fragment(path)
                     && case.own.iter().all(|own| !(own.covers)(path))
             };
-            reaches.push(
-                if !level.asks_servers() || (!survey.edited.is_empty() && survey.edited.iter().all(is_hopeless)) {
-                    Reach { deletions: survey.deletions().await?, ..survey.nothing_reached() }
-                } else {
-                    survey.reach().await?
-                },
-            );
+            reaches.push(if draft.focus.is_some() {
+                survey.nothing_reached()
+            } else if !level.asks_servers() || (!survey.edited.is_empty() && survey.edited.iter().all(is_hopeless)) {
+                Reach { deletions: survey.deletions().await?, ..survey.nothing_reached() }
+            } else {
+                survey.reach().await?
+            });
         }
         self.carry_over(&reaches, ledger);
         let thoroughness = match level {

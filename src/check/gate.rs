@@ -65,6 +65,9 @@ impl Gate {
                 || account.excused.iter().any(|(excused, _)| excused.path == finding.path)
         };
         let standing: Vec<_> = self.doubtful.iter().filter(|it| stands(it)).cloned().collect();
+        for (path, file) in draft.candidates().filter(|(path, _)| draft.focus.is_some() && !self.doubts(path)) {
+            account.old.extend(syntax_errors(path, None, file));
+        }
         account.introduced.extend(self.certain.iter().cloned().chain(standing));
     }
 }

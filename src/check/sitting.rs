@@ -185,6 +185,7 @@ impl Sitting<'_> {
         if were_hidden || !may_have_stopped {
             account.fixed = account.fixed.max(comparison.gone.len());
         }
+        account.old.extend(comparison.old);
         for finding in comparison.introduced {
             match () {
                 () if !finding.is_error() => account.warnings.push(finding),

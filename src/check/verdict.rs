@@ -66,6 +66,8 @@ pub struct Verdict {
     /// How many other files each proof let be skipped.
     pub skipped: BTreeMap<&'static str, usize>,
     pub introduced: Vec<Finding>,
+    /// Of the errors in the files that were judged, those that are known to have been there before.
+    pub old: Vec<Finding>,
     /// Errors that the edit is not to blame for, each with the reason.
     pub excused: Vec<(Finding, &'static str)>,
     pub warnings: Vec<Finding>,
@@ -75,6 +77,8 @@ pub struct Verdict {
     pub gaps: BTreeMap<String, BTreeSet<String>>,
     /// The places that a rename may have missed.
     pub doubts: Vec<String>,
+    /// The search for errors ended once the draft was known to have some.
+    pub is_cut_short: bool,
     /// Why a check that should work did not finish.
     pub unfinished: Option<String>,
 }
@@ -82,7 +86,7 @@ pub struct Verdict {
 impl Verdict {
     /// For a draft that changes nothing.
     pub fn unchanged() -> Self {
-        let (checked, judges, skipped, introduced, excused, warnings, notes, fixed, gaps, doubts, unfinished) =
+        let (checked, judges, skipped, introduced, old, excused, warnings, notes, fixed, gaps, doubts, unfinished) =
             Default::default();
         let (status, grade) = (Status::Unchanged, Grade::Unchecked);
         Self {
@@ -92,12 +96,14 @@ impl Verdict {
             judges,
             skipped,
             introduced,
+            old,
             excused,
             warnings,
             notes,
             fixed,
             gaps,
             doubts,
+            is_cut_short: false,
             unfinished,
         }
     }

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::account::{Account, Coverage, Entry};
 use super::compare::{Lines, compare};
 use super::finding::Finding;
-use super::graph::{Standing, To};
+use super::graph::{Link, Standing, To};
 use super::judge::{Answer, Judgement};
 use super::ledger::Ledger;
 use super::own::OwnJudge;
@@ -86,7 +85,7 @@ impl Scales<'_> {
         }
         account.notes.extend(remarks.into_iter().map(|(remark, files)| format!("{}: {remark}", files.join(", "))));
         let comparison = compare(before, after, &mut lines);
-        account.fixed = comparison.gone.len();
+        (account.fixed, account.old) = (comparison.gone.len(), comparison.old);
         let mut new: BTreeMap<_, Vec<_>> = BTreeMap::new();
         comparison.introduced.into_iter().for_each(|it| new.entry(it.path.clone()).or_default().push(it));
         for due in files {
@@ -100,20 +99,21 @@ impl Scales<'_> {
         account
     }
 
-    /// The names of the file's imports that lead to a file which a written draft has made. Its baseline saw that file
-    /// as empty, where it should have seen what the new file hides.
-    fn hidden_modules<'d>(&self, due: &'d Due<'_>) -> HashSet<&'d str> {
-        let is_new =
-            |file: &Arc<Path>| self.draft.files.iter().any(|(path, it)| it.before.is_none() && **path == **file);
-        let links =
-            due.reach.graph().filter(|_| self.draft.has_rough_baseline()).map_or(&[][..], |it| it.links(&due.path));
-        let leading = links.iter().filter(|link| link.target().is_some_and(is_new));
-        let stems = leading.filter_map(|link| link.target().filter(|_| !link.written.is_empty()));
-        let names = stems.flat_map(|file| [file.file_stem(), file.parent().and_then(Path::file_name)]).flatten();
-        names
-            .filter_map(|name| name.to_str())
-            .filter(|name| links.iter().any(|link| link.written.contains(name)))
-            .collect()
+    /// The names by which the file may import one that a written draft has made. Its baseline saw that file as empty,
+    /// where it should have seen what the new file hides.
+    fn hidden_modules(&self, due: &Due<'_>) -> HashSet<&str> {
+        let created = self.draft.files.iter().filter(|(_, change)| self.draft.is_written && change.before.is_none());
+        let names = created.flat_map(|(file, _)| {
+            let names = [file.file_stem(), file.parent().and_then(Path::file_name)];
+            let imports = move |name: &&str, link: &Link| {
+                link.written.contains(name) && link.target().is_some_and(|to| **to == **file)
+            };
+            let may_import = move |name: &&str| {
+                due.reach.graph().is_none_or(|it| it.links(&due.path).iter().any(|link| imports(name, link)))
+            };
+            names.into_iter().flatten().filter_map(|name| name.to_str()).filter(may_import)
+        });
+        names.collect()
     }
 
     pub fn candidate(&self, path: &WorkspacePath) -> Option<&Judgement> {

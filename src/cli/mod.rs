@@ -23,7 +23,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::check::CheckLevel;
-use crate::files::{Admission, Home, Run};
+use crate::files::{Admission, Home, Run, project_around};
 use crate::judges::Grant;
 use crate::mcp;
 use crate::process::Transport;
@@ -188,7 +188,7 @@ impl Cli {
             return ExitCode::SUCCESS;
         }
         logger.with_writer(std::io::stderr).init();
-        let settings = options.settings(home);
+        let settings = options.settings(home, matches!(command, Some(Command::Check { since: Some(_), .. })));
         let (client, backend) =
             (Client::new(settings.clone(), Arc::default()), Backend::new(settings.clone(), Stay::Returning));
         let front = mcp::Front::new(settings, options.tools.clone());
@@ -205,11 +205,13 @@ impl Cli {
 }
 
 impl Options {
-    fn settings(&self, home: Home) -> Settings {
+    /// `is_of_project`: a subfolder stands for its project, as it does for git.
+    fn settings(&self, home: Home, is_of_project: bool) -> Settings {
         let allowed =
             Vec::from_iter(self.allow.iter().map(|it| std::path::absolute(it).unwrap_or_else(|_| it.clone())));
-        let admission =
-            Admission::new(self.workspace_root.as_ref().filter(|root| !root.is_empty()).map(Path::new), &allowed);
+        let chosen = self.workspace_root.as_ref().filter(|root| !root.is_empty()).map(Path::new);
+        let folder = std::env::current_dir().ok().filter(|_| is_of_project);
+        let admission = Admission::new(chosen.or_else(|| project_around(folder.as_deref()?)), &allowed);
         Settings {
             grant: admission.first_root().ok().filter(|_| self.trust).map(Grant::as_of_now),
             admission,

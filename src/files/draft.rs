@@ -58,7 +58,7 @@ pub struct Draft {
     pub undoing: Option<Purpose>,
     /// Another program has made this change: the disk holds the candidates, and no longer the originals.
     pub is_written: bool,
-    /// Where it is set, only these files are judged.
+    /// Where it is set, only these of its files are judged, and no dependents.
     pub focus: Option<BTreeSet<WorkspacePath>>,
 }
 

@@ -54,7 +54,7 @@ impl Guard {
     ) -> Result<Option<String>, Error> {
         let (workspace, memory) = (client.workspace()?, self.memory_of(occasion.session.as_deref()));
         let background = self.background.as_ref().filter(|_| matches!(occasion.moment, Moment::Start | Moment::Prompt));
-        let (budget, warms) =
+        let (budget, is_in_background) =
             background.map_or((budget, false), |it| (Budget::new(BACKGROUND_LIMIT, it.clone()), true));
         let (noted, is_noted) = tokio::sync::oneshot::channel::<()>();
         let attending = tokio::spawn(budget.run_apart(async move |budget| {
@@ -64,13 +64,14 @@ impl Guard {
             let mut session = Session::open(&workspace, place, &mut memory).await?;
             let word = session.attend(&client, &occasion, &budget).await;
             session.close()?;
-            if warms && client.settings.check.asks_servers() && !std::mem::replace(&mut memory.is_warm, true) {
+            let is_of_use = is_in_background && !occasion.has_left && client.settings.check.asks_servers();
+            if is_of_use && !std::mem::replace(&mut memory.is_warm, true) {
                 drop((memory, noted));
                 workspace.warm(&budget).await;
             }
             word
         }));
-        if warms {
+        if is_in_background {
             drop(tokio::time::timeout(AT_ONCE, is_noted).await);
             return Ok(None);
         }
@@ -88,7 +89,7 @@ impl Guard {
 
 impl Session<'_> {
     async fn attend(&mut self, client: &Client, occasion: &Occasion, budget: &Budget) -> Result<Option<String>, Error> {
-        let Occasion { began, at, moment, .. } = occasion;
+        let Occasion { began, at, moment, has_left, .. } = occasion;
         let (is_new, phase) = (!self.state.is_noted, self.state.phase);
         if is_new && self.is_stored() {
             self.note(matches!(moment, Moment::Start | Moment::Prompt | Moment::Before(_)).then_some(*at), budget)
@@ -101,7 +102,7 @@ impl Session<'_> {
                 if !is_new && (phase == Phase::Stopped || (phase == Phase::Started && is_prompt)) {
                     self.look(Clues::none(Author::User)).await?;
                 }
-                self.state.phase = if is_prompt && phase != Phase::Held { Phase::Working } else { phase };
+                self.state.phase = if is_prompt { Phase::Working } else { phase };
                 Ok(None)
             }
             Moment::Before(edits) => self.foresee(client, edits, budget).await,
@@ -116,26 +117,21 @@ impl Session<'_> {
                     self.rewind(edits, &named, is_new)?;
                 }
                 if !is_new {
-                    self.look(Clues {
-                        author,
-                        named: &paths,
-                        follows_shell: edits.is_empty(),
-                        mentions_stash: *mentions_stash,
-                    })
-                    .await?;
+                    self.look(Clues { author, named: &paths, mentions_stash: *mentions_stash }).await?;
                 }
                 let unknown = self.complete(edits, &named).await?;
                 let said = [self.report(client, budget).await?, all_errors(self.workspace, &unknown, budget).await?];
                 Ok(said.into_iter().flatten().reduce(|one, other| format!("{one}\n{other}")))
             }
             Moment::Stop(repeat) => {
-                match (is_new, began) {
-                    (true, Some(_)) => self.assume_commit(*began).await?,
-                    (true, None) => {}
-                    (false, _) => self.look(Clues::none(Author::Agent)).await?,
+                if !is_new {
+                    self.look(Clues::none(if *has_left { Author::User } else { Author::Agent })).await?;
+                } else if began.is_some() && !has_left {
+                    self.assume_commit(*began).await?;
                 }
                 self.state.phase = Phase::Stopped;
-                if *repeat == Repeat::Yes || (*repeat == Repeat::IfLastWasHeld && phase == Phase::Held) {
+                let was_held = std::mem::take(&mut self.state.was_held);
+                if *repeat == Repeat::Yes || (*repeat == Repeat::IfLastWasHeld && was_held) {
                     return Ok(None);
                 }
                 self.hold(client, budget).await
@@ -170,7 +166,7 @@ impl Session<'_> {
             return ensure_finished(&verdict);
         }
         self.state.told = verdict.introduced.iter().map(essence).collect();
-        self.state.phase = Phase::Held;
+        (self.state.phase, self.state.was_held) = (Phase::Working, true);
         Ok(Some(word::at_stop(&verdict)))
     }
 
@@ -241,5 +237,5 @@ fn ensure_finished(verdict: &Verdict) -> Result<Option<String>, Error> {
 }
 
 fn unfinished(reason: &str) -> Error {
-    Error::Refused(format!("the check did not finish: {reason}"))
+    Error::Refused(word::unfinished(reason))
 }

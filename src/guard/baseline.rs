@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::checkouts::Inherited;
-use super::session::{Session, essence};
-use super::store::{Row, UNKNOWN};
+use super::session::Session;
+use super::store::{Row, UNKNOWN, hash};
 use super::suspects::{Sample, Suspect};
 use crate::budget::Budget;
 use crate::error::Error;
@@ -16,7 +16,7 @@ const MAX_NOTED_FILE_BYTES: u64 = 4 << 20;
 const MAX_NOTED_BYTES: u64 = 256 << 20;
 const FILES_AT_ONCE: usize = 500;
 
-/// Whose the changes since the last event are, where neither git nor another session made them.
+/// Whose the changes since the last event are, where git did not make them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Author {
     Agent,
@@ -30,8 +30,6 @@ pub enum Author {
 pub struct Clues<'a> {
     pub author: Author,
     pub named: &'a [PathBuf],
-    /// A tool has just run that may have written any file.
-    pub follows_shell: bool,
     pub mentions_stash: bool,
 }
 
@@ -50,12 +48,13 @@ enum Cause {
     Agent,
     /// With the content that its row needs.
     Git(Option<Vec<u8>>),
-    Other,
+    /// The same.
+    Other(Option<Vec<u8>>),
 }
 
 impl Clues<'_> {
     pub fn none(author: Author) -> Self {
-        Self { author, named: &[], follows_shell: false, mentions_stash: false }
+        Self { author, named: &[], mentions_stash: false }
     }
 }
 
@@ -64,6 +63,7 @@ impl Session<'_> {
     pub async fn note(&mut self, time: Option<SystemTime>, budget: &Budget) -> Result<(), Error> {
         let _phase = self.workspace.search.activity.begin("noting the files", 0);
         self.memory.commit = Some(self.workspace.commits.after(0).last().map_or(0, |commit| commit.number));
+        self.state.claim = self.store.claims_after(0)?.last().map_or(0, |(number, ..)| *number);
         let (generation, mut room) = (self.workspace.search.inventory.scan(), MAX_NOTED_BYTES);
         let mut note = |suspect: &Suspect| {
             let sample = suspect.sample(room.min(MAX_NOTED_FILE_BYTES));
@@ -86,6 +86,7 @@ impl Session<'_> {
     /// Brings the rows up to date.
     pub async fn look(&mut self, clues: Clues<'_>) -> Result<(), Error> {
         self.follow_own_commits()?;
+        self.follow_claims(clues.named)?;
         let generation = self.workspace.search.inventory.scan();
         let updates = self.updates(clues).await?;
         let own = updates.iter().filter(|update| update.cause == Cause::Agent);
@@ -97,9 +98,8 @@ impl Session<'_> {
         self.state.is_due |= mattering > 0 && !is_foreseen;
         if !updates.is_empty() {
             let mut updates = updates.into_iter();
-            self.store.at_once(|| {
-                updates.try_for_each(|it| self.enter(it, clues, is_foreseen)).and_then(|()| self.write_state())
-            })?;
+            self.store
+                .at_once(|| updates.try_for_each(|it| self.enter(it, is_foreseen)).and_then(|()| self.write_state()))?;
         }
         self.memory.generation = Some(generation);
         Ok(())
@@ -109,7 +109,7 @@ impl Session<'_> {
         Ok(self.store.altered()?.iter().any(|(_, row)| row.is_pending()))
     }
 
-    async fn updates(&mut self, Clues { author, named, mentions_stash, .. }: Clues<'_>) -> Result<Vec<Update>, Error> {
+    async fn updates(&mut self, Clues { author, named, mentions_stash }: Clues<'_>) -> Result<Vec<Update>, Error> {
         let suspects = self.suspects(named)?;
         let checkouts = self.doings(author == Author::User, !suspects.is_empty(), mentions_stash).await;
         // What git ignores is a build's output, unless the project's own code uses it.
@@ -122,20 +122,22 @@ impl Session<'_> {
             let unnoted = || Row { seen: UNKNOWN.filter(|_| !self.is_noted(path, *is_ignored)), ..Row::default() };
             let old = suspect.row.clone().unwrap_or_else(|| unnoted().adopted());
             let new = sample.row(&old);
-            let is_others = || match author {
-                Author::User => Ok(true),
-                _ if *is_named => Ok(false),
-                Author::AgentWhereNamed => Ok(true),
-                Author::Agent if *is_ignored && !imported.contains(path) => Ok(true),
-                Author::Agent => self.store.is_claimed(path, &sample.signature(), new.seen),
+            let is_others = match author {
+                Author::Agent => *is_ignored && !is_named && !imported.contains(path),
+                Author::AgentWhereNamed => !is_named,
+                Author::User => true,
             };
             let (new, cause) = if new.seen == old.seen {
                 (new, Cause::Touch)
             } else if let Some(Inherited { row, content }) = self.inherited(&checkouts, &suspect, &old, &sample).await?
             {
                 (row, Cause::Git(content))
-            } else if new.seen == UNKNOWN || (!old.is_pending() && is_others()?) {
-                (new.adopted(), Cause::Other)
+            } else if new.seen == UNKNOWN || (is_others && !old.is_pending()) {
+                (new.adopted(), Cause::Other(None))
+            } else if author == Author::User {
+                let content = sample.content().map(|now| self.without_change_of(&old, now)).transpose()?.flatten();
+                let sound = hash(content.as_deref());
+                (Row { sound, first: sound, ..new }, Cause::Other(content))
             } else {
                 (new, Cause::Agent)
             };
@@ -144,12 +146,7 @@ impl Session<'_> {
         Ok(updates)
     }
 
-    fn enter(
-        &self,
-        Update { suspect, sample, old, mut new, cause }: Update,
-        clues: Clues<'_>,
-        is_sound: bool,
-    ) -> Result<(), Error> {
+    fn enter(&self, Update { suspect, sample, old, mut new, cause }: Update, is_sound: bool) -> Result<(), Error> {
         self.store.keep(sample.content())?;
         if let Some(then) = self.memory.generation.filter(|_| cause == Cause::Agent)
             && let Some(earlier) = self.store.content(old.seen)?.flatten()
@@ -157,9 +154,9 @@ impl Session<'_> {
             self.workspace.search.inventory.learn_earlier_text(&suspect.path, then, Source::of_any(&earlier).digest());
         }
         match cause {
-            Cause::Agent if suspect.is_named || clues.follows_shell => {
-                self.store.claim(&suspect.path, &sample.signature(), new.seen)?
-            }
+            // What a shell's event finds, another agent's shell may have written.
+            Cause::Agent if suspect.is_named => self.store.claim(&suspect.path, new.seen)?,
+            Cause::Other(content) => drop(self.store.keep(content.as_deref())?),
             Cause::Git(content) => {
                 self.store.keep(content.as_deref()).and_then(|_| self.store.set_aside(&suspect.path, &old))?
             }
@@ -169,31 +166,5 @@ impl Session<'_> {
             new.sound = new.seen;
         }
         self.store.put(&suspect.path, &new)
-    }
-
-    /// An edit through dryfit has been judged, and its errors given.
-    fn follow_own_commits(&mut self) -> Result<(), Error> {
-        let (commits, known) = (self.workspace.commits.after(self.memory.commit.unwrap_or(0)), self.memory.commit);
-        self.memory.commit = commits.last().map(|commit| commit.number).or(known).or(Some(0));
-        for commit in commits.iter().filter(|_| known.is_some()) {
-            let checked = Vec::from_iter(commit.files.iter().filter(|(path, ..)| self.is_noted(path, false)));
-            let rows = checked.iter().map(|(path, ..)| Ok(self.store.row(path)?.unwrap_or_default()));
-            let rows = rows.collect::<Result<Vec<_>, Error>>()?;
-            if self.has_pending()?
-                || checked.iter().zip(&rows).any(|((_, before, _), row)| row.seen != before.map(Into::into))
-            {
-                continue;
-            }
-            self.state.told = commit.errors.iter().map(essence).collect();
-            self.store.at_once(|| {
-                for ((path, _, after), row) in checked.iter().zip(rows) {
-                    let seen = self.store.keep(after.as_deref())?;
-                    let sound = if commit.errors.is_empty() { seen } else { row.sound };
-                    self.store.put(path, &Row { stamp: None, seen, sound, ..row })?;
-                }
-                self.write_state()
-            })?;
-        }
-        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::carry::without_change;
 use super::doings::{Doings, Heritage, Marks};
 use super::git::Git;
 use super::session::Session;
@@ -68,8 +69,22 @@ impl Session<'_> {
                 (hash(content.as_deref()).or(new.seen), content)
             }
         };
-        let (sound, first) =
-            aside.iter().find(|row| row.seen == new.seen).map_or((before, before), |it| (it.sound, it.first));
-        Ok(Some(Inherited { row: Row { sound, first, ..new }, content }))
+        if let Some(Row { sound, first, .. }) = aside.iter().find(|row| row.seen == new.seen) {
+            return Ok(Some(Inherited { row: Row { sound: *sound, first: *first, ..new }, content }));
+        }
+        let pending = aside.iter().chain([old]).rfind(|row| row.is_pending()).filter(|_| before != UNKNOWN);
+        let carried = pending
+            .zip(content.as_deref().or(sample.content()))
+            .map(|(row, merged)| self.without_change_of(row, merged));
+        let content = carried.transpose()?.flatten().or(content);
+        let before = hash(content.as_deref()).or(before);
+        Ok(Some(Inherited { row: Row { sound: before, first: before, ..new }, content }))
+    }
+
+    /// The errors that the agent has brought stay its own when its change is merged with those of others.
+    pub fn without_change_of(&self, row: &Row, merged: &[u8]) -> Result<Option<Vec<u8>>, Error> {
+        let contents = self.store.content(row.sound)?.zip(self.store.content(row.seen)?);
+        Ok(contents
+            .map(|(sound, seen)| without_change([&sound.unwrap_or_default(), &seen.unwrap_or_default()], merged)))
     }
 }

@@ -1,6 +1,6 @@
 //! Which of the changes since the last event git has made, as by a checkout, a pull or a stash.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -27,11 +27,12 @@ pub struct Marks {
 /// What git did in one checkout.
 #[derive(Default)]
 pub struct Doings {
-    /// `None` unless git has rewritten files from it.
-    head: Option<Tree>,
-    /// The trees before the moves of HEAD that were no commits, with the files in which each move ended elsewhere.
-    moves: Vec<(Tree, HashSet<PathBuf>)>,
-    committed: HashSet<PathBuf>,
+    /// HEAD's tree at the last event, and now. `None` unless git has rewritten files from it.
+    heads: Option<[Tree; 2]>,
+    /// The files that other moves of HEAD than commits have changed.
+    moved: HashSet<PathBuf>,
+    /// Those that commits have changed, each with its id in the last.
+    committed: HashMap<PathBuf, Option<String>>,
     /// Those that a merge under way may have written.
     merging: HashSet<PathBuf>,
     stashes: Vec<Stash>,
@@ -102,9 +103,15 @@ impl Doings {
                 start += run.len();
                 let (before, after) = tokio::join!(git.tree(commit_of(&entries[start])), git.tree(commit_of(&run[0])));
                 let files = differing(&before, &after);
-                if is_commit(&run[0]) { doings.committed.extend(files) } else { doings.moves.push((before, files)) }
+                if !is_commit(&run[0]) {
+                    doings.moved.extend(files);
+                    continue;
+                }
+                for path in files {
+                    doings.committed.entry(path).or_insert_with_key(|path| after.files.get(path).cloned());
+                }
             }
-            doings.head = Some(git.tree("HEAD").await);
+            doings.heads = Some(tokio::join!(git.tree(commit_of(&entries[start])), git.tree("HEAD")).into());
         }
         if old.stamps != new.stamps && git.commit("MERGE_HEAD").await.is_ok_and(|other| other.is_some()) {
             doings.merging = differing(&git.tree("HEAD").await, &git.tree("MERGE_HEAD").await);
@@ -129,14 +136,15 @@ impl Doings {
         if self.merging.contains(path) || stashes.any(|it| it.is_gone || has_conflict || holds(now, &it.tree)) {
             return Heritage::Present;
         }
-        let Some(head) = &self.head else { return Heritage::Own };
-        match self.moves.iter().rev().find(|(_, files)| files.contains(path)) {
-            Some((before, _)) if holds(earlier, before) && !holds(now, head) && !has_conflict => {
-                Heritage::Edited(head.files.get(path))
-            }
-            Some(_) => Heritage::Present,
-            None if has_conflict || (holds(now, head) && !self.committed.contains(path)) => Heritage::Present,
-            None => Heritage::Own,
+        let Some([start, head]) = &self.heads else { return Heritage::Own };
+        let is_committed_unseen = self.committed.get(path).is_some_and(|id| !is_stored_as(earlier, id.as_ref()));
+        match () {
+            () if has_conflict => Heritage::Present,
+            () if is_committed_unseen || holds(earlier, head) => Heritage::Own,
+            () if holds(now, head) => Heritage::Present,
+            () if !self.moved.contains(path) => Heritage::Own,
+            () if holds(earlier, start) => Heritage::Edited(head.files.get(path)),
+            () => Heritage::Present,
         }
     }
 }

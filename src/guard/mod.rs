@@ -3,12 +3,14 @@
 
 mod attend;
 mod baseline;
+mod carry;
 mod checkouts;
 mod difference;
 mod doings;
 mod git;
 mod native;
 mod occasion;
+mod others;
 mod review;
 mod session;
 mod since;

@@ -14,6 +14,8 @@ pub struct Occasion {
     pub began: Option<SystemTime>,
     pub at: SystemTime,
     pub moment: Moment,
+    /// The agent has worked in this workspace, and is now in another.
+    pub has_left: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,9 +9,10 @@ use super::native::{NativeEdit, earlier_content};
 use super::session::Session;
 use super::store::{Row, Text, UNKNOWN};
 use crate::budget::Budget;
-use crate::check::{CheckLevel, Verdict};
+use crate::check::{CheckLevel, Finding, Verdict};
 use crate::error::Error;
 use crate::files::{Draft, Stamp, WorkspacePath, read_bytes};
+use crate::ops::File;
 use crate::text::Source;
 use crate::workspace::Client;
 
@@ -85,16 +86,12 @@ impl Session<'_> {
         let rows = self.store.altered()?;
         // The search for errors ends soon after the first, unless that may be one that the agent knows.
         let level = if self.state.told.is_empty() { CheckLevel::Full } else { CheckLevel::Warn };
-        let (mut verdict, mut had_errors) = self.against_both(client, &rows, level, budget).await?;
-        if had_errors && verdict.introduced.is_empty() && level == CheckLevel::Full {
-            (verdict, had_errors) = self.against_both(client, &rows, CheckLevel::Warn, budget).await?;
+        let (mut verdict, has_old) = self.new_errors(client, &rows, level, budget).await?;
+        if has_old && verdict.introduced.is_empty() && level == CheckLevel::Full {
+            (verdict, _) = self.new_errors(client, &rows, CheckLevel::Warn, budget).await?;
         }
         self.state.is_due = false;
         if verdict.introduced.is_empty() && verdict.unfinished.is_none() {
-            tracing::debug!(
-                "the baseline moves on{}",
-                if had_errors { ", past errors that were there at the start" } else { "" }
-            );
             self.state.told.clear();
             self.memory.ledger = Default::default();
             let mut pending = rows.into_iter().filter(|(_, row)| row.is_pending());
@@ -105,8 +102,8 @@ impl Session<'_> {
         Ok(verdict)
     }
 
-    /// An error that an earlier step mended and this one brings back is an old one. Also tells whether there was any.
-    async fn against_both(
+    /// Those of the step, held against the start of the session. Also tells whether any of them proved old.
+    async fn new_errors(
         &mut self,
         client: &Client,
         rows: &[(PathBuf, Row)],
@@ -114,17 +111,29 @@ impl Session<'_> {
         budget: &Budget,
     ) -> Result<(Verdict, bool), Error> {
         let step = self.draft(rows, |row| row.sound)?;
-        let edited = BTreeSet::from_iter(step.paths().cloned());
-        let verdict = client.review(self.workspace, step, (level, &mut self.memory.ledger), budget).await?;
-        let has_errors = !verdict.introduced.is_empty();
-        if !has_errors || verdict.unfinished.is_some() || rows.iter().all(|(_, row)| row.first == row.sound) {
-            return Ok((verdict, has_errors));
+        let mut verdict = client.review(self.workspace, step, (level, &mut self.memory.ledger), budget).await?;
+        let is_first_step = rows.iter().all(|(_, row)| row.first == row.sound);
+        if is_first_step || (verdict.introduced.is_empty() && verdict.excused.is_empty()) {
+            return Ok((verdict, false));
         }
-        let erring = verdict.introduced.iter().map(|error| &error.path);
-        let focus = Some(verdict.checked.iter().chain(erring).cloned().chain(edited).collect());
-        let whole = Draft { focus, ..self.draft(rows, |row| row.first)? };
-        let second = client.review(self.workspace, whole, (level, &mut self.memory.ledger.clone()), budget).await?;
-        Ok((if second.unfinished.is_none() { second } else { verdict }, true))
+        let mut whole = self.draft(rows, |row| row.first)?;
+        let found = verdict.introduced.len();
+        let erring = BTreeSet::from_iter(verdict.introduced.iter().map(|error| error.path.clone()));
+        let hidden = verdict.excused.iter().map(|(error, _)| error).filter(|error| is_written_by(&whole, error));
+        let hidden = Vec::from_iter(hidden.cloned());
+        // An error that an earlier step mended, and that this one brings back, is an old one.
+        if !erring.is_empty() {
+            erring.iter().for_each(|path| drop(whole.open(self.workspace.reader(), path)));
+            whole.focus = Some(erring);
+            let old = client.review(self.workspace, whole, (level, &mut self.memory.ledger.clone()), budget).await?.old;
+            let is_same = |one: &Finding, other: &Finding| {
+                (&one.path, &one.range, &one.message) == (&other.path, &other.range, &other.message)
+            };
+            verdict.introduced.retain(|error| !old.iter().any(|old| is_same(old, error)));
+        }
+        let has_old = verdict.introduced.len() < found;
+        verdict.introduced.extend(hidden);
+        Ok((verdict, has_old))
     }
 
     fn draft(&self, rows: &[(PathBuf, Row)], earlier: fn(&Row) -> Text) -> Result<Draft, Error> {
@@ -135,4 +144,10 @@ impl Session<'_> {
         }
         Ok(draft_of(self.workspace, changes))
     }
+}
+
+/// Whether the error's line is one that the session has written, when an older error may have hidden it.
+fn is_written_by(whole: &Draft, error: &Finding) -> bool {
+    let is_old = |file: &File| file.source().text().lines().any(|line| line.trim() == error.line);
+    whole.candidate(&error.path).is_some() && !whole.files.values().flat_map(|change| &change.before).any(is_old)
 }

@@ -24,8 +24,12 @@ pub struct State {
     /// Something has changed that no check has taken up.
     pub is_due: bool,
     pub phase: Phase,
+    /// Its last try to stop was.
+    pub was_held: bool,
     /// The errors that remain of those that the agent was given.
     pub told: Vec<String>,
+    /// The number of the last claim of another session's that it has followed.
+    pub claim: i64,
     /// By the top of each checkout.
     pub marks: BTreeMap<PathBuf, Marks>,
 }
@@ -36,8 +40,6 @@ pub enum Phase {
     #[default]
     Started,
     Working,
-    /// Its last try to stop was held.
-    Held,
     Stopped,
 }
 

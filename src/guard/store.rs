@@ -26,7 +26,9 @@ const SCHEMA: &str = "
         session TEXT, path TEXT, stamp TEXT, seen BLOB, sound BLOB, first BLOB
     );
     CREATE INDEX IF NOT EXISTS aside_by_path ON aside (session, path);
-    CREATE TABLE IF NOT EXISTS claims (path TEXT PRIMARY KEY, session TEXT, stamp TEXT, seen BLOB);";
+    CREATE TABLE IF NOT EXISTS claims (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, session TEXT, seen BLOB
+    );";
 
 /// The hash of a file's content. `None` stands for no file.
 pub type Text = Option<[u8; 32]>;
@@ -123,11 +125,9 @@ impl Store {
         let inherit = "INSERT INTO files SELECT ?1, path, stamp, seen, seen, seen FROM files
             WHERE session = (SELECT name FROM sessions ORDER BY used DESC LIMIT 1) AND seen IS NOT NULL";
         self.execute(inherit, [&self.session])?;
-        // A deletion has no stamp, by which a later one could be told from it.
-        self.execute("DELETE FROM claims WHERE seen IS NULL", [])?;
         let columns = ["files", "aside"]
             .map(|table| ["seen", "sound", "first"].map(|it| format!("SELECT {it} AS needed FROM {table}")));
-        let needed = columns.as_flattened().join(" UNION ");
+        let needed = columns.as_flattened().join(" UNION ") + " UNION SELECT seen FROM claims";
         self.execute(
             &format!("DELETE FROM texts WHERE hash NOT IN (SELECT needed FROM ({needed}) WHERE needed IS NOT NULL)"),
             [],
@@ -169,16 +169,19 @@ impl Store {
         Ok(rows.into_iter().map(|(_, row)| row).collect())
     }
 
-    /// Says that this session made the file what it is.
-    pub fn claim(&self, path: &Path, stamp: &str, seen: Text) -> Result<(), Error> {
-        self.execute("REPLACE INTO claims VALUES (?1, ?2, ?3, ?4)", params![path.to_str(), self.session, stamp, seen])
+    /// Says that a tool of this session's has made the file what it is.
+    pub fn claim(&self, path: &Path, seen: Text) -> Result<(), Error> {
+        self.execute(
+            "REPLACE INTO claims (path, session, seen) VALUES (?1, ?2, ?3)",
+            params![path.to_str(), self.session, seen],
+        )
     }
 
-    /// Whether another session has said so, and has not seen the file change since.
-    pub fn is_claimed(&self, path: &Path, stamp: &str, seen: Text) -> Result<bool, Error> {
-        let select = "SELECT 1 FROM claims JOIN files USING (session, path)
-            WHERE path = ?1 AND session != ?2 AND claims.stamp = ?3 AND claims.seen IS ?4 AND files.seen IS ?4";
-        self.with(|it| it.prepare_cached(select)?.exists(params![path.to_str(), self.session, stamp, seen]))
+    /// Those of other sessions after this number, each with its own.
+    pub fn claims_after(&self, number: i64) -> Result<Vec<(i64, PathBuf, Text)>, Error> {
+        let select = "SELECT number, path, seen FROM claims WHERE number > ?1 AND session != ?2 ORDER BY number";
+        let read = |it: &rusqlite::Row<'_>| Ok((it.get(0)?, it.get::<_, String>(1)?.into(), it.get(2)?));
+        self.with(|it| it.prepare_cached(select)?.query_map(params![number, self.session], read)?.collect())
     }
 
     /// To be called at once with the row that needs it.

@@ -95,11 +95,6 @@ impl Sample {
         let seen: Text = self.content.as_ref().map_or(UNKNOWN, |content| hash(content.as_deref()));
         Row { stamp: self.stamp.filter(|_| self.is_settled).map(spelt), seen, ..old.clone() }
     }
-
-    /// Tells this very write from another of the same content.
-    pub fn signature(&self) -> String {
-        self.stamp.map(spelt).unwrap_or_default()
-    }
 }
 
 fn is_outdated(row: &Row, stamp: Option<Stamp>) -> bool {

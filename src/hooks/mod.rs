@@ -28,19 +28,21 @@ pub async fn answer(input: &str, blocks: bool, settings: &Settings) -> Reply {
     let (at, mut trail) = (SystemTime::now(), Trail::load(&settings.home, event.session.as_deref()));
     let roots = place::workspaces(&event, &settings.admission, &trail.roots);
     trail.extend(&roots, matches!(moment, Moment::Start | Moment::Prompt | Moment::Before(_)).then_some(at));
-    let occasion = Occasion { session: event.session.clone(), began: trail.began, at, moment };
+    let is_of_whole_session = matches!(moment, Moment::Prompt | Moment::Stop(_));
+    let left = trail.roots.iter().filter(|root| is_of_whole_session && !roots.contains(*root) && root.is_dir());
+    let occasion = Occasion { session: event.session.clone(), began: trail.began, at, moment, has_left: false };
     let attend = async |root: &PathBuf| {
         let (admission, grant) =
             (Admission::new(Some(root), &settings.allowed), settings.grant.as_ref().map(|_| Grant::as_of_now(root)));
         let backend = Backend::new(Settings { admission, grant, ..settings.clone() }, Stay::Returning);
-        let word = backend.guard(occasion.clone()).await;
+        let word = backend.guard(Occasion { has_left: !roots.contains(root), ..occasion.clone() }).await;
         backend.close().await;
         let is_elsewhere = event.folder.as_ref().is_some_and(|folder| folder != root);
         word.map(|word| {
             word.map(|word| if is_elsewhere { format!("{word}\nPaths start in {}.", root.display()) } else { word })
         })
     };
-    let words = futures::future::join_all(roots.iter().map(attend)).await;
+    let words = futures::future::join_all(roots.iter().chain(left).map(attend)).await;
     match (Vec::from_iter(words.iter().flatten().flatten().cloned()), words.into_iter().find_map(Result::err)) {
         (said, _) if !said.is_empty() => Reply::telling(event.agent, &occasion.moment, said.join("\n")),
         (_, Some(fault)) => Reply::fault(&fault),

@@ -1,5 +1,6 @@
 //! Which workspaces an event concerns.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::event::Event;
@@ -8,25 +9,27 @@ use crate::guard::Moment;
 
 /// Gemini and Cursor set it too. It stays on the folder that the client was started in.
 const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
+/// Each costs a look at the disk, and a command may hold a whole file.
+const WORDS_TRIED: usize = 64;
 
-/// Those of its files. For an event that names none, that of its folder and all that the session has worked in.
-pub fn workspaces(event: &Event, admission: &Admission, known: &[PathBuf]) -> Vec<PathBuf> {
+/// Those of its files. For an event that names none, those of its folder and of the paths in its command.
+pub fn workspaces(event: &Event, admission: &Admission, known: &[PathBuf]) -> BTreeSet<PathBuf> {
     let (projects, edits) = (projects(event, admission, known), event.moment.as_ref().map_or(&[][..], Moment::edits));
-    let real = |file: &Path| file.ancestors().skip(1).find_map(|folder| canonical(folder).ok());
-    let mut roots = Vec::from_iter(edits.iter().filter_map(|edit| root_of(&real(&edit.file)?, &projects)));
-    if edits.is_empty() {
-        roots.extend(event.folder.iter().filter_map(|folder| root_of(folder, &projects)));
-        roots.extend(
-            projects.iter().filter(|_| roots.is_empty() || !event.projects.is_empty()).cloned().collect::<Vec<_>>(),
-        );
-        roots.extend(known.iter().filter(|root| root.is_dir()).cloned());
-        let is_mentioned =
-            |root: &PathBuf| root.file_name().is_some_and(|name| event.command.contains(&*name.to_string_lossy()));
-        let others = projects.iter().filter(|_| !event.command.is_empty()).flat_map(|project| counterparts(project));
-        roots.extend(others.filter(|root| is_mentioned(root) && root.is_dir()));
+    let root_around = |path: &Path| root_of(&path.ancestors().find_map(|folder| canonical(folder).ok())?, &projects);
+    if !edits.is_empty() {
+        return edits.iter().filter_map(|edit| root_around(&edit.file)).collect();
     }
-    roots.sort();
-    roots.dedup();
+    let mut roots = BTreeSet::from_iter(event.folder.as_deref().and_then(root_around));
+    if roots.is_empty() || !event.projects.is_empty() {
+        roots.extend(projects.iter().cloned());
+    }
+    if let Some(folder) =
+        event.folder.as_ref().filter(|_| projects.iter().any(|project| counterparts(project).len() > 1))
+    {
+        let words = shlex::Shlex::new(&event.command).take(WORDS_TRIED);
+        let paths = words.map(|word| folder.join(word.trim_matches([';', '(', ')', '&', '|', '>'])));
+        roots.extend(paths.filter(|path| path.exists()).filter_map(|path| root_around(&path)));
+    }
     roots
 }
 

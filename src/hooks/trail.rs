@@ -1,5 +1,6 @@
 //! Where a session has worked. An event names one folder, and a try to stop concerns them all.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -31,7 +32,7 @@ impl Trail {
     }
 
     /// If it cannot be stored, later events know less, and each still works.
-    pub fn extend(&mut self, roots: &[PathBuf], began: Option<SystemTime>) {
+    pub fn extend(&mut self, roots: &BTreeSet<PathBuf>, began: Option<SystemTime>) {
         let new = Vec::from_iter(roots.iter().filter(|root| !self.roots.contains(root)).cloned());
         if new.is_empty() && (self.began.is_some() || began.is_none()) {
             return;

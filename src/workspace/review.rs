@@ -21,7 +21,9 @@ impl Client {
         budget: &Budget,
     ) -> Result<Verdict, Error> {
         draft.is_written = true;
-        draft.drop_unchanged();
+        if draft.focus.is_none() {
+            draft.drop_unchanged();
+        }
         if draft.files.is_empty() {
             return Ok(Verdict::unchanged());
         }

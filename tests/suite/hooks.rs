@@ -70,10 +70,15 @@ fn two_agents_in_one_tree_answer_each_for_its_own_errors() {
     let first = Agent::without_servers(&project).started();
     let second = Agent { session: "second", ..first.clone() }.started();
     first.edit("a.py", "1", ")").exits(2);
-    project.replace("b.py", "1", ")");
-    assert!(!second.after("sed").exits(2).remarks("b.py:2:").remarks.contains("a.py"));
+    second.edit("a.py", "def", "# Moved down.\ndef").is_silent();
+    assert!(!second.edit("b.py", "1", ")").exits(2).remarks("b.py:2:").remarks.contains("a.py"));
     first.after("ls").is_silent();
-    assert!(!first.stop().exits(2).remarks("a.py:2:").remarks.contains("b.py"));
+    assert!(!first.stop().exits(2).remarks("a.py:3:").remarks.contains("b.py"));
+
+    project.write("c.py", ")");
+    for agent in [second, first] {
+        agent.after("a command that may have been the one").exits(2).remarks("c.py:1:");
+    }
 }
 
 #[test]
@@ -83,8 +88,9 @@ fn what_the_user_breaks_between_two_turns_is_not_the_agent_s() {
     agent.edit("a.py", "1", ")").exits(2);
     agent.event("Stop", json!({"stop_hook_active": true})).is_silent();
     project.replace("b.py", "1", ")");
+    project.replace("a.py", "def", "x = ]\n\n\ndef");
     agent.event("UserPromptSubmit", json!({"prompt": "go on"})).is_silent();
-    assert!(!agent.stop().exits(2).remarks("a.py:2:").remarks.contains("b.py"));
+    agent.stop().exits(2).remarks("leave 1 new error").remarks("a.py:5:");
 }
 
 #[test]
@@ -176,6 +182,7 @@ fn each_client_is_answered_so_that_its_model_hears_it() {
         &cursor("postToolUse", json!({"tool_name": "Shell", "tool_input": {"command": "sed"}, "cwd": ""}))["additional_context"],
     );
     says(&cursor("stop", json!({"status": "completed", "loop_count": 0}))["followup_message"]);
+    cursor("postToolUse", json!({"tool_name": "Shell", "tool_input": {"command": "ls"}}));
     assert_eq!(cursor("stop", json!({"status": "completed", "loop_count": 1})), json!({}));
     assert_eq!(cursor("stop", json!({"status": "aborted", "loop_count": 0})), json!({}));
     project.write("a.py", GOOD);

@@ -79,7 +79,12 @@ fn the_agent_s_own_error_survives_all_that_git_does() {
         shell(&agent, back);
         agent.stop().exits(2).remarks("app.py:5:");
     }
-    for after in ["git commit -am own", "git stash; git stash pop", "git commit -am own; git checkout -b other"] {
+    for after in [
+        "git commit -am own",
+        "git stash; git stash pop",
+        "git commit -am own; git checkout -b other",
+        "git commit -am own; git reset --soft HEAD~",
+    ] {
         let project = committed_shop();
         shell(&Agent::new(&project).started(), &format!("{BREAK}; {after}")).exits(2).remarks("app.py:5:");
     }
@@ -87,6 +92,25 @@ fn the_agent_s_own_error_survives_all_that_git_does() {
     let agent = Agent::new(&project).started();
     shell(&agent, &format!("{BREAK}; git stash")).is_silent();
     shell(&agent, "git stash pop").exits(2).remarks("app.py:5:");
+}
+
+#[test]
+fn the_agent_s_own_error_survives_a_merge_into_its_file() {
+    for steps in [
+        &["git commit -am own", "git rebase other"][..],
+        &["git commit -am own; git merge other"],
+        &["git stash", "git merge other", "git stash pop"],
+    ] {
+        let project = committed_shop();
+        assert!(sh(
+            &project,
+            "git checkout -b other; echo 'theirs: str = 1' >> shop/price.py; git commit -am other; git checkout main"
+        ));
+        let agent = Agent::new(&project).started();
+        agent.edit("shop/price.py", SIGNATURE[0], SIGNATURE[1]).exits(2);
+        steps.iter().for_each(|step| drop(shell(&agent, step)));
+        agent.stop().exits(2).remarks("1 new error").remarks("app.py:5:");
+    }
 }
 
 #[test]
@@ -105,6 +129,10 @@ fn a_worktree_is_a_workspace_of_its_own() {
         let call =
             json!({"tool_name": "Bash", "tool_input": {"command": BREAK}, "cwd": project.path(tree).join("shop")});
         agent.event("PostToolUse", call).exits(2).remarks("1 new error").remarks("\napp.py:5:");
+        project.replace("app.py", "gross(3)", "the_user_s_own");
+        let in_tree = json!({"tool_name": "Bash", "tool_input": {"command": "ls"}, "cwd": project.path(tree)});
+        agent.event("PostToolUse", in_tree).is_silent();
+        assert!(!agent.event("Stop", json!({"cwd": project.path(tree)})).exits(2).remarks.contains("the_user_s_own"));
         agent.stop().exits(2).remarks("1 new error").remarks(tree.rsplit('/').next().unwrap());
     }
     let project = committed_shop();

@@ -106,6 +106,15 @@ fn a_caller_s_old_error_that_comes_back_stays_old() {
 }
 
 #[test]
+fn an_error_that_the_agent_wrote_behind_an_old_one_is_reported_once_that_is_mended() {
+    let project = shops::cpp();
+    project.write("shop.hpp", "#pragma once\n#include \"absent.hpp\"\n#include \"price.hpp\"\n");
+    let agent = Agent::new(&project).started();
+    agent.edit("main.cpp", "gross(3)", "gross(3, 4)").is_silent();
+    agent.edit("shop.hpp", "#include \"absent.hpp\"\n", "").exits(2).remarks("main.cpp:3:");
+}
+
+#[test]
 fn the_link_is_checked_also_after_the_agent_has_run_the_build() {
     let build = "cmake_minimum_required(VERSION 3.28)\nproject(shop CXX)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\nadd_executable(shop main.cpp price.cpp)\n";
     let project = shops::cpp();
@@ -115,6 +124,11 @@ fn the_link_is_checked_also_after_the_agent_has_run_the_build() {
     let agent = Agent::new(&project).started();
     shell(&agent, "sed -i 's/int gross/int net_of/' price.cpp; ! ninja -C build").exits(2).remarks("gross");
     shell(&agent, "sed -i 's/int net_of/int gross/; s/2/3/' price.cpp; ninja -C build").is_silent();
+    shell(&agent, "echo '# A comment.' >> CMakeLists.txt; ninja -C build").is_silent();
+    agent.edit("price.cpp", "int gross", "int net_of").exits(2).remarks("gross");
+    agent.edit("price.cpp", "int net_of", "int gross").is_silent();
+    crate::client::run(&mut project.command(), &["trust"], "").exits(0);
+    shell(&agent, "sed -i 's/ price.cpp//' CMakeLists.txt; ! ninja -C build").exits(2).remarks("gross");
 }
 
 #[test]

@@ -24,6 +24,9 @@ fn only_new_errors_fail_be_they_in_changed_untracked_or_dependent_files() {
     ));
     assert_eq!(since(&project, "HEAD").exits(1).prints("new.py:1:").output.lines().count(), 1);
     assert_eq!(since(&project, "main~1").exits(1).prints("new.py:1:").prints("app.py:5:").output.lines().count(), 2);
+    run(project.command().current_dir(project.path("shop")), &["check", "--since", "HEAD"], "")
+        .exits(1)
+        .prints("new.py:1:");
     assert!(sh(&project, "rm new.py shop/price.py"));
     since(&project, "HEAD").exits(1).prints("shop/__init__.py:1:");
 }

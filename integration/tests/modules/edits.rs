@@ -50,6 +50,7 @@ fn only_what_importers_can_see_builds_a_bmi_and_an_accepted_one_is_kept() {
     diagnostics(&mut dryfit, "main.cpp").says("clean");
     assert_eq!(bmis(&mut dryfit), after_edit);
 
+    dryfit.close();
     let mut another = project.start(&[]);
     diagnostics(&mut another, "main.cpp").says("clean");
     assert_eq!(bmis(&mut another), (0, 0));

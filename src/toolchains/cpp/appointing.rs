@@ -50,7 +50,9 @@ impl Appointer for Cpp {
                     && !path.ends_with(LISTS)
                     && (changes_flags || !comes_or_goes(path))
             };
-            let has_new_code = occasion.touched.iter().any(is_new_code);
+            // The user's build may have taken up a change that is written, and then vouches for nothing.
+            let is_written = occasion.draft.is_some_and(|draft| draft.is_written);
+            let has_new_code = is_written || occasion.touched.iter().any(is_new_code);
             let overridden = users.as_deref().map(|users| overridden_in(occasion, users)).unwrap_or_default();
             for (name, step) in [("cmake", Step::Configure), ("cmake --build", Step::Build { has_new_code })] {
                 let (top, inputs) = (root.clone(), inputs.clone());
