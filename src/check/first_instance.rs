@@ -93,15 +93,15 @@ impl<'a> FirstInstance<'a> {
         if case.judge.is_provisional(draft) {
             ledger.after.by_file.clear();
         }
-        if draft.has_rough_baseline() {
-            ledger.before.by_file.clear();
-        }
         if level.asks_servers() && draft.focus.is_none() {
             let is_seen = |path| account.entries.get(path).is_some_and(|it| !matches!(it.coverage, Coverage::Blind(_)));
             let is_known = draft.paths().all(is_seen);
             let reached = HashSet::<_>::from_iter(reaches.iter().flat_map(|it| &it.dependents).map(|(path, _)| path));
-            self.memory
-                .keep_ledger(ledger, |path| is_known && !account.entries.contains_key(path) && !reached.contains(path));
+            // A rough baseline serves its own draft, but would excuse errors if the disk came to hold that state.
+            let sure = draft.has_rough_baseline().then(|| Ledger { after: ledger.after.clone(), ..Ledger::default() });
+            self.memory.keep_ledger(sure.as_ref().unwrap_or(ledger), |path| {
+                is_known && !account.entries.contains_key(path) && !reached.contains(path)
+            });
         }
         Ok((reaches, account))
     }
