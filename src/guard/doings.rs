@@ -143,7 +143,7 @@ impl Doings {
             () if is_committed_unseen || holds(earlier, head) => Heritage::Own,
             () if holds(now, head) => Heritage::Present,
             () if !self.moved.contains(path) => Heritage::Own,
-            () if holds(earlier, start) => Heritage::Edited(head.files.get(path)),
+            () if holds(earlier, start) || self.committed.contains_key(path) => Heritage::Edited(head.files.get(path)),
             () => Heritage::Present,
         }
     }

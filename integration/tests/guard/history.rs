@@ -90,6 +90,9 @@ fn the_agent_s_own_error_survives_all_that_git_does() {
     }
     let project = committed_shop();
     let agent = Agent::new(&project).started();
+    shell(&agent, "git checkout -b own; echo '# Mine.' >> shop/price.py").is_silent();
+    shell(&agent, &format!("git commit -am own; git checkout main; {BREAK}")).exits(2).remarks("app.py:5:");
+    shell(&agent, "git checkout .").is_silent();
     shell(&agent, &format!("{BREAK}; git stash")).is_silent();
     shell(&agent, "git stash pop").exits(2).remarks("app.py:5:");
 }
