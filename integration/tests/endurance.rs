@@ -196,7 +196,10 @@ impl Client<'_> {
             }
             Expectation::Stopped => reply.is("rejected").status(),
             Expectation::CleanPreview => reply.says("preview: clean").status(),
-            Expectation::Answered if reply.is_error => "query failed",
+            Expectation::Answered if reply.is_error => {
+                println!("a query failed: {}", reply.text);
+                "query failed"
+            }
             // No query may see the candidate of an edit under way.
             Expectation::Answered => {
                 reply.omits(": error:");

@@ -58,7 +58,9 @@ impl Session<'_> {
         let top = Some(path).filter(|_| !checkouts.is_empty()).and_then(|path| top_of(path));
         let Some((git, doings)) = top.and_then(|top| checkouts.get(top)) else { return Ok(None) };
         let (new, aside, earlier) = (sample.row(old), self.store.aside(path)?, self.store.content(old.seen)?.flatten());
-        let (before, content) = match doings.heritage(path, [earlier.as_deref(), sample.content()], !aside.is_empty()) {
+        let taken = aside.iter().filter_map(|row| self.store.content(row.seen).transpose());
+        let taken = taken.collect::<Result<Vec<_>, _>>()?;
+        let (before, content) = match doings.heritage(path, [earlier.as_deref(), sample.content()], &taken) {
             Heritage::Own => return Ok(None),
             // The event tells what its tool found there.
             _ if *is_named => (UNKNOWN, None),

@@ -126,13 +126,19 @@ impl Doings {
         doings
     }
 
-    /// The file held `earlier` at the last event. `was_set_aside`: git has taken some text of it away before.
-    pub fn heritage(&self, path: &Path, [earlier, now]: [Option<&[u8]>; 2], was_set_aside: bool) -> Heritage<'_> {
-        let holds = |content, tree: &Tree| is_stored_as(content, tree.files.get(path));
+    /// The file held `earlier` at the last event. `set_aside` are those texts of it that git has taken away.
+    pub fn heritage(
+        &self,
+        path: &Path,
+        [earlier, now]: [Option<&[u8]>; 2],
+        set_aside: &[Option<Vec<u8>>],
+    ) -> Heritage<'_> {
+        let holds = |content: Option<&[u8]>, tree: &Tree| is_stored_as(content, tree.files.get(path));
         let has_conflict =
             now.is_some_and(|now| now.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"<<<<<<< ")));
         // What the agent stashed unseen is still its own when it comes back.
-        let mut stashes = self.stashes.iter().filter(|it| it.files.contains(path) && (it.is_users || was_set_aside));
+        let was_seen = |stash: &Stash| stash.is_users || set_aside.iter().any(|it| holds(it.as_deref(), &stash.tree));
+        let mut stashes = self.stashes.iter().filter(|stash| stash.files.contains(path) && was_seen(stash));
         if self.merging.contains(path) || stashes.any(|it| it.is_gone || has_conflict || holds(now, &it.tree)) {
             return Heritage::Present;
         }

@@ -86,6 +86,9 @@ impl Server {
             "textDocument/didClose" => drop(self.documents.remove(&uri)),
             "textDocument/diagnostic" => self.answer_pull(&uri, id),
             "textDocument/rename" => send(&json!({"id": id, "result": half_usable_edit(&uri, &self.documents[&uri])})),
+            "textDocument/documentSymbol" if self.has("stuck") && self.is_first_time() => {
+                send(&json!({"id": id, "error": {"code": -32603, "message": "stuck for good"}}));
+            }
             "textDocument/documentSymbol" => send(&json!({"id": id, "result": []})),
             "$/cancelRequest" => self.log("cancel"),
             "" => {}

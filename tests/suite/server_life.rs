@@ -143,3 +143,10 @@ fn a_server_inside_the_workspace_is_never_run() {
     crate::client::Dryfit::spawn(command).edit([text("a.py", "0", "1")]).is("applied").says("syntax only");
     assert!(!project.path("ran").exists());
 }
+
+#[test]
+fn a_server_that_would_go_on_refusing_is_replaced() {
+    let mut scripted = Scripted::start(&["pull", "stuck"], "lasting_refusal = 'for good'", &[]);
+    scripted.dryfit.call("document_symbols", json!({"file": "a.py"})).omits("stuck");
+    assert_eq!(scripted.count("start"), 2);
+}

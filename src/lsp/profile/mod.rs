@@ -68,6 +68,8 @@ pub struct Profile {
     /// The server cannot be relied on to read a changed file when told, so the file is also opened and closed.
     #[serde(default)]
     pub(super) touch_changed_files: bool,
+    /// Words of a refusal that the server would go on giving until it is restarted.
+    pub(super) lasting_refusal: Option<String>,
     /// An LSP command that makes the server look at the disk afresh, for when files come or go.
     pub(super) rescan: Option<Value>,
     /// The LSP commands that a code action may run: those that only propose edits. Others write to the disk themselves.

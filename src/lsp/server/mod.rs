@@ -158,7 +158,14 @@ impl Server {
 
     async fn recounted_request(&self, file: Option<&Path>, method: &str, mut params: Value) -> Result<Value, LspError> {
         self.recount(std::slice::from_mut(&mut params), file, Direction::ToServer);
-        let mut answer = self.connection.request(method, params).await?;
+        let is_lasting = |message: &str| self.profile().lasting_refusal.as_ref().is_some_and(|it| message.contains(it));
+        let mut answer = match self.connection.request(method, params).await {
+            Err(LspError::Refused { message, .. }) if is_lasting(&message) => {
+                self.connection.health.end(Ending::Stopped("it would have gone on refusing"));
+                return Err(self.connection.lost().await);
+            }
+            answer => answer?,
+        };
         self.recount(std::slice::from_mut(&mut answer), file, Direction::FromServer);
         Ok(answer)
     }
