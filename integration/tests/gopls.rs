@@ -106,3 +106,17 @@ fn a_rejected_import_cycle_leaves_no_trace() {
     dryfit.edit([text("till/till.go", "Gross(1)", "Gross()")]).is("rejected");
     assert_eq!(dryfit.data("workspace_status", json!({}))["servers"][0]["restarts"], 1);
 }
+
+/// `git status` also locks the index, and so would fail the user's own `git commit`.
+#[cfg(unix)]
+#[test]
+fn opening_a_repository_runs_no_git() {
+    let (project, trace) = (go(), "git has run");
+    project.write("tool/main.go", "package main\n\nfunc main() {}\n");
+    let monitor = format!("touch '{}' #", project.outside(trace).display());
+    for words in [&["init", "-q"][..], &["add", "."], &["config", "core.fsmonitor", &monitor]] {
+        assert!(std::process::Command::new("git").args(words).current_dir(&project.root).status().unwrap().success());
+    }
+    project.start(&[]).edit([body("tool/main.go", "main", "println()")]).says("applied: clean");
+    assert!(!project.outside(trace).exists());
+}

@@ -20,7 +20,6 @@ mod lsp_tools;
 mod modules;
 mod mutation;
 mod navigation;
-mod oracle;
 #[cfg(feature = "language-pack")]
 mod pack;
 mod positions;

@@ -23,8 +23,8 @@ use super::toolchain::{Toolchain, owner_among};
 use super::verdict::{CheckLevel, Verdict};
 use crate::activity::{Activity, PhaseGuard};
 use crate::error::Error;
-use crate::files::{Draft, Overlays, Snapshot, Texts, WorkspacePath};
-use crate::text::Word;
+use crate::files::{Draft, Overlays, Snapshot, Texts, WorkspacePath, read_source};
+use crate::text::{Word, words_in};
 
 /// The toolchains of a workspace, and what earlier checks have learnt.
 pub struct Checker {
@@ -96,6 +96,22 @@ impl Checker {
     pub fn is_foreign_to(&self, file: &Path, other: &Path) -> bool {
         let foreign = self.owner(other).map_or(&[][..], |owner| self.toolchains[owner].foreign_extensions());
         file.extension().is_some_and(|extension| foreign.iter().any(|foreign| extension == *foreign))
+    }
+
+    /// Whether such a file has the name only in its prose.
+    pub fn only_tells_of(&self, file: &Path, name: &str) -> bool {
+        let code = |source| self.toolchains.iter().find_map(|toolchain| toolchain.foreign_code(file, &source));
+        read_source(file).ok().and_then(code).is_some_and(|code| words_in(&code).all(|word| word != name))
+    }
+
+    /// The graph of the disk, if the file's judge needs it to know all that the file is compiled with.
+    pub async fn graph_to_judge(&self, snapshot: &Snapshot, path: &Path) -> Result<Option<Arc<Graph>>, Error> {
+        let (overlays, worktree) = (&Overlays::new(), snapshot.worktree_of(path));
+        let texts = Texts { snapshot, overlays, worktree: worktree.as_deref() };
+        match self.owner(path).is_some_and(|owner| self.toolchains[owner].shares_files(texts)) {
+            true => self.graph(snapshot, overlays, path).await,
+            false => Ok(None),
+        }
     }
 
     /// Those of the files that spell the name, be it in a string or a comment.

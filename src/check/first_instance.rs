@@ -21,7 +21,7 @@ use super::verdict::CheckLevel;
 use super::weigh::Due;
 use crate::activity::Activity;
 use crate::error::Error;
-use crate::files::{Overlays, Texts, WorkspacePath};
+use crate::files::{FileChange, Overlays, Texts, WorkspacePath};
 
 const SETTINGS: &str = "the code was judged under the project's settings and data as they were; run the build, and \
     send a change that new code needs before that code";
@@ -213,13 +213,20 @@ impl<'a> FirstInstance<'a> {
         let is_imported = || reaches.iter().filter_map(Reach::graph).any(|graph| graph.links_to(path).next().is_some());
         let is_setting = || self.toolchains.iter().any(|it| it.changes_settings(path, &self.case.draft.files[path]));
         let is_beside_code = account.entries.values().any(|entry| matches!(entry.coverage, Coverage::Judged(_)));
+        let is_prose = |toolchain: &Arc<dyn Toolchain>| {
+            let FileChange { before, after, .. } = &self.case.draft.files[path];
+            before
+                .iter()
+                .chain(after)
+                .all(|file| toolchain.foreign_code(path, file.source()).is_some_and(|it| it.is_empty()))
+        };
         match includers.into_iter().find_map(|unit| account.judge_of(unit)) {
             Some(judge) => Coverage::Judged(judge.to_owned()),
             None if owner_among(self.toolchains, path).is_some() => Coverage::Blind(reason.to_owned()),
             None if is_setting() || is_imported() => {
                 Coverage::Blind(if is_beside_code { SETTINGS } else { reason }.to_owned())
             }
-            None if is_inert(path) || self.toolchains.iter().any(|it| it.may_read(path)) => {
+            None if is_inert(path) || self.toolchains.iter().any(|it| it.may_read(path) || is_prose(it)) => {
                 Coverage::Inert(reason.to_owned())
             }
             None => Coverage::Blind(reason.to_owned()),

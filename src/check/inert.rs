@@ -9,7 +9,7 @@ const EXTENSIONS: [&str; 17] = [
     "snap", "golden",
 ];
 
-const NAMES: [&str; 15] = [
+const NAMES: [&str; 21] = [
     "license",
     "licence",
     "copying",
@@ -25,6 +25,12 @@ const NAMES: [&str; 15] = [
     ".editorconfig",
     ".mailmap",
     ".dockerignore",
+    ".npmignore",
+    ".prettierignore",
+    ".prettierrc",
+    ".clang-format",
+    ".clang-tidy",
+    ".git-blame-ignore-revs",
 ];
 
 /// Prose, pictures, and data whose syntax the gate has checked.
@@ -33,7 +39,7 @@ pub fn is_inert(path: &Path) -> bool {
     match (Language::for_path(path), name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())) {
         (Some(language), _) if language.is_data() => true,
         (_, Some((_, extension))) => EXTENSIONS.contains(&extension),
-        (_, None) => name.split('-').next().is_some_and(|first| NAMES.contains(&first)),
+        (_, None) => NAMES.contains(&&*name) || name.split('-').next().is_some_and(|first| NAMES.contains(&first)),
     }
 }
 
@@ -43,7 +49,7 @@ mod tests {
 
     #[test]
     fn what_is_not_known_to_be_prose_or_data_is_not_inert() {
-        let inert = ["docs/A.MD", "LICENSE-MIT", ".gitignore", "ci.yml", "uv.lock"];
+        let inert = ["docs/A.MD", "LICENSE-MIT", ".gitignore", "ci.yml", "uv.lock", ".clang-tidy"];
         assert!(inert.iter().all(|name| is_inert(Path::new(name))));
         assert!(!["Makefile", "a.vue", "readme.py", "a.proto"].iter().any(|name| is_inert(Path::new(name))));
     }

@@ -59,15 +59,13 @@ pub async fn hear(
     Ok(())
 }
 
+/// Why judges cannot vouch for the edit.
 pub fn enter_blindness(judges: &[OwnJudge<'_>], blind: &Blindness, draft: &Draft, account: &mut Account) {
-    blind.iter().for_each(|(index, reason)| enter_reason(&judges[*index], reason, draft, account));
-}
-
-/// Why a judge cannot vouch for the edit.
-fn enter_reason(own: &OwnJudge<'_>, reason: &str, draft: &Draft, account: &mut Account) {
-    let edited = Vec::from_iter(draft.paths().filter(|path| (own.covers)(path)));
-    let places = if edited.is_empty() { vec![&own.subject] } else { edited };
-    account.unread.extend(places.into_iter().map(|path| (reason.to_owned(), path.to_string())));
+    for (own, reason) in blind.iter().map(|(index, reason)| (&judges[*index], reason)) {
+        let edited = Vec::from_iter(draft.paths().filter(|path| (own.covers)(path)));
+        let places = if edited.is_empty() { vec![&own.subject] } else { edited };
+        account.unread.extend(places.into_iter().map(|path| (reason.clone(), path.to_string())));
+    }
 }
 
 impl Sitting<'_> {
@@ -80,13 +78,14 @@ impl Sitting<'_> {
             Some(Answer::Judged(after)) => after,
             failure => return Ok(failure),
         };
+        let mut blocker = None;
         if after.has_failed() {
             let before = match own.judge.judge(hearing, Side::Before, &asked[..1]).await?.pop() {
                 Some(Answer::Judged(before)) => before,
                 failure => return Ok(failure),
             };
             match self.weigh(&before, &after, account) {
-                Some(reason) if after.went_on => enter_reason(own, &reason, hearing.draft, account),
+                Some(reason) if after.went_on => blocker = Some(reason),
                 Some(reason) => return Ok(Some(Answer::Blind(reason))),
                 None => {}
             }
@@ -108,6 +107,10 @@ impl Sitting<'_> {
                 continue;
             }
             match &seen.declined {
+                Some(_) if after.went_on => {
+                    gaps.extend(blocker.clone().map(|reason| (path, reason)));
+                    judged.push(path.clone());
+                }
                 Some(reason) if matches!(own.rank, Rank::Instead) && !account.own_files.contains(path) => {
                     account.cover(hearing.draft, path, Coverage::Blind(reason.clone()))
                 }

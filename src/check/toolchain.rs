@@ -12,7 +12,7 @@ use super::finding::Finding;
 use super::graph::Graph;
 use crate::error::Error;
 use crate::files::{Draft, FileChange, Reader, Texts, WorkspacePath};
-use crate::syntax::Parsed;
+use crate::syntax::{Parsed, Symbol};
 use crate::text::{Source, Words};
 
 /// A new error, before it is held against the edit.
@@ -77,6 +77,11 @@ pub trait Toolchain: Send + Sync {
         &[]
     }
 
+    /// What counts as code in such a file, if not all of it does. A file with none is prose.
+    fn foreign_code(&self, _path: &Path, _source: &Source) -> Option<String> {
+        None
+    }
+
     /// The programs that a `#!` line names, for such code in a file with no extension.
     fn interpreters(&self) -> &'static [&'static str] {
         &[]
@@ -98,6 +103,11 @@ pub trait Toolchain: Send + Sync {
         false
     }
 
+    /// Whether an import can put a file under further settings, which its judge learns from the graph.
+    fn shares_files(&self, _texts: Texts<'_>) -> bool {
+        false
+    }
+
     /// Whether the file is judged only where it is included.
     fn is_fragment(&self, _path: &Path) -> bool {
         false
@@ -116,6 +126,11 @@ pub trait Toolchain: Send + Sync {
     /// For a toolchain whose `declarations` are not plain: which of the files that can see `changed` could notice
     /// their changes. `None` stands for all.
     async fn narrow(&self, _edit: &Edit<'_>, _changed: &[Arc<Path>]) -> Option<HashSet<Arc<Path>>> {
+        None
+    }
+
+    /// The names by which code can use a symbol, where its own is not among them.
+    fn names_given<'a>(&self, _file: &'a Parsed, _symbol: &'a Symbol) -> Option<Vec<&'a str>> {
         None
     }
 

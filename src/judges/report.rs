@@ -27,7 +27,7 @@ pub struct Report {
     pub remarks: Vec<Remark>,
     /// The end of the output of a run that failed, unless the remarks say it all.
     pub failure: Option<String>,
-    /// It went on past its errors, so a server would find no more.
+    /// It went on past its errors, so a server would find no more. It `reads` only the files that they cannot hide others in.
     pub went_on: bool,
     pub reads: Option<Reads>,
     pub switches: Option<Switches>,

@@ -72,7 +72,7 @@ impl Judge for ServerJudge<'_> {
         }
         let judge = async |path: &WorkspacePath| {
             let shown = if side == Side::After { draft.candidate(path) } else { draft.original(path) };
-            let judged = servers.judge(path, shown).await;
+            let judged = servers.judge(path, shown, hearing.graphs.iter().copied().find(|graph| graph.has(path))).await;
             hearing.phase.advance(usize::from(side == Side::After));
             judged.map_or_else(Answer::from, |mut judgement| {
                 if !unplaced.is_empty() {

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::setup::{Indent, Question, Setup};
 use crate::activity::Activity;
-use crate::check::Judgement;
+use crate::check::{Graph, Judgement};
 use crate::error::Error;
 use crate::files::{BadFile, Change, FileError, Overlays, Revision, Snapshot, WorkspacePath, aliases};
 use crate::lsp::{self, Launch, LspError, Manner, Profile, Project, Server, Supervisor};
@@ -214,19 +214,25 @@ impl<'a> Servers<'a> {
     }
 
     /// `shown` is what the server sees at `path`, where the caller has it. Else that is the file on disk.
-    pub async fn judge(&self, path: &WorkspacePath, shown: Option<&File>) -> Result<Judgement, Error> {
-        self.question(path, shown, false).await
+    pub async fn judge(
+        &self,
+        path: &WorkspacePath,
+        shown: Option<&File>,
+        graph: Option<&Graph>,
+    ) -> Result<Judgement, Error> {
+        self.question(path, shown, graph, false).await
     }
 
     /// With findings that the server can offer fixes for.
     pub async fn judge_for_actions(&self, path: &WorkspacePath, shown: &File) -> Result<Judgement, Error> {
-        self.question(path, Some(shown), true).await
+        self.question(path, Some(shown), None, true).await
     }
 
     async fn question(
         &self,
         path: &WorkspacePath,
         shown: Option<&File>,
+        graph: Option<&Graph>,
         is_for_actions: bool,
     ) -> Result<Judgement, Error> {
         let (snapshot, overlays, deadline) = (&*self.snapshot, &self.overlays, self.deadline);
@@ -237,6 +243,7 @@ impl<'a> Servers<'a> {
                 server,
                 snapshot,
                 overlays,
+                graph,
                 path,
                 source,
                 deadline,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use tokio::time::Instant;
 
-use crate::check::{Finding, Judgement};
+use crate::check::{Finding, Graph, Judgement};
 use crate::error::Error;
 use crate::files::{Overlays, Snapshot, WorkspacePath};
 use crate::lsp::{Launch, Manner, Profile, Project, Report, Server, Severity};
@@ -19,6 +19,8 @@ pub struct Question<'a> {
     pub server: &'a Server,
     pub snapshot: &'a Snapshot,
     pub overlays: &'a Overlays,
+    /// The one that holds the file, with the draft, where the check has needed it.
+    pub graph: Option<&'a Graph>,
     pub path: &'a WorkspacePath,
     pub source: Source,
     pub deadline: Instant,

@@ -81,8 +81,9 @@ impl Navigator<'_> {
             (Language::for_path(path).is_some_and(Language::is_data) || has_extension(path, &SETTINGS)) && is_small()
         };
         for path in self.files_spelling(origin, |path| is_foreign(path) || is_setting(path)).iter().filter(is_shown) {
+            let is_code = is_foreign(path) && !self.checker.only_tells_of(path, name);
             for spot in self.words_of_text(path, name) {
-                let is_lookup = is_foreign(path) || follows_holder(&spot, &holders);
+                let is_lookup = is_code || follows_holder(&spot, &holders);
                 if is_lookup { &mut mentions.lookups } else { &mut mentions.others }.push(spot);
             }
         }

@@ -47,8 +47,11 @@ impl Workspace {
         let navigator = self.navigator(paths, budget).await?;
         let servers = navigator.servers.judging();
         let phase = self.search.activity.begin("checking files", paths.len());
-        let judge =
-            async |path| servers.judge(path, None).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)));
+        let ask = async |path: &WorkspacePath| {
+            let graph = self.checker.graph_to_judge(&servers.snapshot, path).await?;
+            servers.judge(path, None, graph.as_deref()).await
+        };
+        let judge = async |path| ask(path).await.map_or_else(Answer::from, |it| Answer::Judged(Arc::new(it)));
         let answers = futures::stream::iter(paths).map(judge).buffered(parallelism()).inspect(|_| phase.advance(1));
         let answers: Vec<_> = paths.iter().zip(answers.collect::<Vec<_>>().await).collect();
         let judged = answers.iter().filter_map(|(path, answer)| match answer {

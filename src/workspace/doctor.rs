@@ -124,7 +124,7 @@ impl Workspace {
         let (mut obstacle, mut broken) = (None, None);
         for &path in samples {
             let Ok(file) = self.reader().read(path) else { continue };
-            let before = match servers.judge(path, Some(&file)).await {
+            let before = match servers.judge(path, Some(&file), None).await {
                 Err(Error::Unjudgeable(reason)) => Judgement { declined: Some(reason), ..Judgement::empty("") },
                 judged => judged?,
             };
@@ -142,7 +142,7 @@ impl Workspace {
             let mistaken = mistaken.map_err(|cause| BadFile::new(path, cause))?;
             let started = Instant::now();
             let overlays = Overlays::from([(path.to_path_buf(), Some(mistaken.source().clone()))]);
-            let after = servers.showing(overlays).judge(path, Some(&mistaken)).await?;
+            let after = servers.showing(overlays).judge(path, Some(&mistaken), None).await?;
             // The mistake may hide the old errors, so their number tells nothing.
             let is_old = |error: &Finding| {
                 before.errors().any(|old| (&old.range, &old.message) == (&error.range, &error.message))

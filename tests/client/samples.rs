@@ -129,13 +129,17 @@ pub fn lay_out(tree: &Tree) -> Project {
     let project = Project::new(&[]);
     tree.iter().for_each(|(path, text)| project.write(path, text));
     if tree.contains_key("CMakeLists.txt") {
-        let mut cmake = Command::new("cmake");
-        cmake.args(["-S.", "-Bbuild", "-GNinja", "-DCMAKE_CXX_COMPILER=clang++-22", "-DCMAKE_C_COMPILER=clang-22"]);
-        cmake.current_dir(&project.root);
-        let output = cmake.output().expect("cmake is on PATH");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        configure(&project);
     }
     project
+}
+
+pub fn configure(project: &Project) {
+    let mut cmake = Command::new("cmake");
+    cmake.args(["-S.", "-Bbuild", "-GNinja", "-DCMAKE_CXX_COMPILER=clang++-22", "-DCMAKE_C_COMPILER=clang-22"]);
+    cmake.current_dir(&project.root);
+    let output = cmake.output().expect("cmake is on PATH");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 /// The text files under `root`, but for its `build` folder.

@@ -102,6 +102,15 @@ fn an_old_error_blocks_only_the_crates_behind_it() {
 }
 
 #[test]
+fn a_benchmark_for_nightly_matters_only_where_it_spells_a_changed_name() {
+    let project = workspace();
+    project.write("a/benches/speed.rs", "#![feature(test)]\nfn _time() {\n    drop(a::work());\n}\n");
+    let mut trial = Trial::new(project, TRUST, CHECK);
+    trial.preview([text(LIBRARY, "pub const", "pub fn rest() {}\npub const")]).says("preview: clean");
+    trial.preview([text(LIBRARY, "pub async", "#[inline]\npub async")]).says("partial").says("(a/benches/speed.rs)");
+}
+
+#[test]
 fn behind_a_library_with_an_old_error_the_server_judges() {
     let project = workspace();
     project.write(LIBRARY, project.read(LIBRARY) + "pub fn old() -> u8 {\n    ()\n}\n");

@@ -110,3 +110,29 @@ fn an_implicit_any_breaks_no_file_that_the_project_leaves_out() {
         Project::new(&[("tsconfig.json", r#"{"include": ["src"]}"#), ("src/a.ts", PORT), ("test/a.ts", test)]);
     edit(&project, [text("test/a.ts", "a: 1,", "a: 1,\n  b: 2,")]).is("applied").says("clean").says("warning");
 }
+
+#[test]
+fn an_import_that_may_fail_is_refused_only_by_a_project_s_own_pyright() {
+    let optional = |import: &str| {
+        let code = format!("try:\n    {import}\nexcept (OSError, ImportError):\n    from os import older\nx = 2");
+        text("a.py", "x = 1", &code)
+    };
+    for (settings, verdict) in
+        [("", "applied: clean"), ("[tool.mypy]", "applied: partial"), ("[tool.pyright]", "rejected")]
+    {
+        let project = Project::new(&[("pyproject.toml", settings), ("a.py", "x = 1\n"), ("price.py", GROSS)]);
+        let mut dryfit = project.start(&[]);
+        dryfit.edit([optional("from price import gros")]).is("rejected");
+        dryfit.edit([optional("import faster")]).says(verdict);
+    }
+}
+
+#[test]
+fn a_new_test_case_is_no_news_to_those_that_are_switched_off() {
+    let cases = "#define CASE(suite, name) void suite##_##name()\nCASE(Sums, first) {}\n\
+                 #ifdef _WIN32\nCASE(Sums, paths) { first(); }\n#endif\n";
+    let project = cpp(&["clang++-22 -c a.cpp"], &[("a.cpp", cases)]);
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([text("a.cpp", "#ifdef", "CASE(Sums, second) {}\n#ifdef")]).says("applied: clean");
+    dryfit.edit([text("a.cpp", "CASE(Sums, first) {}\n", "")]).says("applied: partial");
+}

@@ -136,3 +136,44 @@ fn a_server_behind_a_pnpm_shim_finds_its_typescript() {
     );
     edit(&project, [text("a.ts", "return 1", "return 'x'")]).is("rejected");
 }
+
+#[test]
+fn a_script_is_judged_under_each_program_that_imports_it() {
+    let settings = |options: &str| format!(r#"{{"compilerOptions": {{"lib": ["es2022"], "noEmit": true{options}}}}}"#);
+    let first = "export function first(all: number[]): number {\n  return 1;\n}\n";
+    let project = Project::new(&[
+        ("core/tsconfig.json", &settings("")),
+        ("core/first.ts", first),
+        ("core/demo/tsconfig.json", &settings(r#", "noUnusedLocals": true"#)),
+        ("core/demo/main.ts", "import { first } from '../first';\nfirst([]);\n"),
+        ("app/tsconfig.json", &settings(r#", "noUncheckedIndexedAccess": true"#)),
+        ("app/main.ts", "import { first } from '../core/first';\nfirst([]);\n"),
+        ("app/globals.d.ts", "declare const SITE: string;\n"),
+        ("app/site.ts", "export const site = SITE;\n"),
+    ]);
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([text("core/first.ts", "return 1", "return all[0]")]).is("rejected").says("core/first.ts:2");
+    dryfit
+        .edit([text("core/first.ts", "export", "import '../app/site';\nexport")])
+        .is("rejected")
+        .says("app/site.ts:1");
+    dryfit.edit([text("core/first.ts", "return 1", "const idle = 1;\n  return 2")]).is("applied").says("clean");
+}
+
+#[test]
+fn pages_and_examples_that_only_quote_a_package_leave_an_edit_clean() {
+    let project = Project::new(&[
+        ("package.json", r#"{"name": "harbour"}"#),
+        ("tsconfig.json", r#"{"include": ["src"]}"#),
+        ("node_modules/.package-lock.json", "{}"),
+        ("src/index.ts", PORT),
+        ("docs/use.mdx", "Call `port`:\n\n```ts\nimport { port } from 'harbour'\n```\n"),
+        ("example/package.json", r#"{"dependencies": {"harbour": "^1.0.0"}}"#),
+        ("example/tsconfig.json", "{}"),
+        ("example/main.ts", "import { port } from 'harbour';\nport();\n"),
+    ]);
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([widened("src/index.ts"), text("docs/use.mdx", "Call", "Give a scheme to")]).says("applied: clean");
+    project.write("docs/live.mdx", "import { port } from '../src'\n\n{port('a')}\n");
+    dryfit.edit([text("src/index.ts", "string", "number")]).says("applied: partial").says("(docs/live.mdx)");
+}

@@ -46,12 +46,18 @@ pub fn symbols_of(dryfit: &mut Dryfit, package: &Package) -> Vec<Symbol> {
     symbols
 }
 
-/// A new first parameter that callers must pass. Half the time, the next two change places too, where they can.
 pub fn new_signature(dryfit: &mut Dryfit, package: &Package, function: &Symbol, dice: &mut Rng) -> Option<Value> {
     let function = Some(function).filter(|it| it.is_function && it.has_body)?;
     let read =
         dryfit.data("read_symbol", json!({"file": function.file, "target": function.target, "depth": "signature"}));
-    let (text, name) = (read["text"].as_str()?, read["name"].as_str()?);
+    let content = with_first_parameter(read["text"].as_str()?, read["name"].as_str()?, package.parameter, dice)?;
+    Some(
+        json!({"op": "change_signature", "file": function.file, "target": function.target, "content": content, "arguments": ["0"]}),
+    )
+}
+
+/// The list in the signature `text` with a new first parameter. Half the time, the next two change places, where they can.
+pub fn with_first_parameter(text: &str, name: &str, parameter: &str, dice: &mut Rng) -> Option<String> {
     let after = &text[text
         .match_indices(name)
         .find(|(at, _)| {
@@ -70,16 +76,13 @@ pub fn new_signature(dryfit: &mut Dryfit, package: &Package, function: &Symbol, 
         !it.contains(['=', '?'])
             && !it.contains("...")
             && !it.starts_with(['*', '/'])
-            && (it.contains(' ') || !package.parameter.contains(' '))
+            && (it.contains(' ') || !parameter.contains(' '))
     };
     if dice.bool() && parameters.get(first..first + 2).is_some_and(|pair| pair.iter().all(is_plain)) {
         parameters.swap(first, first + 1);
     }
-    parameters.insert(first, package.parameter.to_owned());
-    let content = parameters.join(", ");
-    Some(
-        json!({"op": "change_signature", "file": function.file, "target": function.target, "content": content, "arguments": ["0"]}),
-    )
+    parameters.insert(first, parameter.to_owned());
+    Some(parameters.join(", "))
 }
 
 /// Those in the first parentheses outside all other brackets, without their comments.

@@ -2,7 +2,7 @@
 
 mod batches;
 mod captures;
-mod draws;
+pub mod draws;
 mod moves;
 mod packages;
 mod seeded;

@@ -7,6 +7,7 @@ use super::names::Names;
 use crate::check::graph::Graph;
 use crate::check::toolchain::Toolchain;
 use crate::files::Texts;
+use crate::text::Words;
 
 /// A larger file with no extension is a program or data, not a script.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
@@ -36,7 +37,12 @@ pub fn spots(
     };
     let spells = |path: &Path| facts.words(texts, path).is_some_and(|words| names.are_public_among(&words));
     let foreign = texts.files(|path| may_be_foreign(path) && !texts.is_ignored(path) && !graph.has(path)).into_iter();
-    let foreign = foreign.filter(|path| spells(path) && (path.extension().is_some() || is_script(path)));
+    let spells_in_code = |path: &Path| {
+        let code = texts.source(path).ok().and_then(|source| toolchain.foreign_code(path, &source));
+        code.is_none_or(|code| names.are_public_among(&Words::of([&*code])))
+    };
+    let foreign = foreign.filter(|path| spells(path) && spells_in_code(path));
+    let foreign = foreign.filter(|path| path.extension().is_some() || is_script(path));
     let is_outside = |real: &Path| texts.snapshot.boundary().folder_of(real).is_none();
     let linked = texts.snapshot.links().into_iter().filter(|(link, real)| toolchain.owns(link) && is_outside(real));
     let linked = linked.map(|(link, _)| link).filter(|link| texts.holds(link) && spells(link));

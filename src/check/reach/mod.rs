@@ -95,7 +95,8 @@ impl<'a> Survey<'a> {
         let (toolchain, changes) = (&**self.toolchain, self.changes());
         let mut reach = self.nothing_reached();
         let is_invisible = changes.seeds.is_empty() && changes.unknown.is_empty();
-        if is_invisible && !toolchain.includes_text() && sight::keeps_links(toolchain, self.draft) {
+        let needs_graph = toolchain.includes_text() || toolchain.shares_files(self.after);
+        if is_invisible && !needs_graph && sight::keeps_links(toolchain, self.draft) {
             let others = self.after.snapshot.count_files(|path| toolchain.owns(path)).saturating_sub(self.edited.len());
             reach.skipped.insert(Proof::NothingVisibleChanged, others);
             return Ok(reach);

@@ -94,7 +94,7 @@ pub fn touched(toolchain: &dyn Toolchain, change: &FileChange, moved: &Moved, lo
                 let bytes = source.line_range(lines.start).start..source.line_range(lines.end - 1).end;
                 let words = parsed.identifiers().skip_while(|word| word.end <= bytes.start);
                 for word in words.take_while(|word| word.start < bytes.end) {
-                    let found = touched_by(parsed, &old_names, word.clone(), loose);
+                    let found = touched_by(toolchain, parsed, &old_names, word.clone(), loose);
                     let has_moved = || moved.iter().any(|member| encloses(member, &word));
                     let is_private = !found.is_empty() && (has_moved() || toolchain.is_private_at(parsed, word.start));
                     let kept = if is_private { &mut names.private } else { &mut names.public };
@@ -114,9 +114,16 @@ fn spellings(symbol: &Symbol) -> Vec<&str> {
     }
 }
 
-fn touched_by<'a>(file: &'a Parsed, old_names: &HashSet<&str>, word: Range<usize>, loose: bool) -> Vec<&'a str> {
+fn touched_by<'a>(
+    toolchain: &dyn Toolchain,
+    file: &'a Parsed,
+    old_names: &HashSet<&str>,
+    word: Range<usize>,
+    loose: bool,
+) -> Vec<&'a str> {
     let (outline, mut names) = (file.outline(), Vec::new());
     let around = std::iter::successors(outline.enclosing(word.start), |inner| outline.parent(inner));
+    let spellings = |symbol| toolchain.names_given(file, symbol).unwrap_or_else(|| spellings(symbol));
     let around: Vec<_> = around.filter(|symbol| symbol.kind != Kind::Module).collect();
     let is_in_body = |symbol: &Symbol| symbol.body.as_ref().is_some_and(|body| encloses(&body.range, &word));
     if !loose && around.last().is_some_and(|outermost| file.is_in_callback(outermost.name_range.start)) {

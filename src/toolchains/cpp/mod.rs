@@ -20,6 +20,7 @@ mod includes;
 mod judging;
 mod lexicon;
 mod link;
+mod macro_blocks;
 mod messages;
 mod modules;
 pub mod moving;

@@ -21,7 +21,7 @@ use crate::check::{
 use crate::error::Error;
 use crate::files::{FileChange, Texts, WorkspacePath};
 use crate::lsp::Project;
-use crate::syntax::{CxxLexer, DirectiveKind, Parsed};
+use crate::syntax::{CxxLexer, DirectiveKind, Parsed, Symbol};
 use crate::text::Source;
 
 const FOREIGN: &[&str] = &["cu", "cuh", "hip", "m", "ino"];
@@ -96,6 +96,10 @@ impl Toolchain for Cpp {
         let follows_closely = |start: usize| !file.text()[..start].ends_with(char::is_whitespace);
         let tokens = CxxLexer::new(file.text()).map(|token| (token.text, follows_closely(token.start)));
         Some(vec![Declaration::opaque(Vec::from_iter(tokens))])
+    }
+
+    fn names_given<'a>(&self, file: &'a Parsed, symbol: &'a Symbol) -> Option<Vec<&'a str>> {
+        super::macro_blocks::names(file, symbol)
     }
 
     async fn narrow(&self, edit: &Edit<'_>, changed: &[Arc<Path>]) -> Option<HashSet<Arc<Path>>> {

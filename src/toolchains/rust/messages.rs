@@ -35,7 +35,7 @@ struct Artifact {
     filenames: Vec<String>,
 }
 
-#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Deserialize, PartialEq, Eq, Hash)]
 struct Target {
     kind: Vec<String>,
     src_path: String,
@@ -76,7 +76,7 @@ struct Expansion {
 
 /// `platform` has a line for each condition that holds here.
 pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platform: &str) -> Report {
-    let (mut remarks, mut read, mut placeless) = (Vec::new(), HashSet::new(), Vec::new());
+    let (mut remarks, mut read, mut placeless) = (Vec::new(), Vec::new(), Vec::new());
     let (mut folders, mut conditions) = (HashMap::new(), HashMap::<String, HashSet<String>>::new());
     let (mut failed, mut built) = (HashSet::new(), HashSet::new());
     for event in transcript.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()) {
@@ -90,14 +90,15 @@ pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platfo
                 }
             }
             Event::CompilerArtifact(Artifact { package_id, manifest_path, target, profile, features, filenames }) => {
-                built.extend((!profile.test).then_some(target));
+                built.extend((!profile.test).then(|| target.clone()));
                 let manifest = stage.locate(&manifest_path, root);
                 if stage.mirror.holds(&manifest) {
                     let features = features.iter().map(|feature| format!("feature=\"{feature}\""));
                     conditions.entry(package_id.clone()).or_default().extend(features);
                     folders.insert(package_id, manifest.with_file_name(""));
                     let lists = filenames.iter().flat_map(|it| lists_of_inputs(&stage.launcher().to_host(it)));
-                    read.extend(lists.flat_map(|list| inputs(&list)).map(|named| stage.locate(&named, root)));
+                    let files = lists.flat_map(|list| inputs(&list)).map(|named| stage.locate(&named, root));
+                    read.push((target, Vec::from_iter(files)));
                 }
             }
             Event::BuildScriptExecuted { package_id, cfgs } => conditions.entry(package_id).or_default().extend(cfgs),
@@ -117,15 +118,17 @@ pub fn report(stage: &Stage<'_>, root: &Path, mut transcript: Transcript, platfo
         let holding = path.ancestors().find_map(|folder| by_folder.get(folder));
         holding.map(|holding| conditions::switched_off(path, source, &|it| holding.contains(it))).unwrap_or_default()
     };
-    let is_whole = transcript.status.success();
-    let reads = move |path: &Path| !is_whole || read.contains(path) || is_setting(path);
     let is_late = |remark: &Remark| remark.is_warning || remark.code.as_deref().is_some_and(|it| !EARLY.contains(&it));
     let holds_up_nothing =
         |target: &Target| built.contains(target) || target.kind.iter().all(|it| LEAVES.contains(&&**it));
+    let went_on =
+        remarks.iter().any(|it| !it.is_warning) && remarks.iter().all(is_late) && failed.iter().all(holds_up_nothing);
+    let is_known = transcript.status.success() || went_on;
+    let passed = read.into_iter().filter(|(target, _)| !failed.contains(target));
+    let read = HashSet::<PathBuf>::from_iter(passed.flat_map(|(_, files)| files));
+    let reads = move |path: &Path| !is_known || read.contains(path) || is_setting(path);
     Report {
-        went_on: remarks.iter().any(|it| !it.is_warning)
-            && remarks.iter().all(is_late)
-            && failed.iter().all(holds_up_nothing),
+        went_on,
         reads: Some(Box::new(reads)),
         switches: Some(Box::new(switches)),
         forecast: Some(Box::new(forecast)),

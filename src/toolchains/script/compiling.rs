@@ -69,11 +69,13 @@ pub async fn appoint(
     let may_be_unserved = |own: &TypeScript| !is_served(own) || (own.is_native() && programs.all.len() > 1);
     let may_be_wanted = !changed.is_empty() || versions.iter().flatten().any(may_be_unserved);
     let seeing_code = occasion.with_viewers("ts", if may_be_wanted { &scripts } else { &[] }).await;
+    let graph = if may_be_wanted { occasion.graph("ts").await } else { None };
     let is_unserved = |index: usize| {
-        let mut files = seeing_code.iter().filter(|file| programs.all[index].lists(file));
+        let is_this = |program: &Program| program.path == programs.all[index].path;
+        let mut files = seeing_code.iter().filter(|file| programs.compiling(file, graph.as_deref()).any(is_this));
         let own = versions[index].as_ref().map(|own| (is_served(own), own.is_native()));
         own.is_some_and(|(is_served, is_native)| {
-            files.any(|file| !is_served || (is_native && !programs.has_one_home(file)))
+            files.any(|file| !is_served || (is_native && !programs.has_one_home(file, graph.as_deref())))
         })
     };
 

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::disk::Disk;
 use super::imports::{Imports, is_declaration_file, is_script, is_typescript};
 use super::programs::{Program, Programs};
+use super::version::package_folders;
 use crate::check::{Graph, Link, Standing, To, Way};
 use crate::files::{PerFile, Texts};
 
@@ -134,9 +135,12 @@ fn join_programs(programs: &Programs, members: &BTreeMap<Arc<Path>, Member<'_>>,
         let held = Vec::from_iter(graph.seen_from(roots).into_iter().filter_map(|file| members.get_key_value(file)));
         let globals = held.iter().filter(|(_, member)| member.imports.is_global).map(|(file, _)| *file);
         let seen: BTreeSet<_> = globals.chain(held.iter().flat_map(|it| &it.1.brought)).chain(strays.clone()).collect();
-        let group: Arc<Path> = program.path.join("*").into();
+        let group = program.group();
         graph.add_group(&group, seen.into_iter().map(|file| Link::implied(file.clone(), Way::Ambient)));
-        for (file, _) in held.iter().filter(|(_, member)| is_listed(member) || member.listed_by.is_empty()) {
+        let borrows_from = |owner: &&Program| programs.checks_anew(program, owner);
+        let lenders = BTreeSet::from_iter(programs.all.iter().filter(borrows_from).map(|owner| &owner.path));
+        let is_borrowed = |member: &Member| member.listed_by.iter().all(|owner| lenders.contains(&owner.path));
+        for (file, _) in held.iter().filter(|(_, member)| is_listed(member) || is_borrowed(member)) {
             graph.add(file, [Link::implied(group.clone(), Way::Ambient)]);
             checked.extend(program.checks_javascript().then_some(*file));
         }
@@ -210,6 +214,7 @@ impl<'a> Resolver<'a> {
                 Some(program) if program.resolves_otherwise() => To::Anywhere,
                 _ => To::Unresolved,
             };
+            let package = package.filter(|folder| !is_external || self.may_be_linked(importer, &name, folder));
             return package.map_or(Resolved::Nothing(to), Resolved::Package);
         };
         if self.texts.snapshot.boundary().folder_of(&path).is_none() || path.iter().any(|name| name == "node_modules") {
@@ -222,5 +227,12 @@ impl<'a> Resolver<'a> {
             (None, Some(from)) if self.texts.is_ignored(&path) => Resolved::Product { built: path, from },
             (None, _) => Resolved::File(path),
         }
+    }
+
+    /// Not if the package's dependencies are installed, and that gave the importer no link to it. Then the importer
+    /// wants a published copy, as an example does.
+    fn may_be_linked(&self, importer: &Path, name: &str, package: &Path) -> bool {
+        let installed = |place| package_folders(place, self.texts.snapshot.boundary());
+        !installed(package).any(|folder| folder.is_dir()) || installed(importer).any(|it| it.join(name).exists())
     }
 }

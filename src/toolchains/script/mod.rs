@@ -5,6 +5,7 @@ mod declarations;
 mod disk;
 mod graph;
 mod imports;
+mod mdx;
 pub mod moving;
 mod programs;
 mod roots;
@@ -99,6 +100,10 @@ impl Toolchain for Script {
         FOREIGN
     }
 
+    fn foreign_code(&self, path: &Path, source: &Source) -> Option<String> {
+        path.extension().filter(|extension| *extension == "mdx").map(|_| mdx::code_in(source.text()))
+    }
+
     fn interpreters(&self) -> &'static [&'static str] {
         &["node", "deno", "bun", "tsx"]
     }
@@ -109,6 +114,10 @@ impl Toolchain for Script {
 
     fn links_alike(&self, path: &Path, before: &Source, after: &Source) -> bool {
         Imports::of(path, before).is_like(&Imports::of(path, after))
+    }
+
+    fn shares_files(&self, texts: Texts<'_>) -> bool {
+        self.programs(texts.snapshot, texts.worktree).all.len() > 1
     }
 
     fn is_import_at(&self, file: &Parsed, offset: usize) -> bool {
@@ -206,7 +215,7 @@ impl Setup for Script {
         Some(format!("{class}.prototype."))
     }
 
-    /// Under each program that lists the file, as `tsc --build` would.
+    /// Under each program that compiles the file, as `tsc` would.
     async fn judge(&self, question: &Question<'_>) -> Result<Judgement, Error> {
         let (snapshot, path) = (question.snapshot, question.path);
         let programs = self.programs(snapshot, snapshot.worktree_of(path).as_deref());
@@ -214,7 +223,7 @@ impl Setup for Script {
         let (mut judged, mut caveats) = (None::<Judgement>, programs.faults_around(path));
         // Version 7 chooses the program itself. Where there are several, `tsc` judges an edit.
         let most = if question.server.profile().name == NATIVE { 1 } else { usize::MAX };
-        for program in programs.listing(path).take(most) {
+        for program in programs.compiling(path, question.graph).take(most) {
             let anchor = self.anchor(snapshot, &programs, program);
             let configuration = Some(Configuration { file: &program.path, anchor: anchor.as_deref() });
             match question.diagnose(Manner { is_surely_checked, configuration, is_stray: false }).await {
@@ -223,7 +232,7 @@ impl Setup for Script {
                     "tsserver does not load {}, since other projects take its files first; run `tsc --build`",
                     snapshot.boundary().show(&program.path)
                 )),
-                // A pattern matches `a.js`, and the program takes only the `a.ts` beside it.
+                // A pattern matches `a.js`, and the program takes only the `a.ts` beside it. Or only the draft imports it.
                 Err(Error::Server(LspError::Refused { .. })) => {}
                 Err(error) => return Err(error),
             }

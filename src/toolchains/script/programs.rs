@@ -8,7 +8,7 @@ use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, ResolverGeneric, TsCo
 
 use super::disk::Disk;
 use super::roots::Roots;
-use crate::check::{Graph, Way};
+use crate::check::{Graph, Link, Way};
 use crate::files::{Boundary, Texts};
 
 pub const NAMES: [&str; 2] = ["tsconfig.json", "jsconfig.json"];
@@ -57,7 +57,7 @@ impl Programs {
             packages.extend(name.zip(path.parent()).map(|(name, folder)| (name.to_owned(), folder.to_owned())));
             let lists = manifest.iter().filter(|(key, _)| key.to_lowercase().ends_with("dependencies"));
             let is_local = |from: &serde_json::Value| {
-                ["file:", "link:"].iter().any(|it| from.as_str().is_some_and(|from| from.starts_with(it)))
+                ["file:", "link:", "workspace:"].iter().any(|it| from.as_str().is_some_and(|from| from.starts_with(it)))
             };
             let listed = lists.filter_map(|(_, list)| list.as_object()).flatten();
             dependencies.extend(listed.filter(|(_, from)| !is_local(from)).map(|(name, _)| name.clone()));
@@ -70,16 +70,32 @@ impl Programs {
         self.all.iter().filter(|program| program.lists(file))
     }
 
+    /// Those, and then the ones that take a listed file in by an import.
+    pub fn compiling<'a>(&'a self, file: &'a Path, graph: Option<&'a Graph>) -> impl Iterator<Item = &'a Program> {
+        let is_listed = self.listing(file).next().is_some();
+        let links = graph.filter(|_| is_listed).map_or(&[][..], |graph| graph.links(file));
+        let is_member = move |program: &Program| links.iter().filter_map(Link::target).any(|it| *it == program.group());
+        self.listing(file).chain(self.all.iter().filter(move |program| !program.lists(file) && is_member(program)))
+    }
+
+    /// Whether an import makes the program check a file of `owner` anew, under its own settings. Not so for an example
+    /// or a benchmark inside that project with unrelated settings: it is seldom built, and seldom could be.
+    pub fn checks_anew(&self, program: &Program, owner: &Program) -> bool {
+        let is_inside = program.folder() != owner.folder() && program.folder().starts_with(owner.folder());
+        let is_related = || program.files().any(|file| owner.files().any(|other| other == file));
+        self.referred_by(program).iter().all(|referred| referred.path != owner.path) && (!is_inside || is_related())
+    }
+
     /// The one whose settings an editor would try for a file that none lists.
     pub fn nearest(&self, file: &Path) -> Option<&Program> {
         let above = self.all.iter().filter(|program| file.starts_with(program.folder()));
         above.max_by_key(|program| (program.folder().as_os_str().len(), program.has_aliases()))
     }
 
-    /// Whether a server that takes a file for a part of one program, the nearest, judges it in all that list it.
-    pub fn has_one_home(&self, file: &Path) -> bool {
+    /// Whether a server that takes a file for a part of one program, the nearest, judges it in all that compile it.
+    pub fn has_one_home(&self, file: &Path, graph: Option<&Graph>) -> bool {
         let is_nearest = |program: &Program| self.nearest(file).is_some_and(|it| it.folder() == program.folder());
-        self.listing(file).count() <= 1 && self.listing(file).all(is_nearest)
+        self.compiling(file, graph).count() <= 1 && self.listing(file).all(is_nearest)
     }
 
     /// Whether the project has programs, and the file is in none: not listed, and not imported by what is.
@@ -149,6 +165,11 @@ impl Program {
 
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// Its node in the graph.
+    pub fn group(&self) -> Arc<Path> {
+        self.path.join("*").into()
     }
 
     /// Its own, and those that it extends.

@@ -1,0 +1,7 @@
+declare const SITE: string
+
+declare function announce(line: string): void
+
+interface Clerk {
+  initials: string
+}

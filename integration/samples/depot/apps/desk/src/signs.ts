@@ -1,0 +1,3 @@
+export function sign(clerk: Clerk): void {
+  announce(`${clerk.initials} ${clerk.pending?.to.crates.length}`)
+}

@@ -1,0 +1,6 @@
+export { Crate, crateOf } from './crate'
+export type { Labelled } from './label'
+export { default as label } from './label'
+export * from './shelves'
+export { kilograms as kg } from '@depot/units'
+export { default as limits } from './limits.json'
