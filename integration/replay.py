@@ -67,7 +67,9 @@ class Replay:
                 give_up(f"`{self.options.configure}` fails at {commit.parent:.8}:\n{ran.printed}")
         before = self.runs.get(commit.parent) or toolchain.run(self.options.judge, self.judged)
         if not before.passed and not before.names_a_place():
-            give_up(f"`{self.options.judge}` fails at {commit.parent:.8}, and names no place in the code:\n{before.printed}")
+            give_up(
+                f"`{self.options.judge}` fails at {commit.parent:.8}, and names no place in the code:\n{before.printed}"
+            )
         if not before.passed:
             print(f"{commit.parent:.8} has errors, which may hide others from the toolchain: {min(before.errors):.200}")
         versions = [commit.less_a_hunk(self.options.seed), commit.after]
@@ -85,7 +87,9 @@ class Replay:
         history.write(self.edited, commit.before)
         start = time.perf_counter()
         reply = self.edit([step(path, text) for path, text in texts.items() if text != commit.before[path]])
-        trial = Trial(texts is commit.after, after.news_since(before), after.seconds, reply, time.perf_counter() - start)
+        trial = Trial(
+            texts is commit.after, after.news_since(before), after.seconds, reply, time.perf_counter() - start
+        )
         mark = "  DISAGREEMENT" * trial.disagrees()
         print(f"{commit.name:.8} {trial.outcome()}: {trial.seconds:.1f} s, toolchain {after.seconds:.1f} s{mark}")
         print("".join(f"    {line:.400}\n" for line in trial.explanation()), end="", flush=True)

@@ -26,6 +26,8 @@ mod positions;
 mod pyright;
 mod reach;
 mod refactoring;
+#[cfg(unix)]
+mod released;
 mod renames;
 mod rust_analyzer;
 mod shops;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::syntax::Language;
 
-const EXTENSIONS: [&str; 17] = [
-    "md", "markdown", "rst", "txt", "adoc", "svg", "png", "jpg", "jpeg", "webp", "ico", "pdf", "gif", "csv", "lock",
-    "snap", "golden",
+const EXTENSIONS: [&str; 18] = [
+    "md", "markdown", "rst", "txt", "adoc", "asciidoc", "svg", "png", "jpg", "jpeg", "webp", "ico", "pdf", "gif",
+    "csv", "lock", "snap", "golden",
 ];
 
 const NAMES: [&str; 21] = [

@@ -166,7 +166,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_input_is_refused_or_is_an_event_that_can_be_sent_on() {
+    fn fuzzed_input_is_refused_or_is_an_event_that_can_be_sent_on() {
         let samples = [
             r#"{"session_id":"s","cwd":".","hook_event_name":"PostToolUse","tool_name":"Edit","tool_input":{"file_path":"ñ.py","old_string":"a","new_string":"b"},"tool_response":{"originalFile":"a"}}"#,
             r#"{"turn_id":"t","hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@\n-a\n+b\n*** End Patch"}}"#,

@@ -149,6 +149,26 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_output_gives_only_places_that_it_names() {
+        let samples = [
+            "my a.c:2:3: fatal error: no [code]\n WARN my ñ.py:2:3-9: no\n[ERROR] my A.java:[2,3] ';' expected\n",
+            "my a.ts(2,3): error TS2304: no\r\nerror[E0308]: no\n  --> my a.rs:2:3\nw: file://my a.kt:1:1 no\n",
+            "___ test_b ___\n  File \"my a.py\", line 2, in f\nKeyError: 1\n===\nError: no\n    at f (my a.js:2:3)\n",
+            "\x1b[1mmy a.py\x1b[0m:2:3: warning[unused] no\nFAIL: test_c (a.B)\nmy a.py:2: İ\n",
+        ];
+        crate::fuzz::run(&samples, |printed| {
+            let printed = without_colour(printed);
+            let remarks = read(&printed, |name| Some(name.into()));
+            assert!(remarks.len() <= printed.lines().count());
+            assert!(
+                remarks.iter().all(|it| printed.contains(it.file.to_str().unwrap()) && !(it.is_fatal && it.is_warning))
+            );
+            let with_returns = read(&printed.replace('\n', "\r\n"), |name| Some(name.into()));
+            assert_eq!(remarks, with_returns);
+        });
+    }
+
+    #[test]
     fn the_usual_forms() {
         for (printed, expected) in [
             ("my A.java:2: error: no\r\n    x\r\n", "my A.java|2|1|error|-|no"),

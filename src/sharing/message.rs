@@ -95,7 +95,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_line_is_refused_or_is_a_message_that_can_be_sent_on() {
+    fn a_fuzzed_line_is_refused_or_is_a_message_that_can_be_sent_on() {
         let samples = [
             r#"{"Ask":[7,{"Call":{"tool":"edit","arguments":{"edits":[{"op":"ñ"}]},"is_whole":true}}]}"#,
             r#"{"Ask":[1,{"Fate":{"grade":"clean","files":[["a.py",[null,"0f"]]]}}]}"#,

@@ -138,4 +138,16 @@ mod tests {
         assert_eq!((&driver.place, &*driver.text), (&None, "unknown flag"));
         assert_eq!((fatal.level, fatal.entries.len()), (Level::Fatal, 0));
     }
+
+    #[test]
+    fn fuzzed_output_gives_only_messages_that_it_holds() {
+        let samples = [
+            "In file included from a.cpp:2:\nñ.h:3:7: error: no [-Werror,-Wunused]\nfix-it:\"ñ.h\":{3:7-3:8}:\"y\"\n",
+            "a.cpp:1:1: note: here\r\nclang++: fatal error: x\n    9 | // b.cpp:1:1: error: quoted\n",
+        ];
+        crate::fuzz::run(&samples, |printed| {
+            let messages = read(printed, |name| name.into());
+            assert!(messages.iter().all(|it| it.level > Level::Note && printed.contains(&it.text)));
+        });
+    }
 }

@@ -83,4 +83,15 @@ mod tests {
             ["/p/a b: gcc|-DA=1 2|-c|x.c", "/p/sub: cc|-o|app|y.c", "/p/sub: cc|-o|app|z.c"]
         );
     }
+
+    #[test]
+    fn a_fuzzed_dry_run_gives_only_commands_that_name_their_source() {
+        let samples = [
+            "make[1]: Entering directory '/p/ñ b'\nccache gcc -DA='1 2' \\\n -c `echo ./`x.c\nmake[1]: Leaving directory '/p'\n",
+            "(cd sub && cc -o app y.c z.c) 2> log; gcc -MM y.c > y.d | c++ -x c++ -include a.h b.cpp\r\n",
+        ];
+        crate::fuzz::run(&samples, |printed| {
+            assert!(compilations(printed, "/p").iter().all(|it| it.arguments[1..].contains(&it.file)));
+        });
+    }
 }

@@ -105,4 +105,21 @@ mod tests {
         let read = Dependencies::read(&records.concat()).unwrap();
         assert_eq!((read.paths.join(" "), &read.inputs[&0]), ("a.o a.c".to_owned(), &vec![1]));
     }
+
+    #[test]
+    fn fuzzed_files_name_no_empty_path_and_no_unknown_one() {
+        let samples = [
+            "subninja r$ 1.ninja\r\nbuild my$ ñ | a.lib: LINKER C$:/a.o $\n    b$$.o | c.a || d\n  LIBS = -lm\n",
+            "# ninjadeps\n\x04\0\0\0\x08\0\0\0a.o\0\x7f\x7f\x7f\x7f\x08\0\0\0a.c\0\x7e\x7f\x7f\x7f\x10\0\0@\0\0\0\0\x07\0\0\0\0\0\0\0\x01\0\0\0",
+        ];
+        crate::fuzz::run(&samples, |text| {
+            let (edges, included) = edges(text, |_| true);
+            let mut paths = edges.iter().flat_map(|edge| edge.inputs.iter().chain(&edge.outputs)).chain(&included);
+            assert!(paths.all(|path| !path.is_empty()));
+            // No text holds the byte that marks a list.
+            let bytes = Vec::from_iter(text.bytes().map(|byte| if byte == b'@' { 0x80 } else { byte }));
+            let read = Dependencies::read(&bytes).unwrap_or_default();
+            assert!(read.inputs.values().flatten().all(|place| *place < read.paths.len()));
+        });
+    }
 }

@@ -185,4 +185,19 @@ mod tests {
         assert_eq!(Name::of("_Z5grossi").to_string(), "gross(int)");
         assert_eq!(Name::of("_ZN3geoW3geo4areaEi").to_string(), "geo::area");
     }
+
+    #[test]
+    fn a_fuzzed_symbol_has_only_names_that_it_spells() {
+        let samples = [
+            "_ZNK3geoW5units6MetresIiLi3EE5countB5cxx11Ev",
+            "_ZTVN3geo3BoxE",
+            "_ZN1AC2ERKS_",
+            "?area@Box@geo@@QEBAHXZ",
+            "año",
+        ];
+        crate::fuzz::run(&samples, |symbol| {
+            let name = Name::of(symbol);
+            assert!(name.path.iter().all(|word| symbol.contains(word) || ["std", "operator"].contains(word)));
+        });
+    }
 }
