@@ -38,6 +38,7 @@ impl Memory {
     }
 
     pub fn keep(&self, mut state: Judgements) {
+        state.premise.extend_to_now();
         let mut room = 0..MAX_JUDGEMENTS;
         state.by_file.retain(|_, judgement| is_sound(judgement) && room.next().is_some());
         let mut states = self.0.lock();

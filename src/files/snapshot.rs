@@ -52,6 +52,19 @@ pub struct Snapshot {
 pub struct Premise {
     revision: Revision,
     digests: BTreeMap<PathBuf, Option<blake3::Hash>>,
+    /// A file that was written before this may have been read as it is now, whatever it held at the revision.
+    learnt: Option<SystemTime>,
+}
+
+impl Premise {
+    /// For what has been learnt since the premise was made.
+    pub fn extend_to_now(&mut self) {
+        self.learnt = Some(SystemTime::now());
+    }
+
+    fn precedes_write_to(&self, path: &Path) -> bool {
+        Stamp::at(path).zip(self.learnt).is_some_and(|(stamp, learnt)| stamp.changed_after(learnt))
+    }
 }
 
 impl Clock {
@@ -127,7 +140,7 @@ impl Snapshot {
     /// `texts` may name files that equal the disk's: a file that returns to a known text then counts as unmoved.
     pub fn premise(&self, texts: &Overlays) -> Premise {
         let digests = texts.iter().map(|(path, text)| (path.clone(), text.as_ref().map(Source::digest)));
-        Premise { revision: self.revision, digests: digests.collect() }
+        Premise { revision: self.revision, digests: digests.collect(), learnt: Some(SystemTime::now()) }
     }
 
     /// The files in which the disk, with `overlays` over it, may differ from the premise. `None` stands for everything.
@@ -142,7 +155,8 @@ impl Snapshot {
             match premise.digests.get(*path) {
                 Some(then) => *then != now(),
                 None if written.contains(*path) => {
-                    self.inventory.earlier_text(path, premise.revision.sources).is_none_or(|then| Some(then) != now())
+                    let then = self.inventory.earlier_text(path, premise.revision.sources);
+                    then.is_none_or(|then| !premise.precedes_write_to(path) || Some(then) != now())
                 }
                 None => on_disk(path) != now(),
             }
@@ -217,10 +231,15 @@ mod tests {
         let (premise, way_back) =
             (first.premise(&Overlays::new()), Overlays::from([(file.clone(), Some(old.clone()))]));
         let moved = || clock.snapshot([]).moved_since(&premise, &way_back).unwrap().len();
-        fs::write(&file, "new").unwrap();
+        // The files' clock lags by up to a tick.
+        while !premise.precedes_write_to(&file) {
+            fs::write(&file, "new").unwrap();
+        }
         assert_eq!(moved(), 1);
         clock.inventory.learn_earlier_text(&file, first.revision.sources, old.digest());
         assert_eq!(moved(), 0);
+        let overtaken = first.premise(&Overlays::new());
+        assert_eq!(clock.snapshot([]).moved_since(&overtaken, &way_back).unwrap().len(), 1);
         fs::write(&file, "newer").unwrap();
         assert_eq!(moved(), 1);
     }

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::workspace::{Action, Batch, Intent, MAX_STEPS, Step};
 
 const EDIT: &str = "Change code in any number of files. Steps run in order; the result and its dependents are checked \
-    once, then written whole or not at all. Content is re-indented. Do not mend users by hand: change_signature \
+    once, then written whole or not at all. Code put by symbol is re-indented. Do not mend users by hand: change_signature \
     (content: all new parameters), rename, move_symbol and move_file update callers and imports. For many places: \
     rewrite (match: code with $X, $$$REST), or replace_text with all. apply_patch takes a diff. Example: \
     {\"edits\":[{\"op\":\"replace_in_body\",\"file\":\"app.py\",\"target\":\"Till.total\",\"match\":\"fee\",\"content\":\"tax\"}]}";
@@ -17,7 +17,7 @@ const EDIT: &str = "Change code in any number of files. Steps run in order; the 
 fn step_fields() -> Vec<Param> {
     vec![
         Param::choice("op", &Vec::from_iter(Op::all().map(Op::name)), "").required(),
-        Param::text("file", "For rewrite and all, also a glob"),
+        Param::text("file", "Or a glob, for rewrite and replace_text with all"),
         Param::text(
             "target",
             "Symbol or key path; the class for add_method, add_field; a namespace for add_top_level; the module for *_import_name",

@@ -36,7 +36,7 @@ pub fn tools() -> Vec<Tool> {
         Tool::new(
             "format",
             &[Set::Core, Set::Modules],
-            "Format a file in the project's style through its server. Previews unless apply is true. \
+            "Format a file in the project's style through its server; not Python. Previews unless apply is true. \
              Example: {\"file\":\"a.cpp\",\"apply\":true}",
             format,
         )

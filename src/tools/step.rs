@@ -177,7 +177,7 @@ impl Op {
         if self.name() == "insert_in_body" {
             params.iter_mut().filter(|param| param.answers_to("position")).for_each(|param| param.required = false);
             params.extend([
-                Param::choice("at", &["top", "bottom"], "Give exactly one of at, before and after"),
+                Param::choice("at", &["top", "bottom"], "Give one of position, at, before and after"),
                 Param::text("before", "The snippet to insert before"),
                 Param::text("after", "The snippet to insert after"),
             ]);

@@ -1,7 +1,7 @@
 //! What is used and defined nowhere, or defined twice.
 
 use super::{CONFIGURE, Files, HEAD, Site};
-use crate::client::{body, create, delete, text};
+use crate::client::{Project, body, create, delete, relocate, text};
 
 const TARGETS: &str =
     "add_library(shop price.cpp spare.cpp)\nadd_executable(app main.cpp)\ntarget_link_libraries(app shop)";
@@ -221,4 +221,20 @@ fn a_source_that_only_the_build_file_lists_so_far_is_not_deleted_cleanly() {
         .edit([create("new.cpp", "int fresh;\n"), text("CMakeLists.txt", "spare.cpp", "spare.cpp new.cpp")])
         .is("applied");
     site.doubts([delete("new.cpp")], false).says("still lists");
+}
+
+#[test]
+fn under_fixed_flags_each_source_is_linked_and_a_new_folder_leads_back_out() {
+    let project = Project::new(&[
+        ("compile_flags.txt", "-Wall\n"),
+        ("a.h", "#include \"b.h\"\n"),
+        ("b.h", "int f(void);\n"),
+        ("a.c", "#include \"a.h\"\nint f(void) { return 0; }\n"),
+        ("m.c", "#include \"a.h\"\nint main(void) { return f(); }\n"),
+    ]);
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([text("a.c", "int f(void) { return 0; }", "")]).is("rejected").says("undefined reference to f");
+    dryfit.edit([delete("a.c")]).is("rejected").says("undefined reference to f");
+    dryfit.edit([relocate("a.c", "src/deep/a.c")]).says("applied: clean");
+    assert!(project.read("src/deep/a.c").contains("../../a.h"));
 }

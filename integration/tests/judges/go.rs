@@ -65,3 +65,16 @@ fn a_module_outside_go_work_is_built_alone_and_a_library_s_c_is_linked() {
     trial.builds([text("go.work", "use ./b\n", "")]);
     trial.breaks([delete("a/one.c")]).says("one");
 }
+
+#[test]
+fn a_test_that_shadows_a_builtin_is_compiled_with_its_package() {
+    let project = Project::new(&[
+        ("go.mod", MODULE),
+        ("a.go", "package m\n\nvar Least = min(1.5, 2)\n"),
+        ("a_test.go", "package m\n\nfunc max(a, b int) int { return a }\n"),
+    ]);
+    let mut trial = Trial::new(project, NO_TRUST, "go vet ./...");
+    trial.breaks([text("a_test.go", "func max", "func min")]).says("a.go:3");
+    trial.breaks([text("a.go", "min", "max")]).says("a.go:3");
+    trial.builds([text("a.go", "Least", "Lowest")]).says("clean (gopls");
+}

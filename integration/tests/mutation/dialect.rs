@@ -1,6 +1,7 @@
 //! The few pieces of code that a mutant cannot take from its sample.
 
 use super::kinds::{self, Kind};
+use super::mutator::MARK;
 
 pub struct Dialect {
     pub extensions: &'static [&'static str],
@@ -16,6 +17,8 @@ pub struct Dialect {
     pub import_of: fn(&str, &str) -> String,
     /// A path at which a new file may take an import away from this one.
     pub rival_of: fn(&str) -> String,
+    /// The text by which the build takes this file in, and one by which it takes the marked name too.
+    pub listing_of: fn(&str) -> Option<[String; 2]>,
     pub own_kinds: &'static [Kind],
 }
 
@@ -28,6 +31,7 @@ pub const GO: Dialect = Dialect {
     import: r#"(?m)^\t"[\w./]+"$"#,
     import_of: |_, to| format!("import _ \"{}\"", format!("example.test/image/{to}").rsplit_once('/').unwrap().0),
     rival_of: |file| file.replace(".go", "_linux.go"),
+    listing_of: |_| None,
     own_kinds: &[],
 };
 
@@ -42,6 +46,7 @@ pub const PYTHON: Dialect = Dialect {
         format!("from {} import *", to.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', "."))
     },
     rival_of: |file| file.replace(".py", "/__init__.py"),
+    listing_of: |_| None,
     own_kinds: &[],
 };
 
@@ -57,6 +62,7 @@ pub const TYPESCRIPT: Dialect = Dialect {
         format!("import * as extra from './{up}{}'", to.trim_end_matches(".ts"))
     },
     rival_of: |file| file.strip_suffix("/index.ts").map_or(file.replace(".ts", "/index.ts"), |it| format!("{it}.ts")),
+    listing_of: |_| None,
     own_kinds: &[],
 };
 
@@ -69,6 +75,7 @@ pub const RUST: Dialect = Dialect {
     import: r"(?m)^use .*;$",
     import_of: |_, to| format!("use crate::{}::*;", stem(to)),
     rival_of: |file| file.replace(".rs", "/mod.rs"),
+    listing_of: |file| Some(stem(file)).map(|it| [format!("mod {it};"), format!("mod {it};\npub mod {it}{MARK};")]),
     own_kinds: &[],
 };
 
@@ -83,10 +90,21 @@ pub const CPP: Dialect = Dialect {
         true => format!("import {};", stem(to)),
         false => format!("#include \"{}.h\"", stem(to)),
     },
-    rival_of: |file| format!("src/{}.h", stem(file)),
+    rival_of: |file| file.replace("include/", "src/"),
+    listing_of: |file| {
+        let entry = |file: &str| {
+            if file.ends_with(".h") { format!("#include \"{}.h\"\n", stem(file)) } else { format!(" {file}") }
+        };
+        Some([entry(file), entry(file) + &entry(&marked(file))])
+    },
     own_kinds: kinds::OF_THE_LINK,
 };
 
 pub fn stem(file: &str) -> &str {
     file.rsplit('/').next().unwrap().split('.').next().unwrap()
+}
+
+pub fn marked(file: &str) -> String {
+    let at = file.rfind('/').map_or(0, |slash| slash + 1) + stem(file).len();
+    format!("{}{MARK}{}", &file[..at], &file[at..])
 }

@@ -1,6 +1,6 @@
 //! Draws seeded edits of the kinds that an agent makes, of which about half break something.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -33,6 +33,7 @@ pub struct Mutator<'a> {
     symbols: Vec<Symbol>,
     part: u64,
     drawn: HashSet<blake3::Hash>,
+    texts: HashMap<Value, String>,
     /// It has no server, and a copy that stays as it is.
     reader: Dryfit,
     _copy: Project,
@@ -57,7 +58,18 @@ impl<'a> Mutator<'a> {
             }));
         }
         let dice = Rng::with_seed(seed * PARTS + part);
-        Self { sample, original, dice, files, symbols, part, drawn: HashSet::new(), reader, _copy: copy }
+        Self {
+            sample,
+            original,
+            dice,
+            files,
+            symbols,
+            part,
+            drawn: HashSet::new(),
+            texts: HashMap::new(),
+            reader,
+            _copy: copy,
+        }
     }
 
     /// The hash of its steps says to which part a mutant belongs, so none is drawn twice, in one part or in two.
@@ -97,9 +109,10 @@ impl<'a> Mutator<'a> {
     }
 
     pub fn read(&mut self, symbol: &Symbol, depth: &str) -> String {
-        let read =
-            self.reader.data("read_symbol", json!({"file": symbol.file, "target": symbol.target, "depth": depth}));
-        read["text"].as_str().unwrap().to_owned()
+        let question = json!({"file": symbol.file, "target": symbol.target, "depth": depth});
+        let ask =
+            |question: &Value| self.reader.data("read_symbol", question.clone())["text"].as_str().unwrap().to_owned();
+        self.texts.entry(question).or_insert_with_key(ask).clone()
     }
 }
 

@@ -194,11 +194,21 @@ fn checked_by_mypy() -> Tree {
     tree
 }
 
-/// The crate ec4rs with two of its features, and a program that uses it.
+/// The crate ec4rs with its features, a stand-in for its optional dependency, and a program that uses it.
 fn rust_workspace() -> Tree {
     let mut tree = samples::rust();
-    let library = "\n[features]\nallow-empty-values = []\ntrack-source = []\n\n[workspace]\nmembers = [\"user\"]\n";
+    let library = "\n[features]\nallow-empty-values = []\ntrack-source = []\n\n[dependencies]\n\
+                   language-tags = { path = \"tags\", optional = true }\n\n[workspace]\nmembers = [\"user\"]\n";
     tree.get_mut("Cargo.toml").unwrap().push_str(library);
+    tree.insert("tags/Cargo.toml".into(), "[package]\nname = \"language-tags\"\nedition = \"2021\"\n".into());
+    let tags = "#[derive(Clone, PartialEq, Eq, Hash, Debug)]\npub struct LanguageTag(String);\n\n\
+                #[derive(Debug)]\npub enum ParseError {\n    EmptySubtag,\n}\n\n\
+                impl LanguageTag {\n    pub fn primary_language(&self) -> &str {\n        &self.0[..2]\n    }\n}\n\n\
+                impl std::str::FromStr for LanguageTag {\n    type Err = ParseError;\n    \
+                fn from_str(text: &str) -> Result<Self, ParseError> {\n        Ok(Self(text.into()))\n    }\n}\n\n\
+                impl std::fmt::Display for LanguageTag {\n    \
+                fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {\n        out.write_str(&self.0)\n    }\n}\n";
+    tree.insert("tags/src/lib.rs".into(), tags.into());
     let user = "[package]\nname = \"user\"\nedition = \"2021\"\n\n[dependencies]\nec4rs = { path = \"..\" }\n";
     tree.insert("user/Cargo.toml".into(), user.into());
     let program = "use ec4rs::property::{IndentStyle, TabWidth};\nuse ec4rs::{ConfigFiles, Error, Properties, PropertiesSource};\n\n\

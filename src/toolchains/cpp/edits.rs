@@ -47,8 +47,8 @@ impl Cpp {
         let (lexicons, overlays, mut assembly) = (self.lexicons(edit), edit.texts[1].overlays, Assembly::default());
         for build in self.opened().iter().filter(|build| build.problem().is_none()) {
             let commands = build.commands();
-            let units =
-                Vec::from_iter(judged.iter().map(|path| &***path).filter(|it| commands.own(it).next().is_some()));
+            let is_unit = |file: &&Path| commands.own(file).next().is_some() || commands.has_fixed_flags(file);
+            let units = Vec::from_iter(judged.iter().map(|path| &***path).filter(is_unit));
             if units.is_empty() {
                 continue;
             } else if !build.can_compile() {

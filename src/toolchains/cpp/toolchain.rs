@@ -144,13 +144,15 @@ impl Toolchain for Cpp {
         Some(Source::new(format!("#include \"{}{below}\"\n", "../".repeat(steps))))
     }
 
-    fn weigh(&self, Suspect { error, texts, .. }: &Suspect<'_>) -> Weight {
+    fn weigh(&self, Suspect { error, texts, graph, .. }: &Suspect<'_>) -> Weight {
         let Some(build) = self.opened_for(&error.path) else { return Weight::Rejects };
         let command = build.command(&error.path, texts.overlays);
         let guess = command.caveats.iter().find(|it| matches!(it, Caveat::NoDatabase(_) | Caveat::LostFlags(_)));
         let is_not_found = matches!(error.code.as_deref(), Some("pp_file_not_found" | "module_not_found"));
-        // A new source may be meant for a target of its own.
-        let may_have_other_flags = command.caveats.contains(&Caveat::Borrowed)
+        // A new source may be meant for a target of its own, and so may a header that nothing includes yet.
+        let is_unused =
+            is_header(&error.path) && graph.is_some_and(|it| it.standing(&error.path) == Some(&Standing::Unbuilt));
+        let may_have_other_flags = (is_unused || command.caveats.contains(&Caveat::Borrowed))
             && error.code.as_deref() == Some("pp_file_not_found")
             && (is_outdated(*texts, &build.commands()) || names_a_file(*texts, &error.message));
         match guess {

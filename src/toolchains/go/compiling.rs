@@ -1,4 +1,4 @@
-//! The `go` command as a judge, where gopls cannot be shown the draft: new module settings, and C.
+//! The `go` command as a judge, where gopls cannot be shown the draft: new module settings, C, and shadowing tests.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use serde_json::json;
 use super::header::Header;
 use super::modules::{GO_MOD, GO_WORK, Manifest};
 use super::objections::is_go;
+use super::shadows;
 use crate::check::Rank;
 use crate::error::Error;
 use crate::files::{FileChange, Texts};
@@ -37,7 +38,7 @@ struct Compile {
     links: bool,
 }
 
-/// One for each module whose settings or C the draft changes.
+/// One for each module in which the draft changes one of those.
 pub fn appoint(occasion: &Occasion<'_>, profile: Option<&Arc<Profile>>) -> Vec<Appointment> {
     let texts = occasion.texts[1];
     let module_of = |path: &Path| {
@@ -50,7 +51,9 @@ pub fn appoint(occasion: &Occasion<'_>, profile: Option<&Arc<Profile>>) -> Vec<A
     };
     let c_files = occasion.touched.iter().filter(|path| module_of(path).is_some()).filter(is_c);
     let c_files = Vec::from_iter(c_files.map(|path| path.to_path_buf()));
-    if settings.is_empty() && c_files.is_empty() {
+    let shadows = |path: &&&Path| is_go(path) && occasion.changes(path, |it| shadows::are_touched(texts, path, it));
+    let shadowed = Vec::from_iter(occasion.touched.iter().filter(shadows).filter_map(|path| module_of(path)));
+    if settings.is_empty() && c_files.is_empty() && shadowed.is_empty() {
         return Vec::new();
     }
     let manifests = texts.files(|path| path.ends_with(GO_MOD) && !texts.is_ignored(path));
@@ -81,7 +84,7 @@ pub fn appoint(occasion: &Occasion<'_>, profile: Option<&Arc<Profile>>) -> Vec<A
             procedure: Box::new(Compile { module: module.clone(), profile: profile.cloned(), links }),
         }
     };
-    BTreeSet::from_iter(reset.into_iter().chain(&with_c)).into_iter().map(appointment).collect()
+    BTreeSet::from_iter(reset.into_iter().chain(&with_c).chain(&shadowed)).into_iter().map(appointment).collect()
 }
 
 pub fn is_setting(path: &Path) -> bool {

@@ -9,6 +9,7 @@ mod installation;
 mod modules;
 pub mod moving;
 mod objections;
+mod shadows;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,20 +1,28 @@
 //! Mutants of which files there are, and of those that describe the build.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use super::code::{any_definition, with_a_line_changed};
 use crate::client::{create, delete, text};
-use crate::mutation::dialect::stem;
-use crate::mutation::mutator::{MARK, Mutator, Steps};
+use crate::mutation::dialect::marked;
+use crate::mutation::mutator::{Mutator, Steps};
 
-/// A copy of a file, or a short one: beside it, or where its importers may find the new one instead.
+/// A copy of a file, or a short one: beside it and listed as it is, or where its importers may find the new one instead.
 pub fn creation(mutator: &mut Mutator<'_>) -> Option<Steps> {
     let file = mutator.any_file();
     let old = &mutator.original[&file];
     let path = if mutator.dice.bool() { marked(&file) } else { (mutator.sample.dialect.rival_of)(&file) };
     let package = old.lines().find(|line| line.starts_with("package ")).map(|line| format!("{line}\n\n"));
     let short = format!("{}{}\n", package.unwrap_or_default(), any_definition(mutator)?);
-    Some(vec![create(&path, if mutator.dice.u8(..3) == 0 { old } else { &short })])
+    let creation = create(&path, if mutator.dice.u8(..3) == 0 { old } else { &short });
+    let listing = (mutator.sample.dialect.listing_of)(&file).filter(|_| path == marked(&file));
+    let listing = listing.and_then(|[old, new]| {
+        let (list, _) = mutator.original.iter().find(|(_, text)| text.contains(&old))?;
+        Some(text(list, &old, &new))
+    });
+    Some([creation].into_iter().chain(listing).collect())
 }
 
 pub fn deletion(mutator: &mut Mutator<'_>) -> Option<Steps> {
@@ -40,18 +48,18 @@ pub fn relocation(mutator: &mut Mutator<'_>) -> Option<Steps> {
 pub fn settings(mutator: &mut Mutator<'_>) -> Option<Steps> {
     let mut any = || mutator.dice.choice(mutator.sample.settings).copied();
     let (first, second) = (any()?, any()?);
+    let has_each_key_once = |json: &String| {
+        let keys = Vec::from_iter(json.split("\":").filter_map(|before| before.rsplit('"').next()));
+        keys.len() == HashSet::<_>::from_iter(&keys).len()
+    };
     let step = |(file, old, new)| text(file, old, new);
     Some(match mutator.dice.u8(..3) {
         0 => vec![step(first)],
-        1 => vec![step(first), step(second)],
+        1 if first != second => vec![step(first), step(second)],
         _ => {
             let (file, old) = mutator.original.get_key_value(*mutator.dice.choice(mutator.sample.mangled)?)?;
-            vec![text(file, old, &with_a_line_changed(old, &mut mutator.dice)?)]
+            // A key that stands twice is refused on purpose, though a compiler takes the last.
+            vec![text(file, old, &with_a_line_changed(old, &mut mutator.dice).filter(has_each_key_once)?)]
         }
     })
-}
-
-pub fn marked(file: &str) -> String {
-    let at = file.rfind('/').map_or(0, |slash| slash + 1) + stem(file).len();
-    format!("{}{MARK}{}", &file[..at], &file[at..])
 }

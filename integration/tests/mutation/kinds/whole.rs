@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::files::marked;
+use crate::mutation::dialect::marked;
 use crate::mutation::mutator::{MARK, Mutator, Steps};
 use crate::whole::draws::with_first_parameter;
 

@@ -107,6 +107,13 @@ impl Commands {
         self.listed.get(file).into_iter().flatten().map(|(_, command)| command)
     }
 
+    /// Whether `compile_flags.txt` gives the source its flags, and so makes it a part of the build.
+    pub fn has_fixed_flags(&self, file: &Path) -> bool {
+        matches!(self.found, Description::FixedFlags(_))
+            && file.starts_with(&self.root)
+            && FileKind::of(file).is_some_and(|kind| !kind.is_header())
+    }
+
     /// CMake's targets that compile a listed file with modules.
     pub fn targets(&self, file: &Path) -> impl Iterator<Item = &CmakeTarget> {
         self.entries_of(file).filter_map(|entry| entry.target.as_ref())

@@ -73,7 +73,8 @@ impl Linking {
 
     pub async fn check(&self, question: Question<'_>) -> Result<Assembly, Unprepared> {
         let Sources { site, commands, .. } = &question.views[0].sources;
-        let (objects, built) = (plan::objects(commands), Built::new(site, commands, question.edit, &self.records));
+        let (mut objects, built) = (plan::objects(commands), Built::new(site, commands, question.edit, &self.records));
+        objects.extend(plan::under_fixed_flags(question.edit.graphs, &question.views[1].sources));
         let changed =
             BTreeSet::from_iter((0..objects.len()).filter(|it| question.judged.contains(&*objects[*it].source)));
         let state = (question.edit, question.views.clone());

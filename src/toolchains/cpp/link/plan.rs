@@ -1,12 +1,15 @@
 //! Which objects and libraries make each target, as CMake or Meson wrote it down for Ninja or Make.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::ninja::{Edge, edges};
 use super::target::{Input, Kind, Object, Rules, Target};
+use crate::check::{Graph, Way};
 use crate::files::{read_source, tidied};
 use crate::toolchains::cpp::command::{Commands, program_name, split};
+use crate::toolchains::cpp::modules::Sources;
 use crate::toolchains::cpp::site::Site;
 
 const MAX_NINJA_FILES: usize = 256;
@@ -27,6 +30,18 @@ pub fn objects(commands: &Commands) -> Vec<Object> {
     let all = commands.listed().flat_map(|(file, _)| commands.own(file).map(move |command| (file, command)));
     let linked = all.filter(|(_, command)| !command.language.ends_with("-header") && !command.products.is_only_a_bmi);
     linked.map(|(file, command)| Object { source: file.into(), command: command.clone() }).collect()
+}
+
+/// One for each source, before or after a draft, that no other includes.
+pub fn under_fixed_flags(graphs: [&Graph; 2], sources: &Sources) -> Vec<Object> {
+    let units = graphs.into_iter().flat_map(|graph| {
+        let is_alone = move |file: &&Arc<Path>| graph.links_to(file).all(|(_, link)| link.way != Way::Text);
+        graph.nodes().filter(|file| sources.commands.has_fixed_flags(file)).filter(is_alone)
+    });
+    BTreeSet::from_iter(units)
+        .into_iter()
+        .map(|it| Object { source: it.clone(), command: sources.command(it) })
+        .collect()
 }
 
 /// Empty where the build does not say.

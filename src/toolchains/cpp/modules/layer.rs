@@ -1,5 +1,6 @@
 //! Showing clang and clangd other text than the disk's, under the files' real names.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
@@ -26,6 +27,10 @@ pub fn flags(texts: &Overlays, sources: &Sources, store: &Store) -> io::Result<V
     if roots.is_empty() {
         return Ok(Vec::new());
     }
+    // The system cannot follow `new/../a.h` through a folder that is not made yet. Clang tidies a path that it maps.
+    let in_new_folders = texts.keys().filter(|file| file.parent().is_some_and(|folder| !folder.exists()));
+    let tops = BTreeSet::from_iter(in_new_folders.filter_map(|file| sources.site.boundary.folder_of(file)).map(guest));
+    roots.extend(tops.iter().map(|top| json!({"type": "directory-remap", "name": top, "external-contents": top})));
     let layer = json!({"version": 0, "use-external-names": false, "roots": roots});
     Ok(vec!["-ivfsoverlay".to_owned(), guest(&store.keep(layer.to_string().as_bytes())?)])
 }
