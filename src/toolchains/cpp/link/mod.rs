@@ -152,7 +152,11 @@ impl Linking {
         let (_, described) = kept
             .insert(known.unwrap_or_else(|| (commands.clone(), Arc::new(plan::described(site, commands, objects)))));
         if described.is_empty() {
-            Arc::new(plan::guessed(objects, |it| leads.has_main(&it.source)))
+            let clang = commands.toolchain.clang.as_ref().map(|clang| site.launcher.to_guest(&clang.program));
+            let driver = |it: &Object| {
+                clang.clone().filter(|_| commands.has_fixed_flags(&it.source)).unwrap_or(it.command.driver.clone())
+            };
+            Arc::new(plan::guessed(objects, |it| leads.has_main(&it.source), driver))
         } else {
             described.clone()
         }

@@ -82,7 +82,11 @@ pub fn described(site: &Site, commands: &Commands, objects: &[Object]) -> Vec<Ta
 }
 
 /// A program for each unit with a `main`, which takes what it needs of the other units.
-pub fn guessed(objects: &[Object], has_main: impl Fn(&Object) -> bool) -> Vec<Target> {
+pub fn guessed(
+    objects: &[Object],
+    has_main: impl Fn(&Object) -> bool,
+    driver: impl Fn(&Object) -> String,
+) -> Vec<Target> {
     let (mains, others): (Vec<_>, Vec<_>) = (0..objects.len()).partition(|place| has_main(&objects[*place]));
     let rules = Rules { must_resolve: true, searches_back: true, is_guessed: true, ..Rules::default() };
     let inputs = others.into_iter().map(Input::Object).collect();
@@ -91,7 +95,7 @@ pub fn guessed(objects: &[Object], has_main: impl Fn(&Object) -> bool) -> Vec<Ta
         name: format!("the program of {}", objects[main].source.file_name().unwrap_or_default().display()),
         inputs: vec![Input::Object(main), Input::Target(0)],
         directory: objects[main].command.directory.clone(),
-        driver: vec![objects[main].command.driver.clone()],
+        driver: vec![driver(&objects[main])],
         // Each of several programs may have its own definition.
         rules: Rules { allows_duplicates: mains.len() > 1, ..rules },
         ..Target::default()
