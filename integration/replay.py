@@ -58,6 +58,7 @@ class Replay:
     dryfit: Session
     edited: Path
     judged: Path
+    told: set[str] = field(default_factory=set[str])
     runs: dict[str, toolchain.Run] = field(default_factory=dict[str, toolchain.Run])
 
     def trials(self, commit: Commit) -> list[Trial]:
@@ -70,7 +71,8 @@ class Replay:
             give_up(
                 f"`{self.options.judge}` fails at {commit.parent:.8}, and names no place in the code:\n{before.printed}"
             )
-        if not before.passed:
+        if not before.passed and min(before.errors) not in self.told:
+            self.told.add(min(before.errors))
             print(f"{commit.parent:.8} has errors, which may hide others from the toolchain: {min(before.errors):.200}")
         versions = [commit.less_a_hunk(self.options.seed), commit.after]
         trials = [self.trial(commit, texts, before) for texts in versions if texts]

@@ -1,6 +1,6 @@
 //! Where dryfit keeps its own files, all outside the workspace.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -25,10 +25,16 @@ pub struct NotPrivate {
 }
 
 impl Home {
+    /// `DRYFIT_HOME`, as it holds in any folder.
+    pub fn named() -> Option<PathBuf> {
+        let folder = std::env::var_os("DRYFIT_HOME").filter(|folder| !folder.is_empty())?;
+        Some(std::path::absolute(&folder).unwrap_or_else(|_| folder.into()))
+    }
+
     /// `DRYFIT_HOME`, or else the platform's folders.
     pub fn from_environment() -> Self {
-        if let Some(folder) = std::env::var_os("DRYFIT_HOME").filter(|folder| !folder.is_empty()) {
-            return Self::at(&std::path::absolute(&folder).unwrap_or_else(|_| folder.into()));
+        if let Some(folder) = Self::named() {
+            return Self::at(&folder);
         }
         Self::of_platform()
     }
@@ -146,6 +152,16 @@ impl Home {
     pub fn journal_of(&self, root: &Path) -> PathBuf {
         self.state.join("journals").join(folder_name(root))
     }
+}
+
+/// For a file of dryfit's own. Another process sees the old content or the new, never a part.
+pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    create_private_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    file.persist(path)?;
+    Ok(())
 }
 
 /// ASCII only, since these paths end up in compiler flags and response files.

@@ -33,7 +33,7 @@ pub use doubt::Doubt;
 pub use draft::{Apart, Draft, DraftError, FileChange};
 pub use gitignore::is_ignored_by_git;
 pub use glob::Glob;
-pub use home::{Home, NotPrivate};
+pub use home::{Home, NotPrivate, replace_file};
 pub use inventory::{Change, Entry, Generation, Inventory};
 pub use journal::{
     CommitError, Fate, FileWrite, Intention, Journal, Placeholders, Purpose, Run, Turn, Wait, Writer, ensure_guarded,

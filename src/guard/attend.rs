@@ -92,8 +92,7 @@ impl Session<'_> {
         let Occasion { began, at, moment, has_left, .. } = occasion;
         let (is_new, phase) = (!self.state.is_noted, self.state.phase);
         if is_new && self.is_stored() {
-            self.note(matches!(moment, Moment::Start | Moment::Prompt | Moment::Before(_)).then_some(*at), budget)
-                .await?;
+            self.note(moment.precedes_writing().then_some(*at), budget).await?;
         }
         self.state.phase = Phase::Working;
         match moment {

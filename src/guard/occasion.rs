@@ -44,6 +44,11 @@ pub enum Repeat {
 }
 
 impl Moment {
+    /// Whether the agent has yet to write whatever this event is about.
+    pub fn precedes_writing(&self) -> bool {
+        matches!(self, Self::Start | Self::Prompt | Self::Before(_))
+    }
+
     pub fn edits(&self) -> &[NativeEdit] {
         match self {
             Self::Before(edits) | Self::After { edits, .. } => edits,

@@ -27,7 +27,7 @@ pub async fn answer(input: &str, blocks: bool, settings: &Settings) -> Reply {
     let Some(moment) = event.moment.clone() else { return Reply::silence(event.agent) };
     let (at, mut trail) = (SystemTime::now(), Trail::load(&settings.home, event.session.as_deref()));
     let roots = place::workspaces(&event, &settings.admission, &trail.roots);
-    trail.extend(&roots, matches!(moment, Moment::Start | Moment::Prompt | Moment::Before(_)).then_some(at));
+    trail.extend(&roots, moment.precedes_writing().then_some(at));
     let is_of_whole_session = matches!(moment, Moment::Prompt | Moment::Stop(_));
     let left = trail.roots.iter().filter(|root| is_of_whole_session && !roots.contains(*root) && root.is_dir());
     let occasion = Occasion { session: event.session.clone(), began: trail.began, at, moment, has_left: false };

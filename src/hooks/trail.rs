@@ -1,13 +1,13 @@
 //! Where a session has worked. An event names one folder, and a try to stop concerns them all.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{Home, create_private_folder};
+use crate::files::{Home, create_private_folder, replace_file};
 
 const VERSION: u32 = 1;
 const ROOTS_KEPT: usize = 8;
@@ -57,8 +57,6 @@ impl Trail {
                 drop(std::fs::remove_file(entry.path()));
             }
         }
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec(self)?)?;
-        Ok(file.persist(path).map(drop)?)
+        replace_file(path, &serde_json::to_vec(self)?)
     }
 }

@@ -1,11 +1,11 @@
 //! Whether the user lets a workspace's own code run, and under which `dryfit.toml`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, Home, counterparts, create_private_folder, read_bytes, read_source};
+use crate::files::{FileError, Home, counterparts, read_bytes, read_source, replace_file};
 
 pub const SETTINGS: &str = "dryfit.toml";
 const VERSION: u32 = 1;
@@ -69,12 +69,7 @@ impl Trust {
     }
 
     pub fn store(&self, grant: &Grant) -> io::Result<()> {
-        let path = self.home.trust_of(&grant.root);
-        let folder = path.parent().unwrap_or(&path);
-        create_private_folder(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec_pretty(grant)?)?;
-        Ok(file.persist(&path).map(drop)?)
+        replace_file(&self.home.trust_of(&grant.root), &serde_json::to_vec_pretty(grant)?)
     }
 
     /// For all worktrees. Tells whether there was anything to take back.

@@ -18,7 +18,7 @@ use super::identity::{self, PROGRAM};
 use super::message::{Request, Stay, ToFront, ToHost, receive, send, send_all};
 use super::socket::{self, Input, Stream};
 use crate::activity::Activity;
-use crate::files::{Boundary, Intention, Stamp};
+use crate::files::{Boundary, Home, Intention, Stamp};
 use crate::process::{kill, start_detached};
 use crate::workspace::Settings;
 
@@ -175,9 +175,7 @@ async fn start_host(settings: &Settings, key: &str, root: &Path) -> io::Result<(
     settings.home.make_private().map_err(io::Error::other)?;
     let mut command = tokio::process::Command::new(program);
     command.args(["--log", &identity::log_level().to_string(), "host", key]).arg(settings.home.hosts()).arg(root);
-    if let Some(home) = std::env::var_os("DRYFIT_HOME").filter(|home| !home.is_empty()) {
-        command.env("DRYFIT_HOME", std::path::absolute(home)?);
-    }
+    command.envs(Home::named().map(|home| ("DRYFIT_HOME", home)));
     // A folder in which a process stands cannot be unmounted, nor deleted on Windows.
     command.current_dir(program.ancestors().last().unwrap_or(program));
     match start_detached(command).await?.as_str() {

@@ -1,6 +1,6 @@
 //! The drafts of edits that a hook has denied. They are stored, since the agent may go on through another process.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
 use super::shelf::{MAX_DRAFTS, Shelved};
-use crate::files::{Boundary, Draft, FileChange, Stamp, create_private_folder};
+use crate::files::{Boundary, Draft, FileChange, Stamp, create_private_folder, replace_file};
 use crate::ops::File;
 use crate::text::Source;
 
@@ -40,13 +40,8 @@ pub fn store_denied(folder: &Path, id: &str, draft: &Draft) -> io::Result<()> {
     let mut older = Vec::from_iter(folder.read_dir()?.flatten().map(|entry| entry.path()));
     older.sort_by_cached_key(|path| Stamp::at(path).map(|stamp| stamp.modified));
     older.iter().rev().skip(MAX_DRAFTS - 1).for_each(|path| drop(std::fs::remove_file(path)));
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&serde_json::to_vec(&Stored {
-        version: VERSION,
-        steps: draft.steps.clone(),
-        files: files.collect(),
-    })?)?;
-    Ok(file.persist(folder.join(id)).map(drop)?)
+    let stored = Stored { version: VERSION, steps: draft.steps.clone(), files: files.collect() };
+    replace_file(&folder.join(id), &serde_json::to_vec(&stored)?)
 }
 
 /// `None` unless all its files lie in this workspace.

@@ -172,3 +172,11 @@ fn a_module_for_a_newer_go_is_named_and_nothing_in_it_is_rejected() {
     let project = go(&[("go.mod", "module m\n\ngo 1.999\n"), ("a.go", "package m\n\nfunc F() {\n}\n")]);
     edit(&project, [body("a.go", "F", "newBuiltin()")]).is("applied").omits("clean").says("1.999");
 }
+
+#[test]
+fn a_module_that_shadows_the_standard_library_is_not_called_clean() {
+    let project = Project::new(&[("app.py", "import json\n\njson.dumps(1)\n"), ("shop/__init__.py", "import json\n")]);
+    let mut dryfit = project.start(&[]);
+    dryfit.edit([create("shop/json.py", "x = 1\n")]).says("applied: clean");
+    dryfit.edit([create("json.py", "x = 1\n")]).says("applied: partial").says("standard module");
+}

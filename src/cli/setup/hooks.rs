@@ -5,6 +5,7 @@ use std::error::Error;
 use serde_json::{Map, Value, json};
 
 use super::agent::Agent;
+use crate::files::Home;
 
 /// The event before an edit comes first. Each has the tools that it is for, if it is about tools.
 type Events = &'static [(&'static str, Option<&'static str>)];
@@ -78,10 +79,8 @@ pub fn is_ours(handler: &Value) -> bool {
 
 fn command(agent: Agent, words: &[&str]) -> Result<Value, Box<dyn Error>> {
     if cfg!(unix) {
-        let home =
-            std::env::var_os("DRYFIT_HOME").filter(|home| !home.is_empty()).map(std::path::absolute).transpose()?;
-        let home =
-            home.map(|home| shlex::try_quote(&home.to_string_lossy()).map(|home| format!("DRYFIT_HOME={home} ")));
+        let home = Home::named()
+            .map(|home| shlex::try_quote(&home.to_string_lossy()).map(|home| format!("DRYFIT_HOME={home} ")));
         let line = home.transpose()?.unwrap_or_default() + &shlex::try_join(words.iter().copied())?;
         return Ok(json!({"type": "command", "command": line}));
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::record::hash;
 use super::{FileWrite, Writer};
 use crate::files::read_bytes;
 
@@ -40,8 +41,4 @@ impl Writer {
             () => Fate::Unknown,
         }
     }
-}
-
-fn hash(bytes: Option<&[u8]>) -> Option<String> {
-    bytes.map(|bytes| blake3::hash(bytes).to_string())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::CompileCommand;
-use super::modules::replace_file;
+use crate::files::replace_file;
 
 /// What the last writing of the derived database did.
 #[derive(Clone, Copy, Debug, Default)]

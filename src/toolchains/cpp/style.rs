@@ -4,7 +4,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::modules::replace_file;
+use crate::files::replace_file;
 use crate::judges::Indent;
 
 const STYLE_FILES: [&str; 2] = [".clang-format", "_clang-format"];

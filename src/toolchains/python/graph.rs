@@ -63,6 +63,16 @@ pub fn build(
     graph
 }
 
+/// Whether Python would take the file for a module of its standard library, in code beside it. pyright never does.
+pub fn shadows_the_library(texts: Texts<'_>, graph: &Graph, file: &Path) -> bool {
+    let place = file.parent().filter(|_| is_init(file)).map_or_else(|| file.with_extension(""), Path::to_owned);
+    let Some((folder, name)) = place.parent().zip(place.file_name()) else { return false };
+    PYTHON_STANDARD_LIBRARY.split_whitespace().any(|standard| standard == name)
+        && file.extension().is_some_and(|extension| extension == "py")
+        && !texts.has_file(&folder.join("__init__.py"))
+        && graph.links_to(file).any(|(importer, link)| *link.written == *name && importer.starts_with(folder))
+}
+
 fn is_init(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem == "__init__")
 }

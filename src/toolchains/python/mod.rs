@@ -29,7 +29,7 @@ use tokio::time::Instant;
 
 use crate::check::{Declaration, Graph, Judgement, Suspect, Toolchain, Weight};
 use crate::error::Error;
-use crate::files::{Derived, FileChange, Home, PerFile, Snapshot, Texts};
+use crate::files::{Derived, FileChange, Home, PerFile, Snapshot, Texts, WorkspacePath};
 use crate::judges::{Appointer, Appointment, Inspection, Kinship, Occasion, Question, Setup, Stage};
 use crate::lsp::{Launch, LspError, Manner, Profile, Project, Supervisor};
 use crate::syntax::{Language, Parsed};
@@ -125,6 +125,12 @@ impl Toolchain for Python {
 
     fn changes_settings(&self, path: &Path, change: &FileChange) -> bool {
         self.may_read(path) && settings::differ(path, change)
+    }
+
+    async fn doubt(&self, texts: Texts<'_>, graph: &Graph, path: &WorkspacePath) -> Option<String> {
+        let reason =
+            "it can take the place of a standard module for the code beside it, which pyright does not see; rename it";
+        graph::shadows_the_library(texts, graph, path).then(|| reason.to_owned())
     }
 
     fn stand_in(&self, texts: Texts<'_>, _: &Path, successor: &Path) -> Option<Source> {

@@ -26,6 +26,6 @@ pub use graph::{Graph, Module};
 pub use preprocessor::Preprocessed;
 pub use products::{Freshness, freshness_of_build};
 pub use sources::{Listed, Sources};
-pub use store::{Store, replace_file};
+pub use store::Store;
 pub use unit::{Import, Imported, Unit, UnitKind};
 pub use view::{Effort, View, Workshop};

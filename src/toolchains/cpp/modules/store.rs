@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 use std::fs::{File, FileTimes};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
@@ -15,9 +15,9 @@ use std::time::{Duration, SystemTime};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 
-use crate::files::create_private_folder;
+use crate::files::{create_private_folder, replace_file};
 
 /// Part of the folder's name, so that another format starts empty.
 const VERSION: u32 = 3;
@@ -167,16 +167,6 @@ impl Store {
             }
         }
     }
-}
-
-/// Another process sees the old content or the new, never a part.
-pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    create_private_folder(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(content)?;
-    file.persist(path)?;
-    Ok(())
 }
 
 /// Whether the file is there whole. Asking counts as a use.
