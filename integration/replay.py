@@ -49,7 +49,7 @@ class Trial:
         if self.disagrees():
             theirs = [f"toolchain: {line}" for line in self.objections[:LINES_SHOWN]]
             return theirs + [f"dryfit: {line}" for line in errors[:LINES_SHOWN] + self.reply["gaps"]]
-        return [] if errors else self.reply["gaps"]
+        return [] if errors else [f"to mend: {it['text']}" for it in self.reply["excused"]] + self.reply["gaps"]
 
 
 @dataclass

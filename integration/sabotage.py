@@ -25,6 +25,8 @@ class Rule(NamedTuple):
     file: str
     code: str
     without: str
+    # The kind of mutant to keep to, where few of any kind would show the loss.
+    kind: str = ""
 
 
 RULES = [
@@ -35,8 +37,8 @@ RULES = [
         "!function.has_error())?(self, function)",
         "!function.has_error())?(self, function).or(Some(Seal::PLAIN))",
     ),
-    Rule("included-bodies", "headers", REACH, "seeing.iter().chain(&including)", "seeing.iter()"),
-    Rule("viewers", "modules", REACH, "seeing.iter().chain(&including)", "including.iter()"),
+    Rule("included-bodies", "modules", REACH, "seeing.iter().chain(&including)", "seeing.iter()", "a body"),
+    Rule("viewers", "monorepo", REACH, "seeing.iter().chain(&including)", "including.iter()"),
     Rule("indirect-viewers", "monorepo", "src/check/graph.rs", "pending.push_back((from, distance + 1));", ""),
     Rule(
         "globals",
@@ -46,8 +48,15 @@ RULES = [
         "(link.way == Way::Ambient)",
     ),
     Rule("redirected-imports", "pyright", REACH, ".chain(&redirected)", ""),
-    Rule("cycles", "go", REACH, ".chain(cycles)", ""),
-    Rule("deleted-files", "monorepo", "src/check/reach/deletions.rs", "if gone.is_empty() {", "if true {"),
+    Rule("cycles", "go", REACH, ".chain(cycles)", "", "an import"),
+    Rule(
+        "deleted-files",
+        "monorepo",
+        "src/check/reach/deletions.rs",
+        "if gone.is_empty() {",
+        "if true {",
+        "a file deleted",
+    ),
     Rule(
         "importing-programs",
         "monorepo",
@@ -72,13 +81,16 @@ def sabotaged(rule: Rule) -> str:
 
 def copy_sources() -> None:
     shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(CHECKOUT, COPY, ignore=shutil.ignore_patterns("target", ".tools", ".git"), copy_function=shutil.copy)
+    shutil.copytree(
+        CHECKOUT, COPY, ignore=shutil.ignore_patterns("target", ".tools", ".git"), copy_function=shutil.copy
+    )
     (COPY / ".tools").symlink_to(CHECKOUT / ".tools")
 
 
 def first_disagreement(rule: Rule, parts: int) -> str | None:
     test = ["cargo", "test", "--locked", "--test", "integration", "mutation", "--", "--nocapture"]
     variables = {**os.environ, "CARGO_TARGET_DIR": str(SCRATCH), "DRYFIT_SAMPLES": rule.sample, "DRYFIT_STOP": "1"}
+    variables["DRYFIT_KIND"] = rule.kind
     for part in range(1, parts + 1):
         ran = subprocess.run(test, cwd=COPY, env=variables | {"DRYFIT_PART": str(part)}, capture_output=True, text=True)
         if found := re.search(r"^== ((?:BrokenAndWritten|SkippedABrokenFile).*)", ran.stdout, re.MULTILINE):

@@ -80,7 +80,7 @@ pub const RUST: Dialect = Dialect {
 };
 
 pub const CPP: Dialect = Dialect {
-    extensions: &["cc", "cpp", "cppm", "h"],
+    extensions: &["cc", "cpp", "cppm", "h", "inl"],
     parameters: &["int extra", "int extra = 0"],
     statements: &["throw 1;", "(void)0;", "return {};", "return;"],
     definitions: &["inline void NAME() {}", "constexpr int NAME = 1;", "struct NAME {};"],

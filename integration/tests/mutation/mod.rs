@@ -1,7 +1,7 @@
 //! Random edits to real code, each judged by dryfit before the write and by the real toolchain after it.
 //!
 //! `DRYFIT_PART`, from 1 to 10, runs that thousand of the mutants; without it, a few of the first are run.
-//! `DRYFIT_SAMPLES` names the samples to keep to, and `DRYFIT_SEED` picks another ten thousand.
+//! `DRYFIT_SAMPLES` names the samples to keep to, `DRYFIT_KIND` words of a kind, and `DRYFIT_SEED` picks another ten thousand.
 
 mod dialect;
 mod judge;
@@ -59,11 +59,15 @@ fn mutate(sample: &Sample, part: u64, count: usize) -> Tally {
     assert_eq!(!old.is_empty(), sample.has_old_errors, "{} starts with {old:?}", sample.name);
     let mut mutator = Mutator::new(sample, &original, part, setting("DRYFIT_SEED", 1));
     let (mut bench, mut tally, mut results) = (Bench::new(sample, &original), Tally::default(), HashSet::new());
-    let mut in_court = Duration::ZERO;
+    let (mut in_court, kind) = (Duration::ZERO, std::env::var("DRYFIT_KIND").unwrap_or_default());
     while tally.mutants() < count && (tally.disagreements() == 0 || setting("DRYFIT_STOP", 0) == 0) {
-        let trials = std::iter::repeat_with(|| mutator.draw()).filter_map(|(kind, steps)| bench.try_out(kind, steps));
+        let trials = std::iter::from_fn(|| mutator.draw(&kind)).filter_map(|(kind, steps)| bench.try_out(kind, steps));
         let trials = trials.filter(|trial| results.insert(blake3::hash(&serde_json::to_vec(&trial.result).unwrap())));
         let trials = Vec::from_iter(trials.take(BATCH.min(count - tally.mutants())));
+        if trials.is_empty() {
+            assert!(!kind.is_empty(), "{} has no more mutants", sample.name);
+            break;
+        }
         let judging = Instant::now();
         let objections = court.objections(&Vec::from_iter(trials.iter().map(|trial| &trial.result)));
         in_court += judging.elapsed();

@@ -73,17 +73,15 @@ impl<'a> Mutator<'a> {
     }
 
     /// The hash of its steps says to which part a mutant belongs, so none is drawn twice, in one part or in two.
-    pub fn draw(&mut self) -> (&'static str, Steps) {
-        for _ in 0..MOST_DRAWS {
-            let (kind, Some(steps)) = self.any_of(&[kinds::ALL, self.sample.dialect.own_kinds].concat()) else {
-                continue;
-            };
-            let hash = blake3::hash(&serde_json::to_vec(&steps).unwrap());
-            if u64::from(hash.as_bytes()[0]) % PARTS == self.part % PARTS && self.drawn.insert(hash) {
-                return (kind, steps);
-            }
-        }
-        panic!("{} has no more mutants", self.sample.name);
+    pub fn draw(&mut self, wanted: &str) -> Option<(&'static str, Steps)> {
+        let mut kinds = [kinds::ALL, self.sample.dialect.own_kinds].concat();
+        kinds.retain(|(name, ..)| name.contains(wanted));
+        (0..MOST_DRAWS).find_map(|_| {
+            let (kind, steps) = self.any_of(&kinds);
+            let hash = blake3::hash(&serde_json::to_vec(steps.as_ref()?).unwrap());
+            let is_new = u64::from(hash.as_bytes()[0]) % PARTS == self.part % PARTS && self.drawn.insert(hash);
+            Some((kind, steps.filter(|_| is_new)?))
+        })
     }
 
     pub fn any_of(&mut self, kinds: &[Kind]) -> (&'static str, Option<Steps>) {

@@ -89,7 +89,7 @@ pub const ALL: &[Sample] = &[
     Sample {
         name: "modules",
         share: 80,
-        tree: samples::modules,
+        tree: modules_with_a_fragment,
         settings: &[
             ("CMakeLists.txt", " src/rules.cppm", ""),
             ("CMakeLists.txt", " src/checks.cpp", ""),
@@ -105,7 +105,7 @@ pub const ALL: &[Sample] = &[
     Sample {
         name: "go",
         share: 150,
-        tree: samples::wide_go,
+        tree: go_with_crossing_tests,
         dialect: &dialect::GO,
         judge: Judge::Go,
         settings: &[
@@ -186,6 +186,27 @@ pub const ALL: &[Sample] = &[
         ..TYPESCRIPT
     },
 ];
+
+/// Its tests import packages that the code does not, and so can close a cycle.
+fn go_with_crossing_tests() -> Tree {
+    let mut tree = samples::wide_go();
+    for (package, other) in [("jpeg", "png"), ("png", "jpeg"), ("draw", "png")] {
+        let test = format!("package {package}\n\nimport \"example.test/image/{other}\"\n\nvar _ = {other}.Encode\n");
+        tree.insert(format!("{package}/crossing_test.go"), test);
+    }
+    tree
+}
+
+/// The fragment's bodies are sealed, and mean something only where it is included.
+fn modules_with_a_fragment() -> Tree {
+    let mut tree = samples::modules();
+    let fragment = "static int opening(ledger::Journal& journal) {\n    return journal.length();\n}\n\n\
+                    static bool is_blank(ledger::Journal& journal) {\n    return opening(journal) == 0;\n}\n";
+    tree.insert("src/opening.inl".into(), fragment.into());
+    let user = tree.get_mut("src/main.cpp").unwrap();
+    *user = user.replace("int main", "#include \"opening.inl\"\n\nint main");
+    tree
+}
 
 fn checked_by_mypy() -> Tree {
     let mut tree = samples::python();

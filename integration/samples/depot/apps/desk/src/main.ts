@@ -1,6 +1,7 @@
 import { carry, kg, label, limits } from '@depot/stock'
 import { round } from '@depot/units'
 import { audit } from '#desk/audit'
+import './greeting'
 import { firstShelf, spare } from './hall'
 import { sign } from './signs'
 import { isBusy } from './urgency'

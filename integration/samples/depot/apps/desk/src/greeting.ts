@@ -1,0 +1,3 @@
+announce(SITE)
+
+export {}
