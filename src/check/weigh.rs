@@ -85,7 +85,8 @@ impl Scales<'_> {
         }
         account.notes.extend(remarks.into_iter().map(|(remark, files)| format!("{}: {remark}", files.join(", "))));
         let comparison = compare(before, after, &mut lines);
-        let was_the_project_s = |error: &&Finding| !self.own.iter().any(|own| own.may_overrule(error));
+        let was_the_project_s =
+            |error: &&Finding| !self.own.iter().any(|own| own.may_overrule(error) || own.replaces_server(&error.path));
         (account.fixed, account.old) = (comparison.gone.iter().filter(was_the_project_s).count(), comparison.old);
         let mut new: BTreeMap<_, Vec<_>> = BTreeMap::new();
         comparison.introduced.into_iter().for_each(|it| new.entry(it.path.clone()).or_default().push(it));

@@ -36,6 +36,7 @@ fn cargo_judges_code_manifests_and_included_files_across_crates() {
     trial.breaks([text(LIBRARY, "= 1", "= std::rc::Rc::new(1)")]).says("b/src/lib.rs:1");
     trial.breaks([text("a/src/n.txt", "ab", "abc")]).says("a/src/lib.rs:5");
     trial.breaks([text("b/Cargo.toml", "base.workspace = true\n", "")]).says("b/src/lib.rs:2");
+    trial.breaks([text("a/Cargo.toml", "name = 'a'", "name = 'd'")]).says("no matching package");
     trial.breaks([text("c/Cargo.toml", "2021", "2020")]).says("edition");
     trial.breaks([create("c/tests/t.rs", "#[test]\nfn t() {\n    absent();\n}\n")]).says("c/tests/t.rs:3");
     trial.builds([text("c/Cargo.toml", "0.1.0", "0.2.0")]);

@@ -224,7 +224,8 @@ fn rust_workspace() -> Tree {
     tree.insert("tags/Cargo.toml".into(), "[package]\nname = \"language-tags\"\nedition = \"2021\"\n".into());
     let tags = "#[derive(Clone, PartialEq, Eq, Hash, Debug)]\npub struct LanguageTag(String);\n\n\
                 #[derive(Debug)]\npub enum ParseError {\n    EmptySubtag,\n}\n\n\
-                impl LanguageTag {\n    pub fn primary_language(&self) -> &str {\n        &self.0[..2]\n    }\n}\n\n\
+                impl LanguageTag {\n    pub fn primary_language(&self) -> &str {\n        &self.0[..2]\n    }\n\n    \
+                pub fn region(&self) -> Option<&str> {\n        self.0.get(3..)\n    }\n}\n\n\
                 impl std::str::FromStr for LanguageTag {\n    type Err = ParseError;\n    \
                 fn from_str(text: &str) -> Result<Self, ParseError> {\n        Ok(Self(text.into()))\n    }\n}\n\n\
                 impl std::fmt::Display for LanguageTag {\n    \

@@ -207,7 +207,13 @@ impl Procedure for Check {
         };
         let (transcript, platform) = tokio::join!(self.check_all(stage, cargo), self.platform.get_or_init(platform));
         let transcript = transcript?;
-        if !transcript.status.success() && NOT_FETCHED.iter().any(|words| transcript.stderr.contains(words)) {
+        // Offline, Cargo blames the network also for what it has not found in a folder.
+        let mut searched = transcript.stderr.lines().filter_map(|line| line.strip_prefix("location searched: "));
+        let is_local = searched.any(|place| stage.mirror.holds(&stage.launcher().to_host(place)));
+        if !transcript.status.success()
+            && !is_local
+            && NOT_FETCHED.iter().any(|words| transcript.stderr.contains(words))
+        {
             let cause = transcript.stderr.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or_default();
             let cause = stage.mapped_back(cause);
             let remedy = if cause.contains("is not installed") { "install that" } else { "run `cargo fetch`" };
