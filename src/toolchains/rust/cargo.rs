@@ -209,7 +209,7 @@ impl Procedure for Check {
         let transcript = transcript?;
         // Offline, Cargo blames the network also for what it has not found in a folder.
         let mut searched = transcript.stderr.lines().filter_map(|line| line.strip_prefix("location searched: "));
-        let is_local = searched.any(|place| stage.mirror.holds(&stage.launcher().to_host(place)));
+        let is_local = searched.any(|place| stage.mirror.holds(&stage.locate(place, &self.root).join(MANIFEST)));
         if !transcript.status.success()
             && !is_local
             && NOT_FETCHED.iter().any(|words| transcript.stderr.contains(words))
