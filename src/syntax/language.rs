@@ -329,7 +329,7 @@ pub(super) struct Nodes {
     pub reexports: NodeKinds,
     /// What stands above the imports.
     pub preamble: NodeKinds,
-    /// What ends the code of a file.
+    /// What follows a line that ends the code of a file, as Ruby's `__END__` does.
     pub epilogue: NodeKinds,
     /// Names, beside the kinds that are called identifiers.
     pub identifiers: NodeKinds,

@@ -83,7 +83,9 @@ impl<'a> Bench<'a> {
 
     /// A rejection may stop early, and `warn` does not.
     fn has_skipped(&mut self, trial: &Trial, news: &[Objection]) -> bool {
-        if !overlooks(&trial.reply, news) {
+        // A build file's judge takes the whole project, whatever reach has spared the server.
+        let is_reset = |(file, ..): &(&str, &str, &str)| trial.result.get(*file) != self.original.get(*file);
+        if self.sample.settings.iter().any(is_reset) || !overlooks(&trial.reply, news) {
             return false;
         }
         let whole = self.send(json!({"edits": trial.steps}), "warn");
