@@ -103,6 +103,16 @@ fn an_old_error_blocks_only_the_crates_behind_it() {
 }
 
 #[test]
+fn a_second_file_for_one_module_is_noticed_though_nothing_else_changes() {
+    let project = workspace();
+    project.write("c/src/main.rs", "mod part;\nfn main() {}\n");
+    project.write("c/src/part.rs", "");
+    let mut dryfit = project.start(TRUST);
+    dryfit.edit([text("c/src/main.rs", "{}", "{ }")]).says("applied: clean");
+    dryfit.edit([create("c/src/part/mod.rs", "")]).is("rejected").says("found at both");
+}
+
+#[test]
 fn a_benchmark_for_nightly_matters_only_where_it_spells_a_changed_name() {
     let project = workspace();
     project.write("a/benches/speed.rs", "#![feature(test)]\nfn _time() {\n    drop(a::work());\n}\n");

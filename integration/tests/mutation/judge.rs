@@ -77,10 +77,18 @@ impl Court {
     }
 
     fn build(&mut self, tree: &Tree) -> Vec<Objection> {
+        // An incremental build does not notice a new file that takes an import away from an old one.
+        let has_other_files =
+            !samples::read(&self.project.root).keys().filter(|it| *it != "Cargo.lock").eq(tree.keys());
         samples::reset(&self.project, tree);
+        if has_other_files {
+            self.redate(tree, SystemTime::now());
+        }
         let commands: &[&str] = match self.judge {
             Judge::Mypy => {
-                self.redate(tree);
+                // mypy takes a file for unchanged if it has its old size and the same second.
+                self.runs += 1;
+                self.redate(tree, SystemTime::UNIX_EPOCH + Duration::from_secs(self.runs));
                 &["mypy --cache-dir=build"]
             }
             // With a single analyser that has nothing to look at, `go vet` only type-checks, tests included.
@@ -100,10 +108,7 @@ impl Court {
         if placed.is_empty() { vec![Objection { files: Vec::new(), message: printed }] } else { placed }
     }
 
-    /// mypy takes a file for unchanged if it has its old size and the same second.
-    fn redate(&mut self, tree: &Tree) {
-        self.runs += 1;
-        let time = SystemTime::UNIX_EPOCH + Duration::from_secs(self.runs);
+    fn redate(&self, tree: &Tree, time: SystemTime) {
         tree.keys().for_each(|path| fs::File::open(self.project.path(path)).unwrap().set_modified(time).unwrap());
     }
 }

@@ -1,8 +1,10 @@
 //! `cargo check` as the judge of a Cargo workspace.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 use tokio::sync::OnceCell;
@@ -31,6 +33,8 @@ struct Check {
     packages: Option<BTreeSet<String>>,
     /// The flags for the targets that `--all-targets` leaves out.
     opted_out: BTreeSet<String>,
+    /// The other file of each module that has both `name.rs` and `name/mod.rs`.
+    twins: Vec<PathBuf>,
     platform: Platform,
     has_all_features: bool,
     reserve: Option<Box<Check>>,
@@ -75,6 +79,8 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
         let names = by_workspace.entry(root.clone()).or_insert_with(|| Some(BTreeSet::new()));
         *names = names.take().zip(name.filter(|_| !whole.contains(&root))).map(|(all, name)| &all | &[name].into());
     }
+    let twins = touched.iter().filter(|(path, _)| is_source(path)).map(|(path, _)| twin_of(path));
+    let twins = Vec::from_iter(twins.filter(|twin| occasion.texts[1].has_file(twin)));
     let appointment = |(root, names): (PathBuf, Option<BTreeSet<String>>)| {
         let own = Vec::from_iter(packages.iter().map(|it| (it.clone(), manifests.workspace_of(it) == root)));
         let members = Vec::from_iter(own.iter().filter(|(_, is_own)| *is_own).map(|(package, _)| package));
@@ -83,6 +89,7 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
             root: root.clone(),
             packages: names.clone(),
             opted_out: members.iter().flat_map(|package| manifests.opted_out_of(package, has_all_features)).collect(),
+            twins: twins.clone(),
             platform: platform.clone(),
             has_all_features,
             reserve,
@@ -106,6 +113,13 @@ pub async fn appoint(occasion: &Occasion<'_>, platform: &Platform) -> Vec<Appoin
         }
     };
     by_workspace.into_iter().map(appointment).collect()
+}
+
+fn twin_of(source: &Path) -> PathBuf {
+    match source.parent().filter(|_| source.ends_with("mod.rs")) {
+        Some(folder) => folder.with_extension("rs"),
+        None => source.with_extension("").join("mod.rs"),
+    }
 }
 
 impl Manifests<'_> {
@@ -200,6 +214,10 @@ impl Procedure for Check {
     async fn run(&self, stage: &Stage<'_>, cargo: &Path) -> Result<Report, Error> {
         if stage.lacks(&self.root.join(MANIFEST)) {
             return Ok(Report::default());
+        }
+        // Cargo watches only the files that it has read, so it would not notice that a module has got a second.
+        for copy in self.twins.iter().map(|twin| stage.mirror.copy_of(twin)).filter(|copy| !copy.is_symlink()) {
+            drop(File::options().write(true).open(copy).and_then(|file| file.set_modified(SystemTime::now())));
         }
         let platform = async || {
             let rustc = stage.command(&cargo.with_file_name("rustc"), ["--print", "cfg"], &self.root);
