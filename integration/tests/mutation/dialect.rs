@@ -61,7 +61,11 @@ pub const TYPESCRIPT: Dialect = Dialect {
         let up = "../".repeat(from.matches('/').count());
         format!("import * as extra from './{up}{}'", to.trim_end_matches(".ts"))
     },
-    rival_of: |file| file.strip_suffix("/index.ts").map_or(file.replace(".ts", "/index.ts"), |it| format!("{it}.ts")),
+    rival_of: |file| match file.strip_suffix("/index.ts") {
+        // No program would take a file beside `src`, so `tsc` could not judge it.
+        Some(folder) if !folder.ends_with("src") => format!("{folder}.ts"),
+        _ => file.replace(".ts", "/index.ts"),
+    },
     listing_of: |_| None,
     own_kinds: &[],
 };

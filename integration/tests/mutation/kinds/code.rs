@@ -51,14 +51,14 @@ pub fn retyping(mutator: &mut Mutator<'_>) -> Option<Steps> {
 }
 
 pub fn addition(mutator: &mut Mutator<'_>) -> Option<Steps> {
-    Some(vec![json!({"op": "add_top_level", "file": mutator.any_file(), "content": any_definition(mutator)?})])
+    Some(vec![json!({"op": "add_top_level", "file": mutator.any_file(), "content": any_definition(mutator)?.1})])
 }
 
-/// Of a name that some file uses.
-pub fn any_definition(mutator: &mut Mutator<'_>) -> Option<String> {
+/// A name that some file uses, and a definition of it.
+pub fn any_definition<'a>(mutator: &mut Mutator<'a>) -> Option<(&'a str, String)> {
     let file = mutator.any_file();
     let name = mutator.dice.choice(words(&mutator.original[&file]))?;
-    Some(mutator.dice.choice(mutator.sample.dialect.definitions)?.replace("NAME", name))
+    Some((name, mutator.dice.choice(mutator.sample.dialect.definitions)?.replace("NAME", name)))
 }
 
 pub fn import(mutator: &mut Mutator<'_>) -> Option<Steps> {
