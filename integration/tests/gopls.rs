@@ -96,6 +96,60 @@ fn main_may_move_but_not_leave_its_package() {
 }
 
 #[test]
+fn a_new_program_needs_its_main_unless_no_build_takes_it() {
+    let project = go();
+    let mut dryfit = project.start(&[]);
+    let helper = |path| create(path, "package main\n\nfunc Help() {}\n");
+    dryfit.edit([helper("tool/help.go")]).is("rejected").says("no function main");
+    dryfit.edit([helper("tool/help.go"), create("tool/main.go", "package main\n\nfunc main() {}\n")]).is("applied");
+    dryfit.edit([helper("testdata/help.go")]).is("applied");
+    dryfit.edit([create("pins/pins.go", "//go:build tools\n\npackage main\n")]).is("applied");
+    project.write("plugin/old.go", "package main\n");
+    dryfit.edit([helper("plugin/help.go")]).is("applied");
+}
+
+#[test]
+fn what_go_test_calls_keeps_its_signature() {
+    let project = go();
+    let mut dryfit = project.start(&[]);
+    let source = |code: &str| format!("package price\n\nimport \"testing\"\n\nvar _ testing.TB\n\nfunc {code} {{}}\n");
+    let test = |code: &str| create("price/new_test.go", &source(code));
+    for wrong in ["TestA()", "Test(n int, t *testing.T)", "Test_a(a, b *testing.T)", "TestA[X any](t *testing.T)"] {
+        dryfit.edit([test(wrong)]).is("rejected").says("(*testing.T)");
+    }
+    dryfit.edit([test("BenchmarkA(t *testing.T)")]).is("rejected").says("BenchmarkA(*testing.B)");
+    dryfit.edit([test("FuzzA(f testing.F)")]).is("rejected").says("FuzzA(*testing.F)");
+    dryfit.edit([test("TestMain()")]).is("rejected").says("TestMain(*testing.M)");
+    let good = "TestMain(m *testing.M) {}\nfunc TestA(*testing.T) {}\nfunc Testify() {}\ntype s int\nfunc (s) TestB()";
+    dryfit.edit([test(good), create("price/plain.go", &source("TestC()"))]).says("applied: clean");
+    let outer = source("TestMain(m *testing.M)").replace("package price", "package price_test");
+    dryfit.edit([create("price/outer_test.go", &outer)]).is("rejected").says("new_test.go has a TestMain too");
+    dryfit.call("move_file", json!({"file": "price/plain.go", "to": "price/plain_test.go"})).is("rejected");
+    project.write("price/old_test.go", source("TestOld()"));
+    dryfit.edit([body("price/old_test.go", "TestOld", "println()")]).is("applied");
+}
+
+#[test]
+fn a_directive_must_stand_above_what_it_is_for() {
+    let project = go();
+    project.write("price/motto.txt", "cheap");
+    let mut dryfit = project.start(&[]);
+    let file = |code: &str| create("price/new.go", &format!("package price\n\nimport _ \"embed\"\n\n{code}\n"));
+    for (wrong, message) in [
+        ("//go:noinline\nvar V int", "above a function"),
+        ("//go:build linux\n\nvar V int", "above the package clause"),
+        ("//go:embed motto.txt\nfunc F() {}", "above a variable of the package"),
+        ("func F() string {\n\t//go:embed motto.txt\n\tvar s string\n\treturn s\n}", "above a variable of the package"),
+        ("//go:embed motto.txt\nvar V int", "must be of type string"),
+    ] {
+        dryfit.edit([file(wrong)]).is("rejected").says(message);
+    }
+    let good = "var (\n\t//go:embed motto.txt\n\tA string\n\tN int\n\t//go:embed motto.txt\n\tB []byte\n)\n\n\
+                //go:noinline\n\n// F is slow.\nfunc F() string { return `\n//go:nosplit\n` }";
+    dryfit.edit([file(good)]).says("applied: clean");
+}
+
+#[test]
 fn a_rejected_import_cycle_leaves_no_trace() {
     let project = go();
     project.write("till/till.go", "package till\n\nimport \"example.test/shop/price\"\n\nvar Sum = price.Gross(1)\n");

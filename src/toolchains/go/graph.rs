@@ -95,11 +95,11 @@ fn link(import: &Import, sources: Option<&[(String, PathBuf)]>, packages: &HashS
     Link { at, may_take_whole: import.is_dot, ..Link::new(&*import.path, to) }
 }
 
-fn is_test(path: &Path) -> bool {
+pub(super) fn is_test(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(b"_test.go")
 }
 
-fn is_left_out(below_module: &Path) -> bool {
+pub(super) fn is_left_out(below_module: &Path) -> bool {
     let mut names = below_module.iter().map(|name| name.to_string_lossy());
     names.any(|name| name.starts_with(['_', '.']) || name == "testdata" || name == "vendor")
 }

@@ -2,6 +2,7 @@
 
 mod compiling;
 mod declarations;
+mod directives;
 mod embeds;
 mod graph;
 mod header;
@@ -10,6 +11,7 @@ mod modules;
 pub mod moving;
 mod objections;
 mod shadows;
+mod testing;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,13 +25,15 @@ use crate::check::{Declaration, Finding, Graph, Judgement, Suspect, Toolchain, W
 use crate::error::Error;
 use crate::files::{Draft, FileChange, PerFile, Reader, Snapshot, Texts};
 use crate::judges::{Appointer, Appointment, Indent, Kinship, Occasion, Question, Setup};
-use crate::lsp::{Launch, Manner, Profile, Project, Supervisor};
+use crate::lsp::{Launch, Manner, Profile, Project, Severity, Supervisor};
 use crate::syntax::Parsed;
 use crate::text::Source;
 
 pub const FOREIGN: &[&str] = &["s", "templ"];
 
 const PROFILE: &str = "gopls";
+/// gopls only warns of these, and the compiler refuses them.
+const UNFIT_FOR_EMBEDDING: &str = "declarations following go:embed directives must";
 
 pub struct Go {
     supervisor: Arc<Supervisor>,
@@ -109,8 +113,7 @@ impl Setup for Go {
 
     /// Only files for different platforms can, or else a test of another package.
     fn share_names(&self, one: &Path, other: &Path) -> bool {
-        let is_test = |file: &Path| file.to_string_lossy().ends_with("_test.go");
-        one.parent() == other.parent() && is_test(one) == is_test(other)
+        one.parent() == other.parent() && graph::is_test(one) == graph::is_test(other)
     }
 
     fn member_access(&self, type_name: &str) -> Option<String> {
@@ -125,6 +128,9 @@ impl Setup for Go {
         // Only a file that its own text takes out of the build is known not to be in it.
         if let Some(reason) = judgement.declined.take_if(|_| !Header::of(question.source.text()).is_constrained) {
             return Err(Error::Unjudgeable(outdated.unwrap_or(reason)));
+        }
+        for finding in judgement.findings.iter_mut().filter(|it| it.message.starts_with(UNFIT_FOR_EMBEDDING)) {
+            finding.severity = Severity::Error;
         }
         if let Some(outdated) = outdated {
             let lighten = |it: Finding| {

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::objections::is_go;
+use super::graph::is_test;
 use crate::files::{FileChange, Texts, line_diff};
 use crate::text::words_in;
 
@@ -15,7 +15,7 @@ const PREDECLARED: &str = "any bool byte comparable complex64 complex128 error f
 pub fn are_touched(texts: Texts<'_>, path: &Path, change: &FileChange) -> bool {
     let beside = path.parent().into_iter().flat_map(std::fs::read_dir).flatten().flatten().map(|entry| entry.path());
     let drafted = texts.overlays.keys().filter(|other| other.parent() == path.parent()).cloned();
-    let tests = beside.chain(drafted).filter(|other| is_go(other) && other.to_string_lossy().ends_with("_test.go"));
+    let tests = beside.chain(drafted).filter(|other| is_test(other));
     let shadowed =
         Vec::from_iter(tests.filter_map(|test| texts.source(&test).ok()).flat_map(|it| shadowed_in(it.text())));
     let [old, new] = [&change.before, &change.after].map(|file| file.as_ref().map_or("", |it| it.source().text()));
