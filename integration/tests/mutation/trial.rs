@@ -1,6 +1,7 @@
 //! One mutant's way through dryfit, and how its verdict stands to the toolchain's.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -71,6 +72,7 @@ impl<'a> Bench<'a> {
     pub fn outcome(&mut self, trial: &Trial, news: &[Objection]) -> Outcome {
         match (trial.reply["status"].as_str(), news.is_empty()) {
             (Some("applied"), false) => Outcome::BrokenAndWritten,
+            (Some("rejected"), true) if trial.lacks_a_name_on_import() => Outcome::Rejected,
             (Some("rejected"), true) => Outcome::GoodAndRefused,
             _ if !self.sample.has_old_errors && trial.reply["fixed"].as_u64() > Some(0) => Outcome::FixedNoError,
             (Some("rejected"), false) if self.has_skipped(trial, news) => Outcome::SkippedABrokenFile,
@@ -133,6 +135,16 @@ impl Trial {
         let edited = self.reply["files"].as_array().into_iter().flatten();
         !news.is_empty()
             && !edited.into_iter().any(|edited| news.iter().flat_map(|it| &it.files).any(|it| it == edited))
+    }
+
+    /// mypy takes a name in an annotation ahead of its definition, and Python does not.
+    fn lacks_a_name_on_import(&self) -> bool {
+        let edited = self.reply["files"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        edited.filter_map(|file| file.strip_suffix(".py")).any(|module| {
+            let (copy, import) = (samples::lay_out(&self.result), format!("import {}", module.replace('/', ".")));
+            let ran = Command::new("python3").args(["-c", &import]).current_dir(&copy.root).output().unwrap();
+            String::from_utf8_lossy(&ran.stderr).contains("\nNameError: ")
+        })
     }
 
     pub fn describe(&self, original: &Tree, news: &[Objection]) -> String {
