@@ -57,6 +57,16 @@ fn neither_an_edit_that_changes_no_command_nor_a_broken_source_waits_for_the_who
 }
 
 #[test]
+fn the_same_commands_run_again_if_a_file_that_they_read_comes_out_differently() {
+    for generator in ["Ninja", "'Unix Makefiles'"] {
+        let flags = "${CMAKE_BINARY_DIR}/flags.txt";
+        let project = with_lists(&format!("file(WRITE {flags} -DIDLE)\nadd_compile_options(@{flags})\n"));
+        shell(&project, &format!("cmake -B build -G {generator} -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"));
+        Trial::new(project, TRUST, BUILD).breaks([text(LISTS, "-DIDLE", "-Dnet=1")]).says("price.h");
+    }
+}
+
+#[test]
 fn a_refused_draft_leaves_no_setting_in_the_mirror_s_cache() {
     let project = with_lists("");
     shell(&project, "cmake -B build -G Ninja -DRATE=2 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");

@@ -1,15 +1,15 @@
 //! Directives that the compiler refuses where they stand.
 
 use std::iter::successors;
+use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::objections::Fault;
 use crate::syntax::{Parsed, is_comment, walk};
 
 const OF_FUNCTIONS: [&str; 6] = ["nocheckptr", "noescape", "noinline", "norace", "nosplit", "uintptrescapes"];
 
-pub fn misplaced(file: &Parsed) -> Vec<Fault> {
+pub fn misplaced(file: &Parsed) -> Vec<(Range<usize>, String)> {
     let mut faults = Vec::new();
     walk(file.tree().root_node(), |node| {
         let directive = file.text_of(node).strip_prefix("//go:").filter(|_| is_comment(node));

@@ -15,8 +15,6 @@ use crate::syntax::{Kind, Symbol};
 /// With a file of one of these kinds in its package, a function may have its body there.
 const FOREIGN_CODE: [&str; 7] = ["s", "S", "c", "cc", "cpp", "m", "syso"];
 
-pub(super) type Fault = (Range<usize>, String);
-
 pub(super) fn is_go(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "go")
 }
@@ -44,7 +42,7 @@ fn new_faults(draft: &Draft) -> Vec<Finding> {
     errors
 }
 
-fn faults(path: &WorkspacePath, file: &File) -> Vec<Fault> {
+fn faults(path: &WorkspacePath, file: &File) -> Vec<(Range<usize>, String)> {
     let is_built = is_go(path) && is_listed(path) && !file.source().text().contains("//go:build ignore");
     let Some(parsed) = is_built.then(|| file.parsed()).flatten().filter(|it| !it.has_error()) else {
         return Vec::new();

@@ -1,15 +1,16 @@
 //! The functions that `go test` calls by their names. With one of another signature, it runs no test of the package.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
-use super::objections::Fault;
 use crate::syntax::{Parsed, named_parts};
 
 /// How a name starts, and the type in `testing` to which its one parameter points.
 const KINDS: [(&str, &str); 3] = [("Test", "T"), ("Benchmark", "B"), ("Fuzz", "F")];
 pub const MAIN: &str = "TestMain";
 
-pub fn wrong_signatures(file: &Parsed) -> Vec<Fault> {
+pub fn wrong_signatures(file: &Parsed) -> Vec<(Range<usize>, String)> {
     let fault = |function: Node<'_>| {
         let name = function.child_by_field_name("name")?;
         let (spelled, taken) = (file.text_of(name), only_parameter(file, function));
