@@ -161,6 +161,20 @@ fn a_rejected_import_cycle_leaves_no_trace() {
     assert_eq!(dryfit.data("workspace_status", json!({}))["servers"][0]["restarts"], 1);
 }
 
+#[test]
+fn the_errors_of_a_skipped_file_are_not_remembered_past_the_edit_that_mends_them() {
+    let project = go();
+    project.write("till/till.go", "package till\n\nimport \"example.test/shop/price\"\n\nvar Sum = price.Gross(1)\n");
+    let mut dryfit = project.start(&[]);
+    let (plain, cyclic) = ("package price\n", "package price\n\nimport _ \"example.test/shop/till\"\n");
+    dryfit
+        .call("edit", json!({"edits": [text("price/price.go", plain, cyclic)], "check": "warn"}))
+        .says("import cycle");
+    dryfit.edit([text("price/price.go", cyclic, plain)]).is("applied");
+    let reply = dryfit.data("edit", json!({"edits": [text("till/till.go", "Gross(1)", "Gross(2)")]}));
+    assert_eq!((&reply["verdict"], &reply["fixed"]), (&json!("clean"), &json!(0)), "{reply}");
+}
+
 /// `git status` also locks the index, and so would fail the user's own `git commit`.
 #[cfg(unix)]
 #[test]

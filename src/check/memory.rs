@@ -46,10 +46,11 @@ impl Memory {
         states.push_front(state);
     }
 
-    /// What was said of a file that reach skipped holds after the draft as it did before.
+    /// A file that reach skipped has no error after the draft if it had none before. One that it had may be mended.
     pub fn keep_ledger(&self, ledger: &Ledger, is_skipped: impl Fn(&WorkspacePath) -> bool) {
         let mut after = ledger.after.clone();
-        let unaffected = ledger.before.by_file.iter().filter(|(path, _)| is_skipped(path));
+        let unaffected =
+            ledger.before.by_file.iter().filter(|(path, it)| is_skipped(path) && it.errors().next().is_none());
         after.by_file.extend(unaffected.map(|(path, judgement)| (path.clone(), judgement.clone())));
         self.keep(ledger.before.clone());
         self.keep(after);
