@@ -19,7 +19,7 @@ pub fn misplaced(file: &Parsed) -> Vec<(Range<usize>, String)> {
         {
             faults.push((node.byte_range(), format!("go:{verb} must stand above {place}")));
         }
-        true
+        file.text_of(node).contains("//go:")
     });
     faults
 }

@@ -1,5 +1,6 @@
 //! Mistakes that the `go` command refuses, and that gopls does not report as errors.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
@@ -33,7 +34,7 @@ pub(super) fn errors(reader: &Reader, draft: &Draft) -> Vec<Finding> {
 /// A fault that moves to another file stays old.
 fn new_faults(draft: &Draft) -> Vec<Finding> {
     let earlier = draft.files.iter().filter_map(|(path, change)| Some(faults(path, change.before.as_ref()?)));
-    let old = Vec::from_iter(earlier.flatten().map(|(_, message)| message));
+    let old = LazyCell::new(|| Vec::from_iter(earlier.flatten().map(|(_, message)| message)));
     let mut errors = Vec::new();
     for (path, file) in draft.candidates() {
         let new = faults(path, file).into_iter().filter(|(_, message)| !old.contains(message));
@@ -87,8 +88,7 @@ fn missing_main(reader: &Reader, draft: &Draft, path: &WorkspacePath) -> Option<
 /// gopls sees two in one package, but not one in the package and one in its external tests.
 fn second_test_main(reader: &Reader, draft: &Draft, path: &WorkspacePath) -> Option<Finding> {
     fn test_main<'a>(path: &WorkspacePath, file: &'a File) -> Option<&'a Symbol> {
-        let is_main = |it: &&Symbol| it.name == testing::MAIN && it.kind == Kind::Function;
-        top_level(file).find(is_main).filter(|_| is_test(path) && is_always_built(path, file))
+        function_named(file, testing::MAIN).filter(|_| is_test(path) && is_always_built(path, file))
     }
     let was_there = draft.earlier_self(path).is_some_and(|file| test_main(path, file).is_some());
     let file = draft.candidate(path).filter(|_| !was_there)?;
@@ -123,7 +123,11 @@ fn top_level(file: &File) -> impl Iterator<Item = &Symbol> {
 }
 
 fn main_of(file: &File) -> Option<&Symbol> {
-    top_level(file).find(|symbol| symbol.kind == Kind::Function && symbol.name == "main")
+    function_named(file, "main")
+}
+
+fn function_named<'a>(file: &'a File, name: &str) -> Option<&'a Symbol> {
+    top_level(file).find(|symbol| symbol.kind == Kind::Function && symbol.name == name)
 }
 
 fn is_program(path: &Path, file: &File) -> bool {
