@@ -161,6 +161,23 @@ fn a_rejected_import_cycle_leaves_no_trace() {
     assert_eq!(dryfit.data("workspace_status", json!({}))["servers"][0]["restarts"], 1);
 }
 
+/// The check takes several rounds, so the server that replaces the spoilt one sees the cycle too.
+#[test]
+fn a_written_import_cycle_leaves_no_trace_once_it_is_mended() {
+    let project = go();
+    for number in 0..45 {
+        let till = "package till\n\nimport \"example.test/shop/price\"\n\nvar Sum = price.Gross(1)\n";
+        project.write(&format!("a{number:02}/till.go"), till);
+    }
+    let mut dryfit = project.start(&[]);
+    let (plain, cyclic) = ("package price\n", "package price\n\nimport _ \"example.test/shop/a00\"\n");
+    let steps = [text("price/price.go", plain, cyclic), text("price/price.go", "net int", "net int, more ...int")];
+    dryfit.call("edit", json!({"edits": steps, "check": "warn"})).says("import cycle");
+    let steps = [text("price/price.go", cyclic, plain), text("price/price.go", ", more ...int", "")];
+    dryfit.edit(steps).says("applied: clean");
+    dryfit.edit([text("a00/till.go", "Gross(1)", "Gross()")]).is("rejected");
+}
+
 #[test]
 fn the_errors_of_a_skipped_file_are_not_remembered_past_the_edit_that_mends_them() {
     let project = go();

@@ -214,6 +214,7 @@ impl Supervisor {
         let (starts, failures) = posts.get(project).map_or((0, 0), |old| (old.starts, old.failures_with_own()));
         let post = Post { server: server.clone(), started: Instant::now(), start_inputs, starts: starts + 1, failures };
         if let Some(old) = posts.insert(project.clone(), post) {
+            server.succeed(&old.server);
             old.server.connection().health.end(Ending::Stopped("its settings or libraries changed"));
         }
         Ok(server)

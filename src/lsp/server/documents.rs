@@ -33,8 +33,6 @@ pub struct Documents {
     /// Gives versions, which never repeat, and the order of use.
     clock: i64,
     pub needs_rescan: bool,
-    /// The server has reported an error that will outlast its cause, so it can be shown nothing else.
-    pub is_spoilt: bool,
     /// Files whose overlay was withdrawn, and that the server has not parsed since.
     pub withdrawn: BTreeSet<PathBuf>,
     /// Files that are never closed to make room.
@@ -94,7 +92,6 @@ impl Documents {
             epoch: 0,
             clock: 0,
             needs_rescan: false,
-            is_spoilt: false,
             withdrawn,
             pinned,
         }
@@ -120,6 +117,10 @@ impl Documents {
     pub fn is_behind(&mut self) -> bool {
         self.notice_changed_files();
         self.has_news() || self.needs_rescan || !self.outdated().is_empty() || !self.unopened_overlays().is_empty()
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.epoch
     }
 
     pub fn has_news(&self) -> bool {

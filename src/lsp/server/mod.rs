@@ -11,6 +11,7 @@ mod positions;
 mod pull;
 mod push;
 mod report;
+mod spoiling;
 mod start;
 mod tsserver;
 
@@ -29,6 +30,7 @@ use documents::Documents;
 use inbox::Inbox;
 use marking::Form;
 use positions::{Direction, Recount};
+use spoiling::Spoiling;
 
 use super::profile::Method;
 use super::wire::{Connection, Ending, PING};
@@ -60,6 +62,7 @@ pub struct Server {
     standing: Mutex<HashMap<PathBuf, BTreeSet<String>>>,
     /// The configuration files whose projects the server was told to keep loaded.
     configurations: Mutex<HashSet<PathBuf>>,
+    spoiling: Mutex<Spoiling>,
     /// One file of no project at a time.
     strays: tokio::sync::Mutex<()>,
 }
@@ -109,6 +112,12 @@ impl Server {
 
     /// What the server finds in the file, with the overlays shown and the disk as it is now.
     pub async fn diagnose(&self, path: &Path, manner: Manner<'_>, deadline: Instant) -> Result<Report, LspError> {
+        let report = self.diagnose_alone(path, manner, deadline).await;
+        self.hear_witnesses(deadline).await;
+        report
+    }
+
+    async fn diagnose_alone(&self, path: &Path, manner: Manner<'_>, deadline: Instant) -> Result<Report, LspError> {
         let is_marked = |documents: &Documents| documents.marked(path).is_some() || documents.is_overlaid(path);
         let ask = async || {
             let is_plain = manner.is_surely_checked && !is_marked(&self.documents.lock());
@@ -147,13 +156,15 @@ impl Server {
         params: Value,
         deadline: Instant,
     ) -> Result<Value, LspError> {
-        self.about(path, Form::Plain, deadline, async || {
+        let ask = async || {
             if !self.reopens() {
                 self.update(path, Form::Plain)?;
             }
             self.recounted_request(Some(path), method, params).await
-        })
-        .await
+        };
+        let answer = self.about(path, Form::Plain, deadline, ask).await;
+        self.hear_witnesses(deadline).await;
+        answer
     }
 
     async fn recounted_request(&self, file: Option<&Path>, method: &str, mut params: Value) -> Result<Value, LspError> {
@@ -368,10 +379,8 @@ impl Server {
 
     fn advance(&self) -> Result<(), LspError> {
         let mut documents = self.documents.lock();
-        if documents.is_spoilt && documents.has_news() {
-            let ending = Ending::Stopped("it does not recover from an error that it had reported");
-            self.connection.health.end(ending.clone());
-            return Err(self.connection.error_for(ending));
+        if documents.has_news() {
+            self.end_if_spoilt()?;
         }
         documents.advance();
         Ok(())

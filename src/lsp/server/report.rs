@@ -26,8 +26,10 @@ impl Server {
         self.recount(&mut found, Some(path), Direction::FromServer);
         let read = found.into_iter().filter_map(|raw| Diagnostic::read(raw, recipe).transpose());
         let mut diagnostics: Vec<_> = read.collect::<Result<_, _>>().map_err(|error| self.malformed(error))?;
-        let mut documents = self.documents.lock();
-        documents.is_spoilt |= diagnostics.iter().any(|diagnostic| diagnostic.is_lasting);
+        if diagnostics.iter().any(|diagnostic| diagnostic.is_lasting) {
+            self.note_lasting_error(path);
+        }
+        let documents = self.documents.lock();
         if let (Some(canary), Some(source)) = (&recipe.canary, documents.marked(path))
             && !take_canary(&mut diagnostics, canary, source)
         {

@@ -46,6 +46,7 @@ impl Server {
             has_answered: Default::default(),
             view: Default::default(),
             files: Default::default(),
+            spoiling: Mutex::default(),
             turns: Semaphore::new(profile.limits.open_documents.clamp(1, 1024)),
             configured: Default::default(),
             excluded: Default::default(),
