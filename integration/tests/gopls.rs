@@ -167,7 +167,7 @@ fn a_written_import_cycle_leaves_no_trace_once_it_is_mended() {
     let project = go();
     for number in 0..45 {
         let till = "package till\n\nimport \"example.test/shop/price\"\n\nvar Sum = price.Gross(1)\n";
-        project.write(&format!("a{number:02}/till.go"), till);
+        project.write(format!("a{number:02}/till.go"), till);
     }
     let mut dryfit = project.start(&[]);
     let (plain, cyclic) = ("package price\n", "package price\n\nimport _ \"example.test/shop/a00\"\n");
